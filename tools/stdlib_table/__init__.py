@@ -1,0 +1,1 @@
+"""Generates the tables of `hdrlint.stdlib`. See docs/standard-library.md."""
