@@ -3,12 +3,14 @@
 A header *owns* a name if it declares it, itself or through internal files such as bits/*.h. One
 library alone cannot tell a promise from an accident (FreeBSD's <stdio.h> declares `mmap`), so the
 libraries vote. A header is a provider if the manual names it, if it wins the vote, if it is the
-nearest owner in two libraries, or if some library would otherwise have no provider at all.
+nearest owner in two libraries, or if some library would otherwise have no provider at all. The
+votes of glibc, musl and Darwin count double.
 """
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import partial
 
 import msgspec
 
@@ -24,8 +26,8 @@ _DOCUMENTED_RESERVED = re.compile(
     r"|__(BYTE_ORDER|(BIG|LITTLE|PDP)_ENDIAN|NR_\w+|STDC_ENDIAN_\w+)"
 )
 _MICROSOFT_NAME = re.compile(r"_(?!_|CRT|INC_|MINGW|UCRT|SECIMP)\w+(?<!_DEFINED)|__arg[cv]")
-# ISO C lets these families grow, so even a strict library declares more than the standard has.
-_OPEN_FAMILY = re.compile(r"(E|SIG|LC_)[A-Z0-9]+|LC_\w+|SIG_HOLD")
+# ISO C reserves these families, so even a strict library has more of them than the standard does.
+_OPEN_FAMILY = re.compile(r"(E|SIG|LC_)[A-Z0-9]+|LC_\w+|SIG_HOLD|_NSIG|_setjmp|__\w+(ENDIAN|ORDER)")
 _ISO_MEMBERS = re.compile(
     r"E(DOM|ILSEQ|RANGE|OF)|SIG(ABRT|FPE|ILL|INT|SEGV|TERM)"
     r"|LC_(ALL|COLLATE|CTYPE|MONETARY|NUMERIC|TIME)"
@@ -58,8 +60,8 @@ def _sightings(probes: Iterable[Probe], catalogue: Catalogue) -> dict[str, _Sigh
     sightings: dict[str, _Sightings] = defaultdict(_Sightings)
     for probe in probes:
         library = probe.target.library
-        own_files = probe.depths(stops_at=catalogue.is_public)
-        for file in probe.depths(stops_at=lambda _: False):
+        own_files = probe.depths(follows=partial(catalogue.is_part_of, probe.header))
+        for file in probe.depths(follows=lambda _: True):
             for name, kind in probe.declarations.get(file, {}).items():
                 if not _is_public(name, kind, library):
                     continue
@@ -75,7 +77,7 @@ def _sightings(probes: Iterable[Probe], catalogue: Catalogue) -> dict[str, _Sigh
 
 def _is_public(name: str, kind: str, library: str) -> bool:
     bare = name.removeprefix("struct ")
-    if kind == "flag" or re.search(r"_H_*$|_(DEFINED|DECLARED)_*$", name):
+    if kind == "flag" or re.search(r"_H_*$|_(DEFINED|DECLARED)_*$|^USE_CLANG_", name):
         return False
     if not bare.startswith("_") or _DOCUMENTED_RESERVED.fullmatch(bare):
         return True
@@ -114,7 +116,9 @@ def _providers(
     seen: _Sightings, origin: str, documented: list[str], catalogue: Catalogue
 ) -> list[str]:
     nearest = _nearest_owners(seen, catalogue)
-    votes = Counter(header for headers in nearest.values() for header in headers)
+    votes: Counter[str] = Counter()
+    for library, headers in nearest.items():
+        votes.update(dict.fromkeys(headers, 2 if library in _MAIN_LIBRARIES else 1))
     owned = Counter(header for owners in seen.owners.values() for header in owners)
     order = list(catalogue.headers)
     ranked = sorted(votes, key=lambda header: (-votes[header], -owned[header], order.index(header)))

@@ -10,6 +10,8 @@ from hdrlint.stdlib import SystemHeader
 from tools.stdlib_table.platforms import DARWIN, TARGETS
 
 _ALL_PLATFORMS = "linux macos windows mingw freebsd netbsd openbsd"
+# Internal files that many headers include for reasons of their own.
+_FOREIGN = ("mach/", "libkern/", "os/", "uvm/", "Availability", "_mingw.h", "pthread_compat.h")
 
 
 class _Group(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -57,11 +59,16 @@ class Catalogue(msgspec.Struct, frozen=True):
     def of_family(self, *families: str) -> list[str]:
         return [name for name, header in self.headers.items() if header.family in families]
 
-    def is_public(self, file: str) -> bool:
-        """Whether `file` keeps its declarations to itself when another header includes it."""
-        if file in self.roles:
-            return self.roles[file] != "part"
-        return file.startswith(("mach/", "libkern/", "os/", "Availability", "_mingw.h"))
+    def is_part_of(self, header: str, file: str) -> bool:
+        """Whether what `file` declares belongs to `header`, which includes it."""
+        if self.roles[header] == "part":
+            return file.startswith("asm")
+        if file not in self.roles:
+            return not file.startswith(_FOREIGN)
+        # Darwin and the BSDs keep most of <signal.h> in <sys/signal.h>, and so on.
+        namesake = file.removeprefix("sys/")
+        is_claimed = namesake != file and namesake in self.roles and namesake != header
+        return self.roles[file] == "part" and not is_claimed
 
 
 def load_catalogue() -> Catalogue:

@@ -17,7 +17,12 @@ _EXPORTS = Path("/usr/lib/llvm-19/share/libc++/v1/std")
 # The lists also hold, commented out, the names that libc++ has yet to implement.
 _EXPORT = re.compile(r'using (std::(?:\w+::)*(?:operator""\w+|\w+))(?: _LIBCPP\w+)?;?$', re.M)
 _INLINE_NAMESPACE = re.compile(r"\b(\w*literals|__\w+)::")
+_UNIMPLEMENTED_FUNCTION = re.compile(
+    r"::(make_|get_|start_|fold_|shift_|views::|(assoc|comp|cyl|sph)_|ellint|beta|expint|laguerre"
+    r"|legendre|riemann|(iota|parse|from_stream|clock_cast|\w*flush\w*|is_\w+_(member|class))$)"
+)
 _KINDS = {
+    CursorKind.UNEXPOSED_DECL: "value",  # a variable template
     CursorKind.FUNCTION_DECL: "function",
     CursorKind.FUNCTION_TEMPLATE: "function",
     CursorKind.VAR_DECL: "value",
@@ -35,7 +40,11 @@ _KINDS = {
 def cxx_names(catalogue: Catalogue, c_names: dict[str, LibraryName]) -> dict[str, LibraryName]:
     homes = _exports(catalogue)
     kinds = {f"std::{name}": entry.kind for name, entry in c_names.items()}
-    kinds |= _declared_kinds(catalogue)
+    for name, cursor in _members(_parse_library(catalogue).cursor, ""):
+        kinds[name] = _KINDS[cursor.kind]
+        for enumerator in _enumerators(name, cursor) if name in homes else ():
+            homes[enumerator] = homes[name]
+            kinds[enumerator] = "value"
     names = {}
     for name, headers in homes.items():
         kind = kinds.get(name) or _kind_by_spelling(name)
@@ -56,33 +65,40 @@ def _exports(catalogue: Catalogue) -> dict[str, list[str]]:
     return homes
 
 
-def _declared_kinds(catalogue: Catalogue) -> dict[str, str]:
+def _parse_library(catalogue: Catalogue) -> TranslationUnit:
     headers = [name for name in catalogue.of_family("c++") if (LIBCXX / name).is_file()]
     text = "".join(f"#include <{header}>\n" for header in headers)
-    flags = ["-std=c++23", "-fexperimental-library", f"-isystem{LIBCXX}"]
+    flags = ["-std=c++26", "-fexperimental-library", f"-isystem{LIBCXX}"]
+    flags += ["-D_LIBCPP_ENABLE_CXX26_REMOVED_CODECVT", "-D_LIBCPP_ENABLE_CXX26_REMOVED_STRSTREAM"]
     flags += GLIBC.flags(GLIBC.extensions)
     options = TranslationUnit.PARSE_SKIP_FUNCTION_BODIES
-    unit = TranslationUnit.from_source("all.cpp", flags, [("all.cpp", text)], options)
-    return dict(_members(unit.cursor, ""))
+    return TranslationUnit.from_source("all.cpp", flags, [("all.cpp", text)], options)
 
 
-def _members(scope: Cursor, prefix: str) -> Iterator[tuple[str, str]]:
+def _members(scope: Cursor, prefix: str) -> Iterator[tuple[str, Cursor]]:
     for cursor in scope.get_children():
         if cursor.kind == CursorKind.NAMESPACE:
             yield from _members(cursor, _INLINE_NAMESPACE.sub("", f"{prefix}{cursor.spelling}::"))
         elif cursor.kind == CursorKind.LINKAGE_SPEC:
             yield from _members(cursor, prefix)
-        elif cursor.kind in _KINDS:
-            yield prefix + cursor.spelling, _KINDS[cursor.kind]
-        elif cursor.kind == CursorKind.UNEXPOSED_DECL:  # a variable template
-            yield prefix + cursor.spelling, "value"
+        elif cursor.kind in _KINDS and cursor.semantic_parent.kind == CursorKind.NAMESPACE:
+            yield prefix + cursor.spelling, cursor
+
+
+def _enumerators(name: str, cursor: Cursor) -> Iterator[str]:
+    """What an unscoped enumeration adds to its namespace. The export lists leave these out."""
+    if cursor.kind != CursorKind.ENUM_DECL or cursor.is_scoped_enum():
+        return
+    for member in cursor.get_children():
+        if member.kind == CursorKind.ENUM_CONSTANT_DECL and not member.spelling.startswith("_"):
+            yield f"{name.rpartition('::')[0]}::{member.spelling}"
 
 
 def _kind_by_spelling(name: str) -> str:
     """For the names that libc++ has yet to implement."""
-    if name.endswith("_v"):
+    if re.search(r"_v$|_size$|::sorted_[a-z]+$", name):
         return "value"
-    return "function" if re.search(r"::(make_|get_|start_|views::\w+(?<!_t)$)", name) else "type"
+    return "function" if _UNIMPLEMENTED_FUNCTION.search(name) else "type"
 
 
 def _is_function_object(name: str) -> bool:

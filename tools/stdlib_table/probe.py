@@ -33,13 +33,13 @@ class Probe(msgspec.Struct, frozen=True):
     includes: dict[str, set[str]]
     declarations: dict[str, dict[str, str]]  # file -> name -> kind, "alias" or "flag"
 
-    def depths(self, stops_at: Callable[[str], bool]) -> dict[str, int]:
-        """How many includes away each file is, not counting those that `stops_at` rejects."""
+    def depths(self, follows: Callable[[str], bool]) -> dict[str, int]:
+        """How many includes away each file is, by way of those that it `follows`."""
         depths = {self.header: 0}
         queue = [self.header]
         for file in queue:
-            for included in self.includes.get(file, ()):
-                if included not in depths and not stops_at(included):
+            for included in sorted(self.includes.get(file, ())):
+                if included not in depths and follows(included):
                     depths[included] = depths[file] + 1
                     queue.append(included)
         return depths

@@ -14,7 +14,8 @@ from tools.stdlib_table.catalogue import Catalogue
 
 Names = dict[str, LibraryName]
 
-# Macros in C. In C++ they are keywords or mean something else, so no <cxxx> header provides them.
+_SPELLING = re.compile(r"(?:struct )?\S+")
+# A macro in C and a keyword in C++, so <cassert> does not provide it.
 _ONLY_IN_C = ("static_assert",)
 
 
@@ -27,11 +28,13 @@ class Standards(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The contents of names.toml, whose comments explain each table."""
 
     home: dict[str, str]
+    only: dict[str, str]
     also: dict[str, str]
     shared: list[_Shared]
     builds_on: dict[str, str]
     forward: dict[str, str]
     missing: dict[str, dict[str, str]]
+    missing_extensions: dict[str, dict[str, str]]
     private: dict[str, str]
 
 
@@ -42,7 +45,10 @@ def load_standards() -> Standards:
 
 def corrected(observed: Names, standards: Standards, catalogue: Catalogue) -> Names:
     names = dict(observed)
-    _add_missing(names, standards)
+    _add_missing(names, standards.missing, "iso")
+    _add_missing(names, standards.missing_extensions, "extension")
+    for header, name in _pairs(standards.only, names):
+        names[name] = replace(names[name], providers=(header,))
     _move_home(names, standards, catalogue)
     _add_providers(names, standards)
     forward: dict[str, list[str]] = {}
@@ -54,19 +60,19 @@ def corrected(observed: Names, standards: Standards, catalogue: Catalogue) -> Na
     }
 
 
-def _add_missing(names: Names, standards: Standards) -> None:
-    for kind, homes in standards.missing.items():
+def _add_missing(names: Names, missing: dict[str, dict[str, str]], origin: str) -> None:
+    for kind, homes in missing.items():
         for header, spelled in homes.items():
-            for name in spelled.split():
+            for name in _SPELLING.findall(spelled):
                 others = names[name].providers if name in names else ()
-                names[name] = LibraryName(kind, "iso", (header, *others), ())
+                names[name] = LibraryName(kind, origin, (header, *others), ())
 
 
 def _move_home(names: Names, standards: Standards, catalogue: Catalogue) -> None:
     for header, name in _pairs(standards.home, names):
         entry = names[name]
         if name.startswith("std::"):
-            if header in entry.providers:
+            if header in entry.providers:  # a pattern may match names of other headers too
                 names[name] = replace(entry, providers=(header, *entry.providers))
             continue
         # The standards are silent about kernel and Windows headers, so there the sightings stand.
@@ -86,7 +92,7 @@ def _add_providers(names: Names, standards: Standards) -> None:
 def _pairs(table: dict[str, str], names: Names) -> Iterator[tuple[str, str]]:
     """Each header of `table` with each name that its patterns match."""
     for header, patterns in table.items():
-        for pattern in re.findall(r"(?:struct )?\S+", patterns):
+        for pattern in _SPELLING.findall(patterns):
             found = matching(names, pattern)
             if not found:
                 raise SystemExit(f"names.toml: `{pattern}` under {header} matches no name")
