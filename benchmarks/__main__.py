@@ -1,0 +1,104 @@
+"""Measure hdrlint on real projects. docs/benchmarks.md explains the method."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from benchmarks import accuracy, fix, prepare, speed
+from benchmarks.compiler import TARGETS
+from benchmarks.corpus import Release
+from benchmarks.projects import CORPUS, HELD_OUT, PROJECTS
+from benchmarks.tools import BenchmarkError
+
+DATABASE_MODES = {"with": [True], "without": [False], "both": [True, False]}
+
+
+def main() -> None:
+    options = _parser().parse_args()
+    try:
+        _run(options)
+    except BenchmarkError as error:
+        sys.exit(f"error: {error}")
+
+
+def _run(options: argparse.Namespace) -> None:
+    work = options.work.resolve()
+    projects = [PROJECTS[name] for name in options.projects] or CORPUS
+    releases = [Release(project, work) for project in projects]
+    match options.command:
+        case "corpus":
+            for release in releases:
+                print(f"{release.root}: hdrlint {release.project.roots}")
+        case "prepare":
+            prepare.main(releases, options.targets)
+        case "speed":
+            speed.main(releases, options.repeat)
+        case "accuracy":
+            modes = DATABASE_MODES[options.database]
+            accuracy.main(releases, options.targets, modes, options.skip_removals)
+        case "fix":
+            fix.main(releases, options.targets, DATABASE_MODES[options.database], options.peers)
+
+
+def _parser() -> argparse.ArgumentParser:
+    common = argparse.ArgumentParser(add_help=False)
+    common.add_argument(
+        "projects",
+        nargs="*",
+        type=_project,
+        metavar="PROJECT",
+        help=f"default: {' '.join(project.name for project in CORPUS)};"
+        f" held out: {' '.join(project.name for project in HELD_OUT)}",
+    )
+    common.add_argument(
+        "--work",
+        type=Path,
+        default=user_cache_path("hdrlint-benchmarks"),
+        metavar="DIR",
+        help="holds the projects, the cache and the details files (default: %(default)s)",
+    )
+    compiling = argparse.ArgumentParser(add_help=False, parents=[common])
+    compiling.add_argument(
+        "--targets", type=_targets, default=TARGETS, help=f"default: {','.join(TARGETS)}"
+    )
+    judging = argparse.ArgumentParser(add_help=False, parents=[compiling])
+    judging.add_argument(
+        "--database",
+        choices=DATABASE_MODES,
+        default="both",
+        help="whether hdrlint sees the build folder (default: %(default)s)",
+    )
+
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    add = parser.add_subparsers(dest="command", required=True).add_parser
+    add("corpus", parents=[common], help="lay out the projects from Debian's source packages")
+    add("prepare", parents=[compiling], help="compile them as released, and ask the peers")
+    add("speed", parents=[common], help="time hdrlint and clang-include-cleaner").add_argument(
+        "--repeat", type=int, default=1, metavar="N", help="take the median of N runs"
+    )
+    add("accuracy", parents=[judging], help="judge removals, additions and recall").add_argument(
+        "--skip-removals", action="store_true", help="compile nothing: additions and recall only"
+    )
+    add("fix", parents=[judging], help="judge `hdrlint --fix`").add_argument(
+        "--peers", action="store_true", help="judge the peers' own fixes too"
+    )
+    return parser
+
+
+def _project(name: str) -> str:
+    if name not in PROJECTS:
+        raise argparse.ArgumentTypeError(f"{name} is not one of {', '.join(PROJECTS)}")
+    return name
+
+
+def _targets(text: str) -> list[str]:
+    names = text.split(",")
+    if unknown := set(names) - set(TARGETS):
+        raise argparse.ArgumentTypeError(f"{min(unknown)} is not one of {', '.join(TARGETS)}")
+    return [target for target in TARGETS if target in names]
+
+
+if __name__ == "__main__":
+    main()
