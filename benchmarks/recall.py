@@ -8,6 +8,7 @@ from benchmarks.evidence import Evidence, Reason
 from benchmarks.linter import ADDITION_RULES, REMOVAL_RULES, Finding
 from benchmarks.peers import Advice, Opinions
 from benchmarks.units import Unit
+from benchmarks.usage import error_without
 from benchmarks.verdict import Agreed
 
 KINDS = ("removals", "additions")
@@ -19,19 +20,27 @@ def agreed_advice(
     """For one file, given hdrlint's findings in it."""
     if opinions.include_cleaner and opinions.iwyu:
         both = opinions.include_cleaner, opinions.iwyu
-        yield from _removals(evidence, opinions.unit, both, findings)
+        yield from _removals(release, evidence, opinions.unit, both, findings)
         yield from _additions(release, evidence, opinions.unit, both, findings)
 
 
 def _removals(
-    evidence: Evidence, unit: Unit, both: tuple[Advice, Advice], findings: Sequence[Finding]
+    release: Release,
+    evidence: Evidence,
+    unit: Unit,
+    both: tuple[Advice, Advice],
+    findings: Sequence[Finding],
 ) -> Iterator[Agreed]:
     reported = {each.line for each in findings if each.rule in REMOVAL_RULES}
     for include in evidence.source(unit.path).includes:
         if all(include.line in advice.removals for advice in both):
             description = f"{unit.path}:{include.line} remove {include.text}"
             reason = evidence.against_removal(unit, include)
-            yield _agreed("removals", include.line in reported, reason, description)
+            found = include.line in reported
+            # Such advice still counts as missed. The remark saves a search for the cause.
+            if not (found or reason) and (error := error_without(release, unit, include.line)):
+                description += f" [the file then fails to compile: {error}]"
+            yield _agreed("removals", found, reason, description)
 
 
 def _additions(

@@ -1,4 +1,4 @@
-"""Splits the words of a file by whether this machine's build compiles them."""
+"""Asks gcc what this machine's build makes of a file: which words it compiles, what it needs."""
 
 import os
 import re
@@ -13,6 +13,7 @@ from benchmarks.corpus import Release
 from benchmarks.source import BRANCHES, WORD, Source
 from benchmarks.units import Unit
 
+_ERROR = re.compile(r"\berror: (.*)")
 _MEMBER = re.compile(r"(?:\.|->)\s*\w+")
 
 
@@ -44,6 +45,19 @@ def usage_in(release: Release, unit: Unit) -> Usage:
     return Usage(compiled, skipped - compiled, set().union(*bodies.values()) - compiled - skipped)
 
 
+def error_without(release: Release, unit: Unit, line: int) -> str:
+    """The compiler's first complaint about the file without this line. Empty if it has none."""
+
+    def compile_it() -> str:
+        lines = release.files[unit.path].split(b"\n")
+        lines[line - 1] = b""
+        options = "-fsyntax-only", "-Werror=implicit-function-declaration"
+        error = _ERROR.search(_gcc_diagnostics(release, unit, b"\n".join(lines), *options))
+        return error[1] if error else ""
+
+    return release.store.remember(("error without", release.identity, unit, line), str, compile_it)
+
+
 def _words(text: str) -> list[str]:
     return WORD.findall(_MEMBER.sub("", text))
 
@@ -53,14 +67,20 @@ def _live_lines(release: Release, unit: Unit, source: Source) -> set[int]:
     starts = [each.last_line + 1 for each in source.directives if each.name in BRANCHES]
 
     def preprocess() -> frozenset[str]:
-        with tempfile.TemporaryDirectory() as scratch:
-            marked = Path(scratch, "marked")
-            marked.write_bytes(source.with_insertions({line: mark(str(line)) for line in starts}))
-            beside = ["-iquote", os.path.dirname(unit.path) or "."]
-            command = ["gcc", "-E", *beside, *unit.arguments, str(marked), "-o", os.devnull]
-            return marks_reached(tools.run(command, release.root).stderr)
+        marked = source.with_insertions({line: mark(str(line)) for line in starts})
+        return marks_reached(_gcc_diagnostics(release, unit, marked, "-E"))
 
     key = ("live lines", release.identity, unit, starts)
     reached = {"1", *release.store.remember(key, frozenset[str], preprocess)}
     spans = zip([1, *starts], [*starts, len(source.lines) + 1], strict=True)
     return {line for start, end in spans if str(start) in reached for line in range(start, end)}
+
+
+def _gcc_diagnostics(release: Release, unit: Unit, content: bytes, *options: str) -> str:
+    """What gcc says of other contents in the place of the unit's file."""
+    with tempfile.TemporaryDirectory() as scratch:
+        stand_in = Path(scratch, "stand-in")
+        stand_in.write_bytes(content)
+        beside = ["-iquote", os.path.dirname(unit.path) or "."]
+        command = ["gcc", *options, *beside, *unit.arguments, str(stand_in), "-o", os.devnull]
+        return tools.run(command, release.root).stderr
