@@ -44,6 +44,11 @@ def marks_reached(diagnostics: str) -> frozenset[str]:
     return frozenset(_MARK.findall(diagnostics))
 
 
+def project_files_opened(diagnostics: str) -> frozenset[str]:
+    """From the listing of `-H`, in which only the project's paths are relative."""
+    return frozenset(map(os.path.normpath, _OPENED.findall(diagnostics)))
+
+
 class Compilation(Struct, frozen=True):
     unit: Unit
     target: str
@@ -105,7 +110,7 @@ class Compiler:
             env = dict.fromkeys(["ZIG_LOCAL_CACHE_DIR", "ZIG_GLOBAL_CACHE_DIR"], scratch)
             env["SOURCE_DATE_EPOCH"] = "0"
             done = tools.run([*command, "-o", output], self._tree, env=env)
-            opened = {source, *map(os.path.normpath, _OPENED.findall(done.stderr))}
+            opened = {source, *project_files_opened(done.stderr)}
             reads = {path: self._digest(path) for path in opened}
             marks = marks_reached(done.stderr)
             if done.returncode == 0:

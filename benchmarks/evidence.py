@@ -15,7 +15,7 @@ from benchmarks.outline import classes_with_bodies, declared_names
 from benchmarks.peers import Opinions
 from benchmarks.source import Directive, Source
 from benchmarks.units import FRAGMENT_SUFFIXES, Unit
-from benchmarks.usage import Usage, usage_in
+from benchmarks.usage import Usage, headers_read, usage_in
 from benchmarks.verdict import Excuse
 
 Reason = tuple[Excuse, str]
@@ -26,6 +26,8 @@ _FEATURE_TEST = re.compile(
 )
 # System headers that declare things on behalf of the header that includes them.
 _IMPLEMENTATION = re.compile(r"<(bits|asm|asm-generic)/")
+# Nearly every system header declares these, so they show no need for any one of them.
+_UBIQUITOUS = frozenset({"size_t", "ptrdiff_t", "nullptr_t", "NULL"})
 
 
 class Evidence:
@@ -80,7 +82,7 @@ class Evidence:
             yield f"it supplies {macro}, which {later} tests"
 
     def _other_configurations(self, unit: Unit, header: str, usage: Usage) -> Iterator[str]:
-        providers = {header, *self._exported_by(unit, header)}
+        providers = {header, *self._only_exported_by(unit, header)}
         for name in sorted(usage.skipped & set().union(*map(self._names, providers))):
             yield f"a skipped branch uses {name}"
         macros = self._macros(each for each in providers if not is_system(each))
@@ -90,9 +92,15 @@ class Evidence:
     def _exports_in_use(self, unit: Unit, header: str, usage: Usage) -> Iterator[str]:
         if unit.is_header and header in self._exports(unit, unit.path):
             yield "this file exports it"
-        for exported in sorted(self._exported_by(unit, header)):
+        for exported in sorted(self._only_exported_by(unit, header)):
             for name in sorted(usage.compiled & self._names(exported)):
-                yield f"it exports {name} from {exported}"
+                # Another platform's stand-in for a standard name is not what this file uses.
+                if is_system(exported) or exported in headers_read(self._release, unit):
+                    yield f"it exports {name} from {exported}"
+
+    def _only_exported_by(self, unit: Unit, header: str) -> set[str]:
+        """What the file gets through this facade, and does not include for itself."""
+        return self._exported_by(unit, header) - set(self._includes(unit, unit.path).values())
 
     def _exported_by(self, unit: Unit, header: str) -> set[str]:
         return _closure(header, lambda each: self._exports(unit, each)) - {header}
@@ -142,7 +150,8 @@ class Evidence:
             return filter(_IMPLEMENTATION.match, included)
 
         files = (source for part in _closure(header, parts) for source in sources(part))
-        return {name for file in files for name in declared_names(file) if name[:2] != "__"}
+        names = {name for file in files for name in declared_names(file) if name[:2] != "__"}
+        return names if header == "<stddef.h>" else names - _UBIQUITOUS
 
 
 def _closure(start: str, successors: Callable[[str], Iterable[str]]) -> set[str]:

@@ -7,18 +7,20 @@ from benchmarks.source import Source
 _NOT_NAMES = re.compile(
     r"void|bool|char|short|int|long|float|double|unsigned|const|final|override|noexcept|default"
     r"|delete|sizeof|alignas|decltype|static_assert|operator|enum|struct|union|true|false|nullptr"
-    r"|__attribute__|[A-Z]"
+    r"|inline|static|constexpr|typename|class|auto|return|if|__attribute__|[A-Z]"
 )
 _OPEN_SCOPE = re.compile(r'(\bnamespace\b[\w\s:]*|\bextern\s*""\s*|\benum\b[\w\s:]*)$')
 _BRACKETED_NAME = re.compile(r"\(\s*\*?\s*(\w+)\s*\)(?=\s*\()")  # int (*name)(void)
-_DECLARED = re.compile(r"(?<![\w:])([A-Za-z_]\w*)\s*(?=[(;=\[,{}]|:[^:])")
+_DECLARED = re.compile(r"(?<![\w:])([A-Za-z_]\w*)\s*(?=[(;=\[,{]|:[^:])")
+_LAST_ENUMERATOR = re.compile(r",\s*([A-Za-z_]\w*)\s*\}")
 _MEMBER_BODY = re.compile(r"(\w+)(?:<[^;{}()]*>)?::(?:~?\w+|operator[^(]+)\s*\(\)[^;{}]*\{")
 
 
 def declared_names(source: Source) -> set[str]:
     macros = {define.words[0] for define in source.defines}
     outline = re.sub(r"\bnamespace\b[\w\s:]*|\btemplate\s*<[^;{]*?>", "", _outline(source))
-    return macros | {name for name in _DECLARED.findall(outline) if not _NOT_NAMES.fullmatch(name)}
+    names = _DECLARED.findall(outline) + _LAST_ENUMERATOR.findall(outline)
+    return macros | {name for name in names if not _NOT_NAMES.fullmatch(name)}
 
 
 def classes_with_bodies(source: Source) -> set[str]:

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from msgspec import Struct
@@ -120,7 +120,11 @@ def _include_cleaner_advice(release: Release, unit: Unit) -> Advice | None:
 def _symbols_in_table(table: str) -> frozenset[str]:
     # <td><span title='...'>std::string</span>, <a href='#line17'>   or   <td>assert, <a href=...
     cells = re.findall(r"Provides</td><td>(?:<span [^']*'[^']*'[^']*'[^']*'>)?([^<]*)", table)
-    return frozenset(unqualified(html.unescape(cell).removesuffix(", ")) for cell in cells)
+    return _unqualified_names(html.unescape(cell).removesuffix(", ") for cell in cells)
+
+
+def _unqualified_names(symbols: Iterable[str]) -> frozenset[str]:
+    return frozenset(filter(None, map(unqualified, symbols)))
 
 
 def _iwyu_report(release: Release, unit: Unit) -> str:
@@ -149,7 +153,7 @@ def _iwyu_advice(release: Release, unit: Unit) -> Advice | None:
     return Advice(
         removals=frozenset(map(int, removals)),
         additions={
-            identify(release, unit, header): frozenset(map(unqualified, symbols.split(", ")))
+            identify(release, unit, header): _unqualified_names(symbols.split(", "))
             for header, symbols in includes
         },
         declarations=frozenset(re.findall(r"(?:class|struct|union) (\w+);", to_add)),

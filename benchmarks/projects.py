@@ -97,7 +97,7 @@ HELD_OUT = (
         test="ctest",
     ),
     Project("cmark", "c", "cmark", "src", test="ctest"),
-    Project("re2", "c++", "re2", "re2 util", test="ctest -E dfa|exhaustive|random"),
+    Project("pugixml", "c++", "pugixml", "src"),
     Project(
         "expat",
         "c",

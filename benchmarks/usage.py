@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from benchmarks import tools
-from benchmarks.compiler import mark, marks_reached
+from benchmarks.compiler import mark, marks_reached, project_files_opened
 from benchmarks.corpus import Release
 from benchmarks.source import BRANCHES, WORD, Source
 from benchmarks.units import Unit
@@ -46,16 +46,30 @@ def usage_in(release: Release, unit: Unit) -> Usage:
 
 
 def error_without(release: Release, unit: Unit, line: int) -> str:
-    """The compiler's first complaint about the file without this line. Empty if it has none."""
+    """The compiler's first error without this line, if the file has none with it."""
+    lines = release.files[unit.path].split(b"\n")
+    lines[line - 1] = b""
+    error = _first_error(release, unit, b"\n".join(lines))
+    return "" if error and _first_error(release, unit, release.files[unit.path]) else error
 
+
+def headers_read(release: Release, unit: Unit) -> frozenset[str]:
+    """The project's headers that this machine's build of the file opens."""
+
+    def preprocess() -> frozenset[str]:
+        listing = _gcc_diagnostics(release, unit, release.files[unit.path], "-E", "-H")
+        return project_files_opened(listing)
+
+    return release.store.remember(("reads", release.identity, unit), frozenset[str], preprocess)
+
+
+def _first_error(release: Release, unit: Unit, content: bytes) -> str:
     def compile_it() -> str:
-        lines = release.files[unit.path].split(b"\n")
-        lines[line - 1] = b""
         options = "-fsyntax-only", "-Werror=implicit-function-declaration"
-        error = _ERROR.search(_gcc_diagnostics(release, unit, b"\n".join(lines), *options))
+        error = _ERROR.search(_gcc_diagnostics(release, unit, content, *options))
         return error[1] if error else ""
 
-    return release.store.remember(("error without", release.identity, unit, line), str, compile_it)
+    return release.store.remember(("error", release.identity, unit, content), str, compile_it)
 
 
 def _words(text: str) -> list[str]:
