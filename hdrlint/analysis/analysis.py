@@ -1,0 +1,227 @@
+"""The analysed project, and one file of it as rules see it."""
+
+import re
+from functools import cached_property
+
+from msgspec import Struct
+
+from hdrlint.analysis.breakage import Breakage
+from hdrlint.analysis.effects import Effect, sets_feature_macro
+from hdrlint.analysis.exports import Exports
+from hdrlint.analysis.externals import Externals
+from hdrlint.analysis.facts import FactBase
+from hdrlint.analysis.gaps import Gap, GapFinder, Providers
+from hdrlint.analysis.guards import Guards
+from hdrlint.analysis.idle import IdleFinder, is_precompiled
+from hdrlint.analysis.index import Scanner, SymbolIndex
+from hdrlint.analysis.needs import Need, Strength
+from hdrlint.analysis.publicity import Publicity
+from hdrlint.analysis.spelling import Speller
+from hdrlint.preprocessor.conditions import Condition
+from hdrlint.preprocessor.graph import Graph
+from hdrlint.preprocessor.lexer import NAME
+from hdrlint.preprocessor.nodes import Edge, Mask, Node
+from hdrlint.preprocessor.reach import includers_of
+from hdrlint.preprocessor.records import Annotation
+from hdrlint.project.languages import Language, Role
+from hdrlint.symbols.records import Declaration
+
+_IMPLEMENTATION = re.compile(r"(?i)(?:^|[_-])(?:impl|implement|implementation|main|define)(?:_|$)")
+
+
+class Analysis:
+    def __init__(self, graph: Graph, scanner: Scanner) -> None:
+        self.graph = graph
+        self.project = graph.project
+        self.config = graph.project.config
+        self.index = SymbolIndex(graph, scanner)
+        self.facts = FactBase(self.index)
+        self.exports = Exports(self.facts)
+        self.breakage = Breakage(self.facts)
+        self.providers = Providers(self.facts, self.exports)
+        self.publicity = Publicity(self.index)
+        self.speller = Speller(graph)
+        self.guards = Guards(graph)
+        self.externals = Externals(self.facts)
+        self._files: dict[Node, AnalysedFile] = {}
+
+    def file(self, node: Node) -> "AnalysedFile":
+        if node not in self._files:
+            self._files[node] = AnalysedFile(self, node)
+        return self._files[node]
+
+
+class Leak(Struct, frozen=True):
+    """An include in a header that only its implementation file needs."""
+
+    edge: Edge
+    source: Node
+    needs: list[Need]
+
+
+class AnalysedFile:
+    def __init__(self, analysis: Analysis, node: Node) -> None:
+        self.analysis = analysis
+        self.node = node
+        self.outline = node.outline
+        self.facts = analysis.facts[node]
+        self.symbols = self.facts.symbols
+        self.problem = node.outline.problem or self.symbols.problem
+        self.idle_suppressions: dict[Annotation, list[str]] = {}  # known once the rules have run
+
+    def spelling(self, header: Node) -> str:
+        """Return what an include of a header should say in this file, with its delimiters."""
+        return self.analysis.speller.spell(self.node, header).text
+
+    @cached_property
+    def includes(self) -> list[Edge]:
+        """Return one edge for each include that is written in the file."""
+        return [edge for edge in self.node.edges if not edge.is_guess and not edge.is_forced]
+
+    @cached_property
+    def is_fragment(self) -> bool:
+        return self.analysis.exports.is_fragment(self.node)
+
+    @property
+    def is_header(self) -> bool:
+        """Whether it is a header in its own right, and no fragment."""
+        return self.node.role is Role.HEADER and not self.is_fragment
+
+    @property
+    def may_be_reincluded(self) -> bool:
+        """Whether a header has no need of a guard, or would stop working with one."""
+        outline = self.outline
+        if not outline.stretches and not outline.macros:
+            return True
+        if not outline.stretches and any(macro.body is None for macro in outline.macros):
+            return True
+        if is_precompiled(self.node) or outline.switched_off:
+            return True
+        is_all_conditional = all(item.condition for item in outline.stretches) and all(
+            macro.condition for macro in outline.macros
+        )
+        is_consumer = self.facts.effect is Effect.CONFIGURES and not sets_feature_macro(outline)
+        return is_consumer or (is_all_conditional and not outline.stretches)
+
+    @property
+    def is_optional(self) -> bool:
+        """Whether a header is compiled only under conditions, or not by this project at all."""
+        return self.node.is_header and all(edge.condition for edge in self.node.includers)
+
+    @cached_property
+    def shared_declarations(self) -> list[Declaration]:
+        """Return what a header puts into every source file that includes it."""
+        if not self.is_header or self.symbols.is_malformed or self.symbols.is_foreign:
+            return []
+        is_implementation = _IMPLEMENTATION.search(_stem(self.node)) and self._has_one_user
+        if is_implementation or self.node.language is Language.OBJC:
+            return []
+        return [d for d in self.symbols.declarations if not self.is_opt_in(d.condition)]
+
+    @property
+    def _has_one_user(self) -> bool:
+        return sum(not node.is_header for node in includers_of([self.node])) == 1
+
+    def is_opt_in(self, condition: Condition) -> bool:
+        """Whether code is for the one source file that asks: `#ifdef LIB_IMPLEMENTATION`."""
+        return any(
+            _IMPLEMENTATION.search(name) or name in self._set_by_sources
+            for test in condition
+            for name in re.findall(NAME, test)
+        )
+
+    @cached_property
+    def _set_by_sources(self) -> set[str]:
+        """Return the macros that some source files define before they include this header."""
+        return {
+            macro.name
+            for edge in self.node.includers
+            for macro in edge.source.outline.macros
+            if not edge.source.is_header and macro.position < edge.include.position
+        }
+
+    @cached_property
+    def has_reliable_uses(self) -> bool:
+        """Whether enough is known of what the file uses to judge its includes."""
+        symbols = self.symbols
+        return not (
+            self.node.language in (Language.OBJC, Language.CUDA)
+            or self.problem
+            or symbols.has_import
+            or symbols.is_foreign
+            or symbols.is_malformed
+            or self.is_fragment
+        )
+
+    @cached_property
+    def own_headers(self) -> list[Edge]:
+        """Return the includes of the headers that a source file implements."""
+        stem = _stem(self.node)
+        return [
+            edge
+            for edge in self.includes
+            if edge.include.line in self.facts.marks.associated
+            or (edge.target.path and not self.node.is_header and _stem(edge.target) == stem)
+        ]
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        """Return the headers that the file needs and does not include."""
+        if not self.has_reliable_uses:
+            return []
+        analysis = self.analysis
+        at_hand = self._provided
+        for own in self.own_headers:
+            at_hand |= analysis.file(own.target)._provided
+        finder = GapFinder(analysis.facts, analysis.exports, analysis.providers, self.node, at_hand)
+        return finder.gaps()
+
+    @cached_property
+    def idle_includes(self) -> list[Edge]:
+        """Return the includes that the file itself does not need."""
+        if not self.has_reliable_uses or is_precompiled(self.node):
+            return []
+        analysis = self.analysis
+        finder = IdleFinder(analysis.facts, analysis.exports, analysis.breakage, self.node)
+        return finder.idle(self.own_headers, self.gaps)
+
+    @cached_property
+    def leaks(self) -> list[Leak]:
+        if not self.node.is_header or not self.idle_includes:
+            return []
+        analysis = self.analysis
+        sources = [
+            analysis.file(edge.source)
+            for edge in self.node.includers
+            if _stem(edge.source) == _stem(self.node) or edge.source.outline.annotations
+        ]
+        sources = [s for s in sources if any(e.target is self.node for e in s.own_headers)]
+        leaks = []
+        for edge in self.idle_includes:
+            offered = analysis.exports.provided_by(edge.target)
+            for source in sources:
+                needs = [
+                    need
+                    for need in source.facts.resolution.needs
+                    if need.providers & offered
+                    and need.strength is Strength.SPELLED
+                    and not need.providers & source._provided
+                ]
+                if needs:
+                    leaks.append(Leak(edge, source.node, needs))
+                    break
+        return leaks
+
+    @cached_property
+    def _provided(self) -> Mask:
+        """Return what the file's includes provide. A precompiled header provides all it reaches."""
+        mask = 0
+        for edge in self.node.edges:
+            mask |= self.analysis.exports.provided_by(edge.target)
+            if edge.is_forced or is_precompiled(edge.target):
+                mask |= self.analysis.graph.reach.maybe(edge.target)
+        return mask
+
+
+def _stem(node: Node) -> str:
+    return node.name.rpartition("/")[2].rpartition(".")[0].lower()

@@ -1,0 +1,122 @@
+"""Headers that work by being included, whether or not anything in them is named."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+
+from hdrlint.analysis.linkage import is_external_definition
+from hdrlint.analysis.marks import Marks
+from hdrlint.analysis.unspelled import type_words
+from hdrlint.preprocessor.nodes import Node
+from hdrlint.preprocessor.records import Outline
+from hdrlint.preprocessor.search import is_configuration_name
+from hdrlint.project.project import Origin
+from hdrlint.symbols.keywords import ISO_CXX
+from hdrlint.symbols.records import Declaration, Kind, Symbols, Trait
+
+# Macros that change what system headers declare.
+FEATURE_MACRO = re.compile(
+    r"_{1,2}\w+_SOURCE\w*|_(?:FILE_OFFSET|TIME)_BITS|__STDC_(?:WANT_\w+|\w+_MACROS)|NDEBUG|_REENTRANT"
+    r"|_THREAD_SAFE|_LARGE_FILES|__EXTENSIONS__|_POSIX_PTHREAD_SEMANTICS|_USE_MATH_DEFINES|_?UNICODE"
+    r"|_CRT\w+|_SCL_\w+|_WIN32_(?:WINNT|IE)|WINVER|NTDDI_VERSION|WIN32_(?:LEAN_AND_MEAN|NO_STATUS)"
+    r"|VC_EXTRALEAN|NO(?:MINMAX|GDI|USER|CRYPT)|STRICT|INITGUID|COBJMACROS|SECURITY_WIN32|FD_SETSIZE"
+    r"|_WINSOCK\w+|__USE_\w+|__APPLE_USE_\w+|_DARWIN_\w+|_GLIBCXX_\w+|_LIBCPP_\w+|_HAS_\w+"
+    r"|_ITERATOR_DEBUG_LEVEL|_ENABLE_\w+|_SILENCE_\w+|__BSD_VISIBLE|_WANT_\w+|_KERNEL|_KMEMUSER"
+)
+_LOCAL_PRAGMA = re.compile(
+    r"(?:GCC |clang )?system_header|mark\b|(?:end)?region|message|omp\b|acc\b|(?:no)?unroll|ivdep"
+    r"|GCC (?:unroll|ivdep|warning)|clang (?:loop|assume_nonnull)|loop\b|intrinsic|hdrstop|once"
+    r"|warning ?\( ?suppress"
+)
+_STACKED_PRAGMA = re.compile(
+    r"warning|pack|(?:GCC|clang) (?:diagnostic|visibility|attribute|target|optimize|\w+_options)"
+    r"|(?:push|pop)_macro|(?:nv_)?diag"
+)
+# Functions that other people's templates find by argument-dependent lookup.
+_CUSTOMISATIONS = frozenset(
+    {"swap", "begin", "end", "get", "hash_value", "make_error_code", "make_error_condition",
+     "PrintTo", "to_json", "from_json", "serialize", "format_as", "tag_invoke", "qHash",
+     "intrusive_ptr_add_ref", "intrusive_ptr_release"}
+)  # fmt: skip
+
+
+class Effect(IntEnum):
+    NONE = 0
+    ACTS = 1  # it must be there
+    CONFIGURES = 2  # it must be there before what follows
+
+
+def effect_of(node: Node, symbols: Symbols, marks: Marks) -> Effect:
+    outline = node.outline
+    if (
+        sets_feature_macro(outline)
+        or _leaves_pragma(outline)
+        or _changes_others_macros(outline)
+        or any(d.kind is Kind.DIRECTIVE and not d.scope for d in symbols.declarations)
+    ):
+        return Effect.CONFIGURES
+    is_empty = not symbols.declarations and len(outline.macros) <= bool(outline.guard)
+    only_checks = is_empty and bool(outline.stretches or outline.pragmas)
+    describes_one_build = is_configuration_name(node.name) and (
+        node.origin is Origin.GENERATED or bool(outline.switched_off)
+    )
+    if (
+        marks.always_keep
+        or symbols.has_mystery
+        or symbols.is_foreign
+        or symbols.problem
+        or only_checks
+        or describes_one_build
+        or any(_acts(declaration, node) for declaration in symbols.declarations)
+    ):
+        return Effect.ACTS
+    return Effect.NONE
+
+
+def sets_feature_macro(outline: Outline) -> bool:
+    guard = outline.guard.defined if outline.guard else ""
+    return any(FEATURE_MACRO.fullmatch(m.name) and m.name != guard for m in outline.macros)
+
+
+def completions(symbols: Symbols) -> Iterator[frozenset[str]]:
+    """Yield the types that each operator, specialisation or out-of-line member is about."""
+    for declaration in symbols.declarations:
+        name = declaration.name
+        if declaration.traits & Trait.SPECIALISATION:
+            yield type_words(declaration.signature) | {name, declaration.scope.rpartition("::")[2]}
+        elif declaration.traits & Trait.QUALIFIED:
+            if declaration.kind is not Kind.CLASS:
+                yield frozenset(declaration.scope.split("::")[-2:])
+        elif name in _CUSTOMISATIONS or (name.startswith("operator") and '"' not in name):
+            if declaration.kind in (Kind.FUNCTION, Kind.USING):
+                yield type_words(declaration.signature.partition("@")[2])
+
+
+def _acts(declaration: Declaration, node: Node) -> bool:
+    if declaration.kind is Kind.DIRECTIVE:
+        return True
+    if declaration.kind > Kind.VARIABLE:
+        return False
+    return bool(declaration.traits & Trait.RUNS_CODE) or is_external_definition(declaration, node)
+
+
+def _leaves_pragma(outline: Outline) -> bool:
+    pragmas = [pragma.text for pragma in outline.pragmas if pragma.keyword == "pragma"]
+    depth = 0
+    for text in pragmas:
+        if not _STACKED_PRAGMA.match(text):
+            if not _LOCAL_PRAGMA.match(text):
+                return True
+        elif "push" in text:
+            depth += 1
+        elif "pop" in text:
+            depth -= 1
+        elif depth == 0 and not _LOCAL_PRAGMA.match(text):
+            return True
+    return depth != 0
+
+
+def _changes_others_macros(outline: Outline) -> bool:
+    """Whether a header takes away a macro that is not its own, or redefines a keyword."""
+    defined = {macro.name for macro in outline.macros if macro.body is not None}
+    return not defined.isdisjoint(ISO_CXX) or any(m.name not in defined for m in outline.macros)

@@ -1,0 +1,114 @@
+"""Matching declarations of external names with their definitions in other files."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from hdrlint.analysis.facts import FactBase
+from hdrlint.analysis.index import Entry
+from hdrlint.analysis.linkage import is_entity, is_external_definition, is_internal
+from hdrlint.preprocessor.conditions import excludes
+from hdrlint.preprocessor.nodes import Node
+from hdrlint.project.project import TEST_PATH, Origin
+from hdrlint.symbols.records import Declaration, Kind, Trait
+
+_NOT_COMPARABLE = (
+    Trait.TEMPLATE | Trait.SPECIALISATION | Trait.QUALIFIED | Trait.GENERATED | Trait.FRIEND
+)
+
+
+class Externals:
+    def __init__(self, facts: FactBase) -> None:
+        self._facts = facts
+        self._graph = facts.graph
+        self._definitions: dict[str, list[Entry]] = defaultdict(list)
+        self._indexed: set[Node] = set()
+
+    def load(self, nodes: Sequence[Node]) -> None:
+        """Scan the sources that might define what these files declare, and cannot see it."""
+        symbols = self._facts.index.symbols
+        scanned = [node for node in nodes if not node.is_header]
+        self._add(scanned)
+        names = {
+            declaration.name
+            for node in nodes
+            for declaration in filter(_is_reference, symbols(node).declarations)
+            if not self._is_checked(node, declaration)
+        }
+        others = [node for node in self._sources if node not in self._indexed]
+        self._add(self._facts.index.load_mentioning(names, others))
+
+    def unchecked(self, node: Node) -> Iterator[tuple[Declaration, list[Entry]]]:
+        """Yield each declaration that no definition is compiled with, and those it may link to."""
+        for declaration in filter(_is_reference, self._facts[node].symbols.declarations):
+            if not self._is_checked(node, declaration):
+                given = declaration.condition + node.ambient
+                linkable = [
+                    (source, definition)
+                    for source, definition in self._definitions.get(declaration.name, ())
+                    if _link_name(definition, source) == _link_name(declaration, node)
+                    and not excludes(given, definition.condition + source.ambient)
+                    and self._may_share_program(node, source)
+                ]
+                if linkable:
+                    yield declaration, sorted(linkable, key=lambda entry: entry[0].name)
+
+    def _is_checked(self, node: Node, declaration: Declaration) -> bool:
+        """Whether the compiler sees a definition together with a declaration."""
+        maybe = self._graph.reach.maybe
+        return any(
+            source is node or maybe(source) & node.bit
+            for source, _ in self._definitions.get(declaration.name, ())
+        ) or any(
+            other.traits & Trait.DEFINITION or is_internal(other)
+            for _, other in self._facts[node].lookup.visible(declaration.name)
+            if other.kind is declaration.kind
+        )
+
+    def _may_share_program(self, user: Node, source: Node) -> bool:
+        if TEST_PATH.search(source.name) and not TEST_PATH.search(user.name):
+            return False
+        if not self._has_main(source):
+            return True
+        return not self._has_main(user) and _folder(user) == _folder(source)
+
+    def _has_main(self, node: Node) -> bool:
+        return any(d.name == "main" for d in self._facts[node].symbols.declarations)
+
+    def _add(self, sources: Sequence[Node]) -> None:
+        for source in sources:
+            if source not in self._indexed:
+                self._indexed.add(source)
+                for declaration in self._facts.index.symbols(source).declarations:
+                    is_plain = not declaration.traits & _NOT_COMPARABLE
+                    if is_plain and is_external_definition(declaration, source):
+                        self._definitions[declaration.name].append((source, declaration))
+
+    @cached_property
+    def _sources(self) -> list[Node]:
+        files = self._graph.files.values()
+        return [node for node in files if not node.is_header and node.origin is Origin.OWN]
+
+
+def _is_reference(declaration: Declaration) -> bool:
+    return (
+        is_entity(declaration)
+        and not declaration.traits & (Trait.DEFINITION | Trait.UNSURE | _NOT_COMPARABLE)
+        and not is_internal(declaration)
+    )
+
+
+def has_c_linkage(declaration: Declaration, node: Node) -> bool:
+    return not node.has_cxx_syntax or bool(declaration.traits & Trait.C_LINKAGE)
+
+
+def _link_name(declaration: Declaration, node: Node) -> str:
+    """Return what the linker matches, short of a C++ function's parameters."""
+    if has_c_linkage(declaration, node):
+        return declaration.name
+    is_plain = declaration.kind is Kind.VARIABLE and not declaration.scope
+    return declaration.name if is_plain else f"::{declaration.qualified_name}"
+
+
+def _folder(node: Node) -> str:
+    return node.name.rpartition("/")[0]

@@ -1,0 +1,256 @@
+"""Everything that follows from one file and what it reaches, each part worked out on demand."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from msgspec import Struct
+
+from hdrlint import stdlib
+from hdrlint.analysis.effects import Effect, effect_of
+from hdrlint.analysis.index import Entry, SymbolIndex
+from hdrlint.analysis.linkage import is_entity, is_internal
+from hdrlint.analysis.lookup import Lookup
+from hdrlint.analysis.marks import Marks, read_marks
+from hdrlint.analysis.needs import LibraryMasks, Need, Resolution, Resolver, Strength
+from hdrlint.analysis.unspelled import Unspelled, library_name, macro_words
+from hdrlint.preprocessor.conditions import ALWAYS, Condition
+from hdrlint.preprocessor.lexer import Position
+from hdrlint.preprocessor.nodes import Mask, Node
+from hdrlint.symbols.keywords import CXX
+from hdrlint.symbols.records import Form, Kind, Symbols, Trait, Use
+
+ANYWHERE: Position = -1
+
+# Names that the compiler or the build supplies.
+_PREDEFINED = re.compile(r"__(?:builtin|atomic|sync|is|has)_\w+|__\w+__")
+_BUILD_OPTION = re.compile(r"_\w+|(?:HAVE|USE|ENABLE|WITH|NO|CONFIG)_\w+|N?DEBUG|WIN(?:32|64)")
+
+
+class Want(Struct, frozen=True):
+    """Something that a file must still reach after any edit: one of `providers`."""
+
+    symbol: str
+    providers: Mask
+    strength: Strength
+    position: Position = ANYWHERE
+    condition: Condition = ALWAYS
+    library: stdlib.LibraryName | None = None
+
+
+class Facts:
+    def __init__(self, index: SymbolIndex, masks: LibraryMasks, node: Node) -> None:
+        self.node = node
+        self.symbols: Symbols = index.symbols(node)
+        self.reach: Mask = index.graph.reach.maybe(node)
+        self._index = index
+        self._masks = masks
+
+    @cached_property
+    def marks(self) -> Marks:
+        return read_marks(self.node.outline)
+
+    @cached_property
+    def effect(self) -> Effect:
+        return effect_of(self.node, self.symbols, self.marks)
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        return Lookup(self._index, self.node, self.reach)
+
+    @cached_property
+    def resolution(self) -> Resolution:
+        resolver = Resolver(self._index, self._masks, self.node, self.lookup, self.reach)
+        return resolver.resolve_all(self.symbols.uses)
+
+    @cached_property
+    def unspelled(self) -> Unspelled:
+        return Unspelled(self._index, self.node, self.symbols, self.lookup, self.resolution)
+
+    @cached_property
+    def declared(self) -> frozenset[str]:
+        """Return the unqualified names that the file declares or defines as macros."""
+        outline = self.node.outline
+        return frozenset(
+            {d.name for d in self.symbols.declarations if d.kind is not Kind.NAMESPACE}.union(
+                (macro.name for macro in outline.macros if macro.body is not None),
+                outline.switched_off,
+            )
+        )
+
+    @cached_property
+    def unknown_uses(self) -> list[Use]:
+        """Return the uses that only a header whose names we do not know can explain."""
+        return [
+            use
+            for use in self.resolution.unresolved
+            if use.form is not Form.TAG_POINTER
+            and use.name not in CXX.keywords
+            and not (_BUILD_OPTION if use.form is Form.TEST else _PREDEFINED).fullmatch(use.name)
+        ]
+
+    @cached_property
+    def implied_names(self) -> set[str]:
+        """Return names that keep the include that declares them, though no use resolves to it."""
+        names = set(self.symbols.implied)
+        for use in self.resolution.unresolved:
+            names.update(use.name.split("::")[-2:])
+        for macro in self.node.outline.macros:
+            if macro.body:
+                names |= macro_words(macro)[0]
+        return names
+
+    @cached_property
+    def implied_wants(self) -> list[Want]:
+        wants = list(self._named_wants(self.implied_names, Strength.IMPLIED))
+        for declaration in self.symbols.declarations:
+            # What the file defines, a header may give its linkage, attributes or default arguments.
+            if is_entity(declaration) and not declaration.traits & Trait.QUALIFIED:
+                earlier = [
+                    entry
+                    for entry in self.lookup.visible(declaration.name)
+                    if entry[1].scope == declaration.scope and entry[1].kind is declaration.kind
+                ]
+                strength = Strength.POSSIBLE if is_internal(declaration) else Strength.IMPLIED
+                wants += self._entry_wants(declaration.name, earlier, strength)
+        for node, declaration in self.unspelled.accessed:
+            if node is not self.node:
+                wants.append(Want(declaration.name, node.bit, Strength.IMPLIED))
+        return wants
+
+    @cached_property
+    def wants(self) -> list[Want]:
+        unspelled = self.unspelled
+        return [
+            *(want for need in self.resolution.needs for want in self._need_wants(need)),
+            *self.implied_wants,
+            *self._named_wants(unspelled.from_macros - self.implied_names, Strength.IMPLIED),
+            *self._named_wants(self.symbols.mentions, Strength.POSSIBLE),
+            *self._type_wants(unspelled.types),
+        ]
+
+    @cached_property
+    def library_wants(self) -> list[Want]:
+        needs = (need for need in self.resolution.needs if need.library)
+        return [
+            want
+            for want in (
+                *(want for need in needs for want in self._need_wants(need)),
+                *self._named_wants(self.unspelled.from_macros, Strength.IMPLIED),
+            )
+            if want.library
+        ]
+
+    @cached_property
+    def unmet(self) -> set[str]:
+        """Return the names that a header may be taking from whoever includes it."""
+        always = self._index.graph.reach.always(self.node)
+        names = {part for use in self.resolution.unresolved for part in use.name.split("::")[-2:]}
+        for need in self.resolution.needs:
+            form = need.use.form
+            is_met = need.providers & always or (need.is_own and form is not Form.TEST)
+            # A template's call also finds the overloads that are declared elsewhere.
+            if not is_met or (form is Form.CALL and need.use.owner and "::" not in need.symbol):
+                names.add(need.use.name.rpartition("::")[2])
+        visible, macros = self.lookup.visible, self._index.macros
+        for word in self.unspelled.from_macros | self.symbols.mentions:
+            if not visible(word) and not macros.within(word, always):
+                names.add(word.removeprefix("struct "))
+        if self.unspelled.members:
+            for word in self.unspelled.types:
+                entries = visible(name := word.removeprefix("struct "))
+                is_class = name != word or any(e[1].kind is Kind.FORWARD for e in entries)
+                if is_class and not any(e[1].kind is Kind.CLASS for e in entries):
+                    names.add(name)
+        return names
+
+    def _need_wants(self, need: Need) -> Iterator[Want]:
+        use = need.use
+        place = (ANYWHERE if use.form is Form.IN_OWN_MACRO else use.position), use.condition
+        strength = max(need.strength, Strength.IMPLIED)
+        if need.library:
+            providers = self._masks.of(need.library.providers)
+            if not providers & self.reach:
+                providers |= self._masks.of(need.library.forward)
+            is_sure = not (need.is_own or need.entries or need.macros)
+            library = need.library if is_sure else None
+            yield Want(need.symbol, providers, strength, *place, library)
+        for node, _ in need.macros:
+            if node is not self.node:
+                yield Want(need.symbol, node.bit, strength, *place)
+        yield from self._entry_wants(need.symbol, need.entries, strength, *place)
+        if not (need.entries or need.macros or need.library):
+            yield Want(need.symbol, need.providers, strength, *place)
+
+    def _entry_wants(
+        self,
+        symbol: str,
+        entries: Iterable[Entry],
+        strength: Strength,
+        position: Position = ANYWHERE,
+        condition: Condition = ALWAYS,
+    ) -> Iterator[Want]:
+        """Any one of several equal declarations will do. Overloads and variants are all wanted."""
+        equal: dict[tuple[str, Kind], Mask] = {}
+        satisfied = set()
+        overloads = self.node.has_cxx_syntax
+        for node, declaration in entries:
+            key = declaration.scope, declaration.kind
+            if declaration.kind is Kind.NAMESPACE:
+                continue
+            if node is self.node:
+                is_before = position == ANYWHERE or declaration.position <= position
+                if declaration.kind is Kind.FORWARD and is_before and not declaration.condition:
+                    satisfied.add(key)
+            elif declaration.kind is not Kind.FORWARD and (
+                declaration.condition
+                or declaration.traits & Trait.DEFINITION
+                or (overloads and declaration.kind in (Kind.FUNCTION, Kind.USING))
+            ):
+                yield Want(symbol, node.bit, strength, position, condition + declaration.condition)
+                if declaration.kind is Kind.CLASS:
+                    forward = declaration.scope, Kind.FORWARD
+                    equal[forward] = equal.get(forward, 0) | node.bit
+            else:
+                equal[key] = equal.get(key, 0) | node.bit
+        for key, providers in equal.items():
+            if key not in satisfied:
+                yield Want(symbol, providers, strength, position, condition)
+
+    def _named_wants(self, names: Iterable[str], strength: Strength) -> Iterator[Want]:
+        uses_std = "std" in self.lookup.view("").ranks
+        macros, reach = self._index.macros, self.reach & ~self.node.bit
+        for name in sorted(names):
+            entries = self.lookup.visible(name.removeprefix("struct "))
+            yield from self._entry_wants(name, entries, strength)
+            definitions = macros.within(name, reach)
+            for node, _ in definitions:
+                yield Want(name, node.bit, strength)
+            if library := library_name(name, uses_std):
+                is_sure = strength is Strength.IMPLIED and library.origin == "iso"
+                is_sure = is_sure and not entries and not definitions and name not in self.declared
+                providers = self._masks.of(library.providers)
+                yield Want(name, providers, strength, library=library if is_sure else None)
+
+    def _type_wants(self, words: Iterable[str]) -> Iterator[Want]:
+        for word in sorted(words):
+            for node, declaration in self.lookup.visible(word.removeprefix("struct ")):
+                if declaration.kind is Kind.CLASS and node is not self.node:
+                    yield Want(word, node.bit, Strength.IMPLIED, condition=declaration.condition)
+            if word.startswith(("std::", "struct ")) and (library := stdlib.lookup(word)):
+                yield Want(word, self._masks.of(library.providers), Strength.IMPLIED)
+
+
+class FactBase:
+    """The facts of every file that has been asked about."""
+
+    def __init__(self, index: SymbolIndex) -> None:
+        self.index = index
+        self.graph = index.graph
+        self.masks = LibraryMasks(index)
+        self._facts: dict[Node, Facts] = {}
+
+    def __getitem__(self, node: Node) -> Facts:
+        if (facts := self._facts.get(node)) is None:
+            facts = self._facts[node] = Facts(self.index, self.masks, node)
+        return facts

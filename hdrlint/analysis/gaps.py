@@ -1,0 +1,253 @@
+"""Headers that a file needs and does not include."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from msgspec import Struct
+
+from hdrlint import stdlib
+from hdrlint.analysis.exports import Export, Exports
+from hdrlint.analysis.facts import FactBase
+from hdrlint.analysis.lookup import Lookup
+from hdrlint.analysis.needs import Need, Resolver, Strength
+from hdrlint.analysis.portability import exists_under
+from hdrlint.preprocessor.conditions import Condition, excludes
+from hdrlint.preprocessor.nodes import Edge, Mask, Node
+from hdrlint.preprocessor.reach import mask_of
+from hdrlint.project.languages import Language
+from hdrlint.project.project import TEST_PATH, Origin
+from hdrlint.symbols.records import Form, Kind, Trait, Use
+
+_FREESTANDING = frozenset(
+    {"float.h", "iso646.h", "limits.h", "stdalign.h", "stdarg.h", "stdbool.h", "stddef.h",
+     "stdint.h", "stdnoreturn.h"}
+)  # fmt: skip
+# Macros that C23 made keywords, and others too common to blame on a header that is not there.
+_OFTEN_BUILT_IN = frozenset(
+    {"bool", "true", "false", "static_assert", "alignas", "alignof", "thread_local", "nullptr",
+     "noreturn", "complex", "imaginary", "I", "and", "or", "not", "xor", "unreachable"}
+)  # fmt: skip
+
+
+class Gap(Struct, frozen=True):
+    """A header that a file should include, and the uses that ask for it."""
+
+    header: Node
+    needs: list[Need]  # in order of use
+    route: Sequence[Edge]  # by which the first arrives, if that is known
+    is_reached: bool  # False if nothing that the file includes could supply it
+
+    @property
+    def symbol(self) -> str:
+        return self.needs[0].symbol
+
+    @property
+    def first_use(self) -> Use:
+        return self.needs[0].use
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(dict.fromkeys(need.use.condition for need in self.needs))
+
+
+class Providers:
+    """Chooses the header to propose for a symbol."""
+
+    def __init__(self, facts: FactBase, exports: Exports) -> None:
+        self._facts = facts
+        self._graph = facts.graph
+        self._exports = exports
+
+    def facade(self, route: Sequence[Edge]) -> Node:
+        """Return the last header on a route that is meant to be included by others."""
+        last = len(route) - 1
+        while last and self._exports.kind(route[last]) is Export.HIDDEN:
+            last -= 1
+        header = route[last].target
+        if self._exports.is_private(header):
+            return next(iter(self._exports.public_headers(header)), header)
+        return header
+
+    def library_header(self, node: Node, symbol: str, library: stdlib.LibraryName) -> Node:
+        """Return the first provider, as <cstdio> or as <stdio.h> after the file's own habit."""
+        header = self._graph.header(library.providers[0])
+        twin = header.system.twin if header.system else ""
+        if twin in library.providers and "::" not in symbol and self._prefers_cxx_names(node):
+            return self._graph.header(twin) if header.name.endswith(".h") else header
+        return header
+
+    def _prefers_cxx_names(self, node: Node) -> bool:
+        if node.language is not Language.CXX:
+            return False
+        if node.is_header and not node.outline.looks_like_cxx and node.name.endswith(".h"):
+            return False  # it may be meant for C as well
+        return (_cxx_name_lead([node]) or self._project_lead) > 0
+
+    @cached_property
+    def _project_lead(self) -> int:
+        own = (n for n in self._graph.files.values() if n.origin is Origin.OWN)
+        return _cxx_name_lead([n for n in own if n.language is Language.CXX])
+
+
+def _cxx_name_lead(nodes: Sequence[Node]) -> int:
+    """Count how many more includes are spelled like <cstdio> than like <stdio.h>."""
+    systems = (edge.target.system for node in nodes for edge in node.edges)
+    return sum(1 if system.family == "c++" else -1 for system in systems if system and system.twin)
+
+
+class GapFinder:
+    def __init__(
+        self, facts: FactBase, exports: Exports, providers: Providers, node: Node, at_hand: Mask
+    ) -> None:
+        self._base = facts
+        self._facts = facts[node]
+        self._graph = facts.graph
+        self._exports = exports
+        self._providers = providers
+        self._node = node
+        self._at_hand = at_hand
+        self._reached = [
+            n for n in self._graph.nodes(self._facts.reach) if not n.path or n.is_opaque
+        ]
+        self._reaches_opaque = any(n.is_opaque for n in self._reached)
+
+    def gaps(self) -> list[Gap]:
+        found: dict[Node, Gap] = {}
+        for need, header, route, is_reached in (*self._reached_needs(), *self._unreached_needs()):
+            if header is self._node or header.bit & self._at_hand or self._is_unwanted(header):
+                continue
+            twin = self._graph.included_header(header.system.twin) if header.system else None
+            gap = found.get(header) or (
+                found.get(twin) if twin and "::" not in need.symbol else None
+            )
+            if gap:
+                gap.needs.append(need)
+            else:
+                found[header] = Gap(header, [need], route, is_reached)
+        for gap in found.values():
+            gap.needs.sort(key=lambda need: need.use.position)
+        return list(found.values())
+
+    def _is_unwanted(self, header: Node) -> bool:
+        names = self._facts.marks.never_include
+        return any(header.name == name or header.name.endswith("/" + name) for name in names)
+
+    def _reached_needs(self) -> Iterator[tuple[Need, Node, Sequence[Edge], bool]]:
+        node, reach = self._node, self._graph.reach
+        for need in self._facts.resolution.needs:
+            if (
+                need.strength < Strength.SPELLED
+                or (need.providers | need.declarers) & self._at_hand
+            ):
+                continue
+            if not self._demands(need):
+                continue
+            mapped = (
+                self._exports.mappings.symbols.get(need.symbol) if self._exports.mappings else ()
+            )
+            stand_ins = [self._exports.named(name, node) for name in mapped or ()]
+            if mask_of(stand_ins) & self._at_hand:
+                continue
+            route = reach.route(node.edges, need.providers or need.declarers)
+            if route and route[-1].target.path:
+                if self._has_one_home(need):
+                    yield need, next(iter(stand_ins), self._providers.facade(route)), route, True
+            elif need.library and (header := self._library_header(need, need.library, route)):
+                yield need, header, route, bool(route) or self._may_arrive(need)
+
+    def _demands(self, need: Need) -> bool:
+        """Whether a use asks for more than a `struct name;` that the language supplies itself."""
+        if excludes(need.use.condition, self._node.ambient):
+            return False
+        if need.use.form is not Form.TAG_POINTER:
+            return True
+        if need.library:
+            return not self._node.is_header and bool(need.providers & self._facts.reach)
+        members = self._facts.symbols.members
+        return any(not members.isdisjoint(entry[1].members or ()) for entry in need.entries)
+
+    def _has_one_home(self, need: Need) -> bool:
+        """Overloads in several headers leave open which one a call needs."""
+        homes = {node for node, declaration in need.entries if declaration.kind is Kind.FUNCTION}
+        return len(homes) < 2 or not self._node.has_cxx_syntax or any(n.platform for n in homes)
+
+    def _library_header(
+        self, need: Need, library: stdlib.LibraryName, route: Sequence[Edge]
+    ) -> Node | None:
+        node, use = self._node, need.use
+        header = self._providers.library_header(node, need.symbol, library)
+        if node.flags.freestanding and header.name not in _FREESTANDING:
+            return None
+        if not exists_under(header, use.condition + node.ambient):
+            return None
+        if route:
+            facade = self._providers.facade(route)
+            is_iso = library.origin == "iso"
+            return header if facade is route[-1].target or is_iso else facade
+        if use.form is Form.TEST or need.symbol in _OFTEN_BUILT_IN or library.origin == "extension":
+            return None
+        if library.origin != "iso" and (self._reaches_opaque or use.condition):
+            return None
+        in_context = self._base.index.macros.within(use.name, self._graph.context(node))
+        return None if in_context or self._facts.symbols.has_mystery else header
+
+    def _may_arrive(self, need: Need) -> bool:
+        """Whether a standard name could be coming through a system or opaque header."""
+        if not need.symbol.startswith("std::"):
+            return bool(self._reached)
+        return any(not n.system or n.system.family != "c" for n in self._reached)
+
+    def _unreached_needs(self) -> Iterator[tuple[Need, Node, Sequence[Edge], bool]]:
+        """Look for the names that resolve nowhere in the headers that the file does not reach."""
+        node, index = self._node, self._base.index
+        context = self._graph.context(node)
+        is_blind = self._reaches_opaque or self._facts.symbols.has_mystery
+        uses = [use for use in self._facts.unknown_uses if _is_evident(use)]
+        if not uses or (is_blind and not context):
+            return
+        names = {part for use in uses for part in use.name.split("::") if part}
+        candidates = index.headers_mentioning(names) & (context if is_blind else -1)
+        lookup = Lookup(index, node, candidates | self._facts.reach)
+        resolver = Resolver(index, self._base.masks, node, lookup, candidates | self._facts.reach)
+        for use in uses:
+            view = lookup.view(use.scope)
+            if view.has_unknown_base and use.form is Form.CALL and "::" not in use.name:
+                continue
+            if use.name.partition("::")[0] in view.members:
+                continue
+            need = resolver.resolve(use, view, [])
+            if need and (header := self._sole_provider(need, context)):
+                yield need, header, (), False
+
+    def _sole_provider(self, need: Need, context: Mask) -> Node | None:
+        node = self._node
+        providers = need.providers & context or need.providers
+        if need.strength < Strength.SPELLED or providers.bit_count() != 1:
+            return None
+        if (
+            any(entry[1].traits & Trait.GENERATED for entry in need.entries)
+            and not providers & context
+        ):
+            return None
+        (header,) = self._graph.nodes(providers)
+        if not header.path or self._exports.is_fragment(header) or header.bit & self._facts.reach:
+            return None
+        if providers & context:
+            route = self._graph.reach.route(node.parent.edges, providers) if node.parent else ()
+            header = self._providers.facade(route) if route else header
+            return None if self._graph.reach.maybe(header) & node.bit else header
+        is_stranger = (
+            header.origin is not Origin.OWN
+            or need.use.condition
+            or header.platform not in ("", node.platform)
+            or (header.has_cxx_syntax and not node.has_cxx_syntax)
+            or (TEST_PATH.search(header.name) and not TEST_PATH.search(node.name))
+        )
+        return None if is_stranger else header
+
+
+def _is_evident(use: Use) -> bool:
+    """Whether an unresolved name is surely no local or member that the scanner missed."""
+    if use.form in (Form.TEST, Form.UNSPELLED, Form.IN_OWN_MACRO):
+        return False
+    return use.form is not Form.PLAIN or not use.name.islower() or "_" in use.name[1:-1]

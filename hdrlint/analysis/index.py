@@ -1,0 +1,85 @@
+"""The declarations of the project by name. Files are scanned only once something asks for them.
+
+Since the index holds whatever has been asked for so far, no answer may depend on all of it:
+callers load what a file reaches, or what mentions a name, and look at nothing else.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
+from typing import Protocol
+
+from hdrlint.preprocessor.graph import Graph
+from hdrlint.preprocessor.nodes import Mask, Node
+from hdrlint.preprocessor.reach import mask_of
+from hdrlint.symbols.records import Declaration, Kind, Symbols, Trait
+from hdrlint.symbols.visibility import MacroIndex
+
+Entry = tuple[Node, Declaration]
+
+_NOTHING = Symbols()
+
+
+class Scanner(Protocol):
+    macros: MacroIndex
+
+    def scan(self, nodes: Sequence[Node]) -> list[Symbols]: ...
+
+    def mentioning(self, names: Set[str], nodes: Sequence[Node]) -> list[Node]:
+        """Return the files whose text holds any of the names."""
+
+
+class SymbolIndex:
+    def __init__(self, graph: Graph, scanner: Scanner) -> None:
+        self.graph = graph
+        self.macros = scanner.macros
+        self.entries: dict[str, list[Entry]] = defaultdict(list)
+        self.directives: list[Entry] = []
+        self.switched_off: dict[str, Mask] = defaultdict(int)
+        self._scanner = scanner
+        self._symbols: dict[Node, Symbols] = {}
+        self._loaded: Mask = 0
+
+    def symbols(self, node: Node) -> Symbols:
+        if node not in self._symbols:
+            self.load([node])
+        return self._symbols.get(node, _NOTHING)
+
+    def load(self, nodes: Iterable[Node]) -> None:
+        """Scan files and all that they reach. One call for many lets workers share them."""
+        wanted = [node for node in nodes if node not in self._symbols and node.path]
+        reached = 0
+        for node in wanted:
+            reached |= self.graph.reach.maybe(node)
+        everything = dict.fromkeys([*self.graph.nodes(reached & ~self._loaded), *wanted])
+        self._loaded |= reached
+        if files := [node for node in everything if node.path]:
+            for node, symbols in zip(files, self._scanner.scan(files), strict=True):
+                self._add(node, symbols)
+
+    def load_mentioning(self, names: Set[str], nodes: Sequence[Node]) -> list[Node]:
+        found = self._scanner.mentioning(names, nodes) if names else []
+        self.load(found)
+        return found
+
+    def headers_mentioning(self, names: Set[str]) -> Mask:
+        headers = [node for node in self.graph.files.values() if node.is_header]
+        return mask_of(self.load_mentioning(names, headers))
+
+    def _add(self, node: Node, symbols: Symbols) -> None:
+        self._symbols[node] = symbols
+        if not node.bit:
+            return
+        for name in node.outline.switched_off:
+            self.switched_off[name] |= node.bit
+        for declaration in symbols.declarations:
+            if declaration.kind is Kind.DIRECTIVE:
+                self.directives.append((node, declaration))
+            elif provides(declaration):
+                self.entries[declaration.name].append((node, declaration))
+
+
+def provides(declaration: Declaration) -> bool:
+    """Whether a declaration makes a name available, and does not just complete one."""
+    if declaration.traits & Trait.SPECIALISATION or declaration.kind is Kind.DIRECTIVE:
+        return False
+    return not declaration.traits & Trait.QUALIFIED or declaration.kind is Kind.CLASS

@@ -1,0 +1,187 @@
+"""Name lookup as seen from one file: namespaces, using-directives, classes and their bases."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from hdrlint.analysis.index import Entry, SymbolIndex, provides
+from hdrlint.preprocessor.nodes import Mask, Node
+from hdrlint.symbols.records import Kind, Trait
+
+_TEMPLATE_ARGUMENTS = re.compile(r" ?<[^<>]*>")
+_BASE_NOISE = re.compile(r"\b(?:public|protected|private|virtual|typename|template|const)\b| ")
+_NAMESPACES = (Kind.NAMESPACE, Kind.NAMESPACE_ALIAS)
+_DEEPEST = 12
+
+
+class View(Struct):
+    """What is in sight from one scope."""
+
+    ranks: dict[str, int]  # the scopes to search; the lowest rank that has a name hides the rest
+    members: set[str]
+    has_unknown_base: bool = False
+
+
+class Result(Struct, frozen=True):
+    """What a written name leads to. With no entries, `name` may be the standard library's."""
+
+    name: str  # up to the first part that is no namespace
+    entries: Sequence[Entry] = ()
+    aliases: Sequence[Entry] = ()  # namespace aliases on the way
+
+
+class Lookup:
+    def __init__(self, index: SymbolIndex, node: Node, reach: Mask) -> None:
+        self._entries = index.entries
+        self._reach = reach & ~node.bit
+        self._own: dict[str, list[Entry]] = defaultdict(list)
+        self._visible: dict[str, list[Entry]] = {}
+        self._views: dict[str, View] = {}
+        self._directives: dict[str, list[str]] = defaultdict(list)
+        symbols = index.symbols(node)
+        directives = [entry[1] for entry in index.directives if entry[0].bit & self._reach]
+        for declaration in symbols.declarations:
+            if declaration.kind is Kind.DIRECTIVE:
+                directives.append(declaration)
+            elif provides(declaration):
+                self._own[declaration.name].append((node, declaration))
+        for directive in directives:
+            target = self._namespace(directive.signature, directive.scope)
+            self._directives[directive.scope].append(target)
+        home = next((d.scope for d in symbols.declarations if d.kind is Kind.FUNCTION), "")
+        for written in symbols.local_directives:
+            self._directives[""].append(self._namespace(written, home))
+        self._views.clear()
+
+    def visible(self, name: str) -> list[Entry]:
+        """Return every declaration of an unqualified name that the file reaches, in any scope."""
+        found = self._visible.get(name)
+        if found is None:
+            reach = self._reach
+            found = [entry for entry in self._entries.get(name, ()) if entry[0].bit & reach]
+            if name in self._own:
+                found += self._own[name]
+            self._visible[name] = found
+        return found
+
+    def view(self, scope: str) -> View:
+        if (view := self._views.get(scope)) is None:
+            view = self._views[scope] = View({}, set())
+            if scope:
+                self._enter(scope, view)
+            else:
+                view.ranks = dict.fromkeys(self._with_directives(""), 0)
+        return view
+
+    def find(self, written: str, view: View) -> Result:
+        """Look up `name`, `a::b::name` or `::name`."""
+        if "::" not in written:
+            return Result(written, self._unqualified(written, view))
+        first, *rest = written.split("::")
+        if not first:
+            view, first, rest = self.view(""), rest[0], rest[1:]
+        if first == "std":
+            return Result("::".join([first, *rest]))
+        entries = self._unqualified(first, view)
+        entries = [e for e in entries if e[1].kind > Kind.ENUMERATOR] or self._outer(first, view)
+        aliases: list[Entry] = []
+        name = first
+        for number, part in enumerate(rest):
+            if not entries or entries[0][1].kind not in _NAMESPACES:
+                break
+            declaration = entries[0][1]
+            if declaration.kind is Kind.NAMESPACE_ALIAS:
+                aliases += entries
+                namespace = self._namespace(declaration.signature, declaration.scope)
+            elif declaration.traits & Trait.INLINE:
+                namespace = declaration.scope
+            else:
+                namespace = declaration.qualified_name
+            if namespace.partition("::")[0] == "std":
+                return Result("::".join([namespace, *rest[number:]]), (), aliases)
+            scopes = self._with_directives(namespace)
+            entries = [entry for entry in self.visible(part) if entry[1].scope in scopes]
+            name += "::" + part
+        return Result(name if entries else written.removeprefix("::"), entries, aliases)
+
+    def _unqualified(self, name: str, view: View) -> Sequence[Entry]:
+        entries = self.visible(name)
+        ranks = view.ranks
+        if len(entries) < 2:
+            return entries if entries and entries[0][1].scope in ranks else ()
+        entries = [entry for entry in entries if entry[1].scope in ranks]
+        nearest = min((ranks[entry[1].scope] for entry in entries), default=0)
+        return [entry for entry in entries if ranks[entry[1].scope] == nearest]
+
+    def _outer(self, name: str, view: View) -> list[Entry]:
+        """Before `::`, a function or variable does not hide a namespace or class."""
+        entries = self.visible(name)
+        return [e for e in entries if e[1].kind > Kind.ENUMERATOR and e[1].scope in view.ranks]
+
+    def _with_directives(self, namespace: str) -> list[str]:
+        scopes = [namespace]
+        for scope in scopes:
+            scopes += [other for other in self._directives.get(scope, ()) if other not in scopes]
+        return scopes
+
+    def _namespace(self, written: str, scope: str, depth: int = 0) -> str:
+        """Return the full name of the namespace that a directive or alias names."""
+        entries = self.find(written, self.view(scope)).entries if depth < _DEEPEST else ()
+        if not entries or written.partition("::")[0] == entries[0][1].name == "std":
+            return written.removeprefix("::")
+        declaration = entries[0][1]
+        if declaration.kind is Kind.NAMESPACE_ALIAS:
+            return self._namespace(declaration.signature, declaration.scope, depth + 1)
+        return (
+            declaration.scope if declaration.traits & Trait.INLINE else declaration.qualified_name
+        )
+
+    def _enter(self, scope: str, view: View) -> None:
+        """Fill in the view of a scope, from that of the scope around it."""
+        outer_name, _, last = scope.rpartition("::")
+        outer = self.view(outer_name)
+        view.ranks, view.members = dict(outer.ranks), outer.members
+        view.has_unknown_base = outer.has_unknown_base
+        entries = self._unqualified(last, outer)
+        rank = min(outer.ranks.values()) - 2
+        if entries and entries[0][1].kind in _NAMESPACES:
+            # `void a::f()` inside `namespace a` opens `a`, not `a::a`.
+            for name in self._with_directives(entries[0][1].qualified_name):
+                view.ranks[name] = view.ranks.get(name, 0)
+            view.ranks[entries[0][1].qualified_name] = rank
+            return
+        view.members = set(outer.members)
+        view.ranks[scope] = rank
+        classes = list(self._classes(entries, view, 0))
+        view.has_unknown_base |= not classes
+        for _, declaration in classes:
+            view.members.update(declaration.members or ())
+            view.ranks[declaration.qualified_name] = rank
+        for _, declaration in classes[:1]:
+            view.ranks.setdefault(declaration.scope, rank + 1)
+            view.members.discard(declaration.name)
+
+    def _classes(self, entries: Sequence[Entry], view: View, depth: int) -> Iterator[Entry]:
+        """Yield the classes that entries stand for, then their bases."""
+        for entry in entries if depth < _DEEPEST else ():
+            declaration = entry[1]
+            if declaration.members is not None:
+                yield entry
+            if declaration.kind not in (Kind.CLASS, Kind.ALIAS, Kind.USING):
+                continue
+            for base in base_names(declaration.signature) if declaration.signature else ():
+                around = self.view(declaration.scope)
+                found = [e for e in self.find(base, around).entries if e[1] is not declaration]
+                view.has_unknown_base |= not found and not base.startswith("std::")
+                yield from self._classes(found, view, depth + 1)
+
+
+def base_names(signature: str) -> list[str]:
+    """Return `Base` and `a::Other` from `: public Base<T>, a::Other`."""
+    text = signature.replace(">>", "> >")
+    while (shorter := _TEMPLATE_ARGUMENTS.sub("", text)) != text:
+        text = shorter
+    text = text.partition("@")[0].strip().removeprefix("typedef").removeprefix(": ")
+    return [name for name in _BASE_NOISE.sub("", text).split(",") if name.strip(":")]

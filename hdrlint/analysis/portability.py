@@ -1,0 +1,92 @@
+"""Which platforms have a header, and which code is meant for only some of them."""
+
+from collections.abc import Iterable
+
+from hdrlint.preprocessor.conditions import Condition, excludes
+from hdrlint.preprocessor.nodes import Edge, Node
+from hdrlint.project.flags import parse_standard
+from hdrlint.project.languages import Language
+from hdrlint.project.platforms import platform_test
+
+# Tests that say nothing about the platform. Any other may be a project's own name for one.
+_NEUTRAL_TESTS = frozenset(
+    sign + test
+    for sign in ("", "!")
+    for test in ("defined(__cplusplus)", "defined(NDEBUG)", "defined(DEBUG)", "defined(_DEBUG)")
+)
+
+
+def exists_under(header: Node, condition: Condition) -> bool:
+    """Whether a system header exists on any platform where a condition can hold."""
+    if header.system is None or not condition:
+        return True
+    return any(not excludes(condition, (platform_test(p),)) for p in header.system.platforms)
+
+
+def lacking(header: Node, targets: Iterable[str]) -> list[str]:
+    """Return the targets that do not have a system header."""
+    system = header.system
+    if system is None or system.family == "pre-standard":
+        return []
+    return [target for target in targets if target not in system.platforms]
+
+
+def may_name_platform(condition: Condition) -> bool:
+    return not _NEUTRAL_TESTS.issuperset(condition)
+
+
+def is_platform_specific(node: Node) -> bool:
+    """Whether a file's path names a platform, or only such code includes it."""
+    pending, seen = [node], {node}
+    for current in pending:
+        if current.platform or _refuses_other_platforms(current):
+            continue
+        if not current.includers:
+            return False
+        for edge in current.includers:
+            if not may_name_platform(edge.include.condition) and edge.source not in seen:
+                seen.add(edge.source)
+                pending.append(edge.source)
+    return True
+
+
+def _refuses_other_platforms(node: Node) -> bool:
+    """Match `#ifndef __linux__ / #error`."""
+    errors = (pragma for pragma in node.outline.pragmas if pragma.keyword == "error")
+    return any(
+        len(error.condition) == 1
+        and any(
+            excludes(error.condition, (platform_test(p),)) for p in ("linux", "windows", "macos")
+        )
+        and error.condition[0].startswith("!")
+        for error in errors
+    )
+
+
+def is_shielded(edge: Edge) -> bool:
+    """Whether an include is compiled only on the platforms that it was written for."""
+    return may_name_platform(edge.condition) or is_platform_specific(edge.source)
+
+
+def standard_year(node: Node) -> int:
+    """Return the year of the standard that a file is compiled to, or 0 if that is not known."""
+    standard = parse_standard(node.flags.std)
+    return standard[1] if standard and standard[0] == (node.language is Language.CXX) else 0
+
+
+def first_standard(header: Node, user: Node) -> int:
+    """Return the year of the first standard of the user's language that has a header, or 0."""
+    if header.system is None:
+        return 0
+    return header.system.cxx_since if user.language is Language.CXX else header.system.c_since
+
+
+def deprecation(header: Node, user: Node) -> str:
+    """Return why a file should not include a header, or ""."""
+    system = header.system
+    if system is None or not system.deprecation:
+        return ""
+    if system.deprecated_since and user.language is not Language.CXX:
+        return ""
+    year = standard_year(user)
+    return "" if year and year < system.deprecated_since else system.deprecation

@@ -1,0 +1,156 @@
+"""The uses that a file never spells.
+
+`store_first()->weight` needs the body of whatever `store_first` returns. Without a type checker we
+take the wider answer: follow the types in the declarations of everything that the file uses, then
+their bases and the types of the members that it names, and so on. Macros are followed the same
+way, through every definition. Names here are unqualified, which can only make the answer wider.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from hdrlint import stdlib
+from hdrlint.analysis.index import Entry, SymbolIndex
+from hdrlint.analysis.lookup import Lookup
+from hdrlint.analysis.needs import Resolution
+from hdrlint.preprocessor.lexer import is_name
+from hdrlint.preprocessor.macros import body_tokens, parameter_names
+from hdrlint.preprocessor.nodes import Mask, Node
+from hdrlint.preprocessor.records import Macro
+from hdrlint.symbols.keywords import CXX, ISO_C
+from hdrlint.symbols.records import Declaration, Kind, Symbols, Trait
+
+_TYPE_WORD = re.compile(r"std(?: :: \w+)+|(?:struct|union) \w+|[^\W\d][\w$]*")
+_TYPE_KINDS = (Kind.CLASS, Kind.FORWARD, Kind.ALIAS, Kind.USING)
+# Members that code reaches without naming them.
+_SILENT_MEMBERS = frozenset({"()", "begin", "end", "get", "value_type", "promise_type"})
+
+
+@lru_cache(maxsize=1 << 16)
+def type_words(signature: str) -> frozenset[str]:
+    """Return the words of a signature that may name types: `T`, `struct tag`, `std::ostream`."""
+    words = {
+        word.replace(" :: ", "::").replace("union ", "struct ")
+        for word in _TYPE_WORD.findall(signature)
+    }
+    return frozenset(words - CXX.keywords)
+
+
+@lru_cache(maxsize=1 << 16)
+def macro_words(macro: Macro) -> tuple[frozenset[str], frozenset[str]]:
+    """Return the names in a macro's body, and apart from them the members that it selects."""
+    tokens = body_tokens(macro.body or "")
+    names, members = set(), set()
+    library = ""
+    for before, token in zip(("", *tokens), tokens, strict=False):
+        if not is_name(token):
+            library = library if token == "::" else ""
+        elif before in (".", "->"):
+            members.add(token)
+        elif library or token == "std":
+            library = f"{library}::{token}" if library else token
+            names.add(library)
+        elif before in ("struct", "union"):
+            names.add(f"struct {token}")
+        else:
+            names.add(token)
+    if "new" in names:
+        names.add("std::nothrow_t")
+    if "typeid" in names:
+        names.add("std::type_info")
+    return frozenset(names - ISO_C - {"std", *parameter_names(macro)}), frozenset(members)
+
+
+class Unspelled:
+    """All that one file may depend on, beyond what it names."""
+
+    def __init__(
+        self,
+        index: SymbolIndex,
+        node: Node,
+        symbols: Symbols,
+        lookup: Lookup,
+        resolution: Resolution,
+    ) -> None:
+        self.from_macros: set[str] = set()  # names in the bodies of the macros that it expands
+        self.types: set[str] = set()
+        self.members = set(symbols.members) | resolution.members
+        self.accessed: list[Entry] = []  # classes of which the file itself names a member
+        self._named_members = frozenset(self.members)
+        self._definitions = index.macros.definitions
+        self._lookup = lookup
+        # A constructor or destructor handles every member of its class.
+        self._constructed = {
+            declaration.name.lstrip("~")
+            for declaration in symbols.declarations
+            if declaration.kind is Kind.FUNCTION and declaration.traits & Trait.QUALIFIED
+        }
+        self._node = node
+        self._follow_macros(resolution, index.graph.reach.maybe(node) | index.graph.context(node))
+        self.members.update(use.name for use in resolution.unresolved)
+        self.members |= symbols.mentions
+        self._follow_types(resolution, self.from_macros | symbols.mentions)
+
+    def _follow_macros(self, resolution: Resolution, in_sight: Mask) -> None:
+        definitions, node = self._definitions, self._node
+        names = {need.use.name for need in resolution.needs if need.macros}
+        names.update(use.name for use in resolution.unresolved)
+        pending = list(names & definitions.keys())
+        while pending:
+            for definer, macro in definitions[pending.pop()]:
+                if macro.body and (definer.bit & in_sight or definer is node):
+                    words, members = macro_words(macro)
+                    self.members |= members
+                    fresh = (words | members & definitions.keys()) - self.from_macros
+                    self.from_macros |= fresh
+                    pending += fresh & definitions.keys()
+
+    def _follow_types(self, resolution: Resolution, names: Iterable[str]) -> None:
+        visible = self._lookup.visible
+        pending = [entry for need in resolution.needs for entry in need.entries]
+        for name in names:
+            pending += visible(name.removeprefix("struct "))
+        done: set[int] = set()
+        while pending:
+            entry = pending.pop()
+            if id(entry[1]) in done:
+                continue
+            done.add(id(entry[1]))
+            for signature in self._signatures(entry):
+                for word in type_words(signature) - self.types:
+                    self.types.add(word)
+                    found = visible(word.removeprefix("struct "))
+                    pending += [other for other in found if other[1].kind in _TYPE_KINDS]
+
+    def _signatures(self, entry: Entry) -> list[str]:
+        declaration = entry[1]
+        members = declaration.members
+        if declaration.kind is Kind.FORWARD:
+            return [declaration.name]
+        if members is None:
+            return [declaration.signature]
+        if not self._named_members.isdisjoint(members):
+            self.accessed.append(entry)
+        names = self.members & members.keys()
+        if self._node.has_cxx_syntax:
+            names.update(_silent_members(declaration, members))
+        if declaration.name in self._constructed:
+            names.update(name for name in members if "(" not in members[name])
+        return [declaration.name, declaration.signature, *(f"{n} {members[n]}" for n in names)]
+
+
+def _silent_members(declaration: Declaration, members: dict[str, str]) -> list[str]:
+    has_destructor = f"~{declaration.name}" in members
+    return [
+        name
+        for name, signature in members.items()
+        if name in _SILENT_MEMBERS
+        or name.startswith("operator")
+        or (not has_destructor and "unique_ptr" in signature)
+    ]
+
+
+def library_name(word: str, uses_std: bool) -> stdlib.LibraryName | None:
+    library = stdlib.lookup(word) or (stdlib.lookup(f"std::{word}") if uses_std else None)
+    return library if library and library.kind != "namespace" else None

@@ -1,0 +1,62 @@
+"""From arguments to a command to an exit code."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+
+from hdrlint import __version__
+from hdrlint.cli.arguments import parse_arguments
+from hdrlint.errors import InternalError, UserError
+
+_FAILED = 2
+_INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Run a command line. Each command is the function `run` of the module with its name."""
+    try:
+        options = parse_arguments(arguments)
+        code: int = import_module(f"hdrlint.cli.{options.command}").run(options)
+        sys.stdout.flush()
+    except UserError as error:
+        return _fail(str(error), _FAILED)
+    except KeyboardInterrupt:
+        return _fail("interrupted", _INTERRUPTED)
+    except BrokenPipeError:  # `hdrlint | head`
+        return 1
+    except Exception as error:
+        if os.environ.get("HDRLINT_TRACEBACK"):
+            raise
+        what = error if isinstance(error, InternalError) else f"{type(error).__name__}: {error}"
+        return _fail(
+            f"internal error in hdrlint {__version__}: {what}. Please report it to the project's "
+            "issue tracker, with the output of a run with HDRLINT_TRACEBACK=1",
+            _FAILED,
+        )
+    return code
+
+
+def run() -> None:
+    """The `hdrlint` program."""
+    # A run builds millions of objects and needs them all until it ends. Collecting them on the
+    # way, and freeing them one by one on exit, would take a third of its time.
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    code = main(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(code)
+
+
+def _fail(message: str, code: int) -> int:
+    from hdrlint.report.terminal import complain
+
+    complain("error", message)
+    return code

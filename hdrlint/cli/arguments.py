@@ -1,0 +1,96 @@
+"""The command line."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from hdrlint import __version__
+from hdrlint.errors import UserError
+
+# Each format's module in `hdrlint.report`, and its function from a report to text.
+FORMATS = {"full": "text.full", "concise": "text.concise", "json": "json.render"}
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message} (see `{self.prog} --help`)")
+
+
+def parse_arguments(arguments: Sequence[str]) -> Namespace:
+    """Parse a command line. Only the named command's parser is built, to start up sooner."""
+    is_named = bool(arguments) and arguments[0] in COMMANDS
+    command = arguments[0] if is_named else "check"
+    summary, add_options = COMMANDS[command]
+    others = ", ".join(name for name in COMMANDS if name != "check")
+    parser = _Parser(
+        prog=f"hdrlint {command}" if is_named else "hdrlint",
+        description=summary,
+        epilog=None if is_named else f"Other commands, each with its own --help: {others}.",
+        allow_abbrev=False,
+    )
+    add_options(parser)
+    return parser.parse_intermixed_args(arguments[is_named:], Namespace(command=command))
+
+
+def _names(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise ArgumentTypeError(f"`{text}` is not a positive number")
+    return int(text)
+
+
+def _project_options(parser: ArgumentParser) -> None:
+    """Add the options of every command that reads a project."""
+    add = parser.add_argument_group("project").add_argument
+    add("-p", dest="build_dir", metavar="BUILD_DIR", help="folder of compile_commands.json")
+    add("-I", dest="include_dirs", metavar="DIR", action="append", default=[], help="search here")
+    add(
+        "-D", dest="defines", metavar="NAME[=V]", action="append", default=[], help="define a macro"
+    )
+    add("-U", dest="undefines", metavar="NAME", action="append", default=[], help="undo a -D")
+    add("--std", default="", help="the oldest standard that the code must meet, such as c++17")
+    add("--config", metavar="FILE", help="read this in place of .hdrlint.toml")
+    add("--exclude", metavar="GLOB", action="append", default=[], help="do not report these files")
+    add("--force-exclude", action="store_true", help="exclude files that are named, too")
+    add("--no-cache", action="store_true", help="neither read nor write the cache")
+    add("-j", dest="jobs", metavar="N", type=_positive, default=0, help="processes (one per core)")
+
+
+def _rule_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("rules (names with commas between, or ALL)").add_argument
+    for flag, text in (
+        ("--select", "run only these"),
+        ("--extend-select", "run these as well"),
+        ("--ignore", "do not run these"),
+    ):
+        add(flag, metavar="R,..", type=_names, action="extend", help=text)
+
+
+def _check_options(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", metavar="PATH", nargs="*", help="what to report on (default: .)")
+    parser.add_argument("--version", action="version", version=f"hdrlint {__version__}")
+    add = parser.add_argument_group("fixes").add_argument
+    add("--fix", action="store_true", help="apply the safe fixes")
+    add("--unsafe-fixes", action="store_true", help="with --fix or --diff: the unsafe ones too")
+    add("--diff", action="store_true", help="print the fixes as a patch, and write nothing")
+    add("--verify", action="store_true", help="with -p: keep only the fixes that compile")
+    add = parser.add_argument_group("output").add_argument
+    add("--output-format", choices=FORMATS, default="full")
+    add("-o", "--output-file", metavar="FILE", help="write the findings here")
+    add("--statistics", action="store_true", help="count the findings of each rule")
+    add("--fail-on", choices=("error", "warning"), help="the lowest severity that exits with 1")
+    _rule_options(parser)
+    _project_options(parser)
+
+
+def _rule_command_options(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", nargs="?", help="the rule to explain")
+
+
+COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
+    "check": ("Check the includes and headers of C and C++ code.", _check_options),
+    "rule": ("List the rules, or explain one.", _rule_command_options),
+}

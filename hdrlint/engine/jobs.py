@@ -1,0 +1,72 @@
+"""The work that is done file by file, in whichever process gets to it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from msgspec import Struct
+
+from hdrlint.errors import InternalError, UnreadableError
+from hdrlint.preprocessor.lexer import Text
+from hdrlint.preprocessor.nodes import Node
+from hdrlint.preprocessor.outline import read_outline
+from hdrlint.preprocessor.records import Outline
+from hdrlint.project.languages import classify
+from hdrlint.project.source import Sources
+from hdrlint.symbols.records import Symbols
+from hdrlint.symbols.visibility import MacroIndex, Sight, VisibleMacros
+
+_WORD_BYTES = bytes(
+    byte if chr(byte).isalnum() or byte in b"_$" or byte > 127 else 32 for byte in range(256)
+)
+
+
+@contextmanager
+def working_on(path: str) -> Iterator[None]:
+    """Put a file's name to any fault of ours that it brings out."""
+    try:
+        yield
+    except (ArithmeticError, LookupError, TypeError, ValueError, AttributeError, RuntimeError) as e:
+        raise InternalError(f"{path}: {type(e).__name__}: {e}") from e
+
+
+class Outlining(Struct, frozen=True):
+    sources: Sources
+    paths: Sequence[str]
+
+    def __call__(self, number: int) -> Outline:
+        path = self.paths[number]
+        try:
+            with working_on(path):
+                language_is_known = classify(path)[1] is not None
+                text = self.sources.text(path)
+                return read_outline(text, language_is_known, bool(self.sources.encoding))
+        except UnreadableError as error:
+            return Outline(problem=str(error))
+
+
+class Scanning(Struct, frozen=True):
+    sources: Sources
+    macros: MacroIndex
+    files: Sequence[tuple[Node, Sight]]
+
+    def __call__(self, number: int) -> Symbols:
+        from hdrlint.symbols.scan import scan
+
+        node, sight = self.files[number]
+        try:
+            with working_on(node.path):
+                text = Text(self.sources.text(node.path))
+                if len(text.physical) != node.outline.size:
+                    raise UnreadableError("it changed while it was being read")
+                return scan(node, text, VisibleMacros(self.macros, node, sight))
+        except UnreadableError as error:
+            return Symbols(problem=str(error))
+
+
+def read_words(sources: Sources, path: str) -> bytes:
+    """Return every word in a file, comments included, each once and between blanks."""
+    try:
+        data = sources.text(path).replace("\\\n", "").encode("latin-1")
+    except UnreadableError:
+        return b""
+    return b" %b " % b" ".join(set(data.translate(_WORD_BYTES).split()))

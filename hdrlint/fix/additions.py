@@ -1,0 +1,222 @@
+"""Deciding under which condition an include is added, and whether adding it is safe."""
+
+import re
+from collections.abc import Collection
+from typing import get_args
+
+from msgspec import Struct
+
+from hdrlint import stdlib
+from hdrlint.analysis.analysis import AnalysedFile, Analysis
+from hdrlint.analysis.portability import (
+    deprecation,
+    is_platform_specific,
+    lacking,
+    may_name_platform,
+)
+from hdrlint.engine.intents import AddInclude
+from hdrlint.fix.ordering import Ordering
+from hdrlint.fix.slots import Slot, Slots, common_prefix
+from hdrlint.preprocessor.conditions import ALWAYS, Condition, excludes, implies, to_expression
+from hdrlint.preprocessor.lexer import NAME
+from hdrlint.preprocessor.nodes import Edge, Node
+from hdrlint.preprocessor.reach import includers_of
+from hdrlint.preprocessor.records import Include
+from hdrlint.project.languages import Language
+from hdrlint.project.platforms import Target, platform_test
+from hdrlint.symbols.records import Kind
+
+_PREDEFINED_TEST = re.compile(r"(?:defined|_[A-Z_]\w*|WIN32|[^A-Za-z_])*")
+
+
+class Addition(Struct, frozen=True, eq=False):
+    """An include to be written."""
+
+    edge: Edge  # as it will be in the graph
+    slot: Slot
+    wrapper: Condition  # of a new `#if` around it
+    hazard: str  # why it is unsafe, if it is
+    is_possible: bool = True
+
+
+class Adder:
+    def __init__(self, analysis: Analysis, selected_rules: Collection[str]) -> None:
+        self.ordering = Ordering(analysis)
+        self._analysis = analysis
+        self._reach = analysis.graph.reach
+        self._selected_rules = selected_rules
+        self._slots: dict[Node, Slots] = {}
+
+    def slots(self, node: Node) -> Slots:
+        if node not in self._slots:
+            self._slots[node] = Slots(self._analysis.file(node))
+        return self._slots[node]
+
+    def plan(self, intent: AddInclude) -> Addition:
+        node, header = intent.file, intent.header
+        file, slots = self._analysis.file(node), self.slots(node)
+        earlier = [edge for edge in node.edges if edge.include.position < intent.before]
+        arrivals = [edge for edge in earlier if self._reach.maybe(edge.target) & header.bit]
+        sure = [edge for edge in arrivals if self._assures([edge], intent)]
+        arrival = sure[0] if sure else arrivals[-1] if arrivals else None
+        condition, hazard = self._condition(intent, earlier)
+        host = self._host(condition, arrival, intent, slots)
+        wrapper = condition[len(host) :]
+        if arrival and not wrapper:
+            slot = slots.after(arrival.include.position, host, intent.before)
+        else:
+            slot = (
+                slots.after(intent.before, host, intent.before)
+                if wrapper
+                else (slots.last(host, intent.before))
+            )
+        spelling = self._analysis.speller.spell(node, header)
+        include = Include(
+            slot.position, slot.line, slot.line, host + wrapper, spelling.name, spelling.delimiter
+        )
+        edge = Edge(node, header, include, include.condition)
+        if self._reach.maybe(header) & node.bit:
+            return Addition(edge, slot, wrapper, f"{header.label} includes this file", False)
+        hazard = (
+            hazard
+            or ("" if spelling.is_sure else f"the build may not find {spelling.text} from here")
+            or self._order_hazard(edge, arrival, earlier)
+            or _wrapper_hazard(file, wrapper, slot)
+            or (self._file_hazard(edge, arrival) if header.path else self._system_hazard(edge))
+        )
+        return Addition(edge, slot, wrapper, hazard)
+
+    def _assures(self, edges: list[Edge], intent: AddInclude) -> bool:
+        ambient, bit = intent.file.ambient, intent.header.bit
+        if any(not edge.condition and self._reach.always(edge.target) & bit for edge in edges):
+            return True
+        return all(self._reach.assures(edges, bit, used + ambient) for used in intent.conditions)
+
+    def _condition(self, intent: AddInclude, earlier: list[Edge]) -> tuple[Condition, str]:
+        """Return the weakest condition under which the header surely exists and does no harm."""
+        node, header = intent.file, intent.header
+        if self._reach.assures(earlier, header.bit, node.ambient) and not self._is_foreign(intent):
+            return ALWAYS, ""
+        shared = common_prefix(intent.conditions)
+        if _is_harmless(header, node, shared):
+            return ALWAYS, ""
+        if all(used != shared for used in intent.conditions):
+            rests = dict.fromkeys(used[len(shared) :] for used in intent.conditions)
+            shared = (*shared, " || ".join(f"({to_expression(rest)})" for rest in rests))
+        if self._assures(earlier, intent):
+            return shared, ""
+        routes, _ = self._reach.conditions(earlier, header.bit)
+        absent = lacking(header, get_args(Target))
+        given = shared + node.ambient
+        if header.path:
+            is_safe = not routes
+        else:
+            is_safe = all(excludes(given, (platform_test(target),)) for target in absent)
+            is_safe = is_safe or _is_iso(header)
+        if is_safe:
+            return shared, ""
+        if len(routes) == 1 and all(map(_PREDEFINED_TEST.fullmatch, route := routes.pop())):
+            return shared + tuple(test for test in route if not implies(given, (test,))), ""
+        return shared, f"{header.label} is reached in some configurations only"
+
+    def _is_foreign(self, intent: AddInclude) -> bool:
+        """Whether a header, though it is always reached, would look out of place without an `#if`."""
+        is_lacking = bool(lacking(intent.header, self._analysis.project.targets))
+        return is_lacking and not is_platform_specific(intent.file)
+
+    @staticmethod
+    def _host(
+        condition: Condition, arrival: Edge | None, intent: AddInclude, slots: Slots
+    ) -> Condition:
+        """Return the existing branch to go into: the deepest that is needed, or the route's."""
+        shared = common_prefix(intent.conditions)
+        deepest = len(common_prefix([shared, condition]))
+        if arrival:
+            deepest = max(deepest, len(common_prefix([shared, arrival.include.condition])))
+        elif not slots.hosts(ALWAYS, intent.before):
+            deepest = len(shared)
+        prefixes = (shared[:length] for length in range(deepest, 0, -1))
+        return next((host for host in prefixes if slots.hosts(host, intent.before)), ALWAYS)
+
+    def _order_hazard(self, edge: Edge, arrival: Edge | None, earlier: list[Edge]) -> str:
+        """A slot above the include that brings the header must commute with all in between."""
+        last = (
+            arrival.include.position
+            if arrival
+            else max((e.include.position for e in earlier), default=0)
+        )
+        for other in earlier:
+            is_between = edge.include.position < other.include.position <= last
+            if is_between and not self.ordering.may_precede(edge.target, other):
+                return f"it may have to follow {other.target.label}"
+        return ""
+
+    def _file_hazard(self, edge: Edge, arrival: Edge | None) -> str:
+        node, header, analysis = edge.source, edge.target, self._analysis
+        if not header.outline.is_guarded and header.outline.stretches:
+            return f"{header.label} has no guard"
+        is_private = analysis.exports.is_private(header) or analysis.publicity.is_marked_private(
+            header
+        )
+        is_hidden = is_private or (not arrival and not analysis.publicity.is_public(header))
+        if is_hidden and analysis.publicity.is_public(node):
+            return f"it would put {header.label} in a public header"
+        return ""
+
+    def _system_hazard(self, edge: Edge) -> str:
+        node, header = edge.source, edge.target
+        is_shielded = may_name_platform(edge.condition) or is_platform_specific(node)
+        absent = [] if is_shielded else lacking(header, self._analysis.project.targets)
+        if absent and "nonportable-include" in self._selected_rules:
+            return f"{header.label} does not exist on {', '.join(absent)}"
+        if deprecation(header, node):
+            return f"{header.label} is deprecated"
+        if self._reach.assures(node.edges, header.bit, edge.condition + node.ambient):
+            return ""
+        is_first = node.is_header and not self._reach.always(node) & self._analysis.breakage.system
+        for affected in includers_of([node]) if is_first else [node]:
+            if hazard := self._newcomer_hazard(edge, affected):
+                return hazard
+        return ""
+
+    def _newcomer_hazard(self, edge: Edge, affected: Node) -> str:
+        """A header that was not there before may clash with names, or come before its settings."""
+        header, reach = edge.target, self._reach
+        entry = next((e for e in affected.edges if reach.maybe(e.target) & edge.source.bit), None)
+        if entry and self.ordering.sets_features_after(entry):
+            return f"{affected.label} sets a feature-test macro after including this file"
+        if reach.always(affected) & header.bit:
+            return ""
+        facts = self._analysis.facts[affected]
+        names = [
+            d.name for d in facts.symbols.declarations if not d.scope and d.kind is not Kind.FORWARD
+        ]
+        names += [m.name for m in affected.outline.macros if not m.condition]
+        for name in names:
+            if (library := stdlib.lookup(name)) and header.name in library.providers:
+                return f"{affected.label} declares `{name}`, and so does {header.label}"
+        return ""
+
+
+def _is_iso(header: Node) -> bool:
+    return bool(header.system and header.system.family in ("c", "c++"))
+
+
+def _is_harmless(header: Node, user: Node, condition: Condition) -> bool:
+    """Whether a header is in every implementation of the user's language."""
+    system = header.system
+    if system is None or user.flags.freestanding:
+        return False
+    if system.family == "c":
+        return system.c_since == 1989
+    is_cxx = user.language is Language.CXX and not any("__cplusplus" in test for test in condition)
+    return is_cxx and system.cxx_since == 1998
+
+
+def _wrapper_hazard(file: AnalysedFile, wrapper: Condition, slot: Slot) -> str:
+    """A test that is copied up the file must mean the same there."""
+    tested = set(re.findall(NAME, " ".join(wrapper))) if wrapper else set()
+    for macro in file.outline.macros if tested else ():
+        if macro.name in tested and macro.position > slot.position:
+            return f"it is needed only under `{macro.name}`, which is set further down"
+    return ""

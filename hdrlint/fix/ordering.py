@@ -1,0 +1,115 @@
+"""Whether two includes may change places."""
+
+from hdrlint import stdlib
+from hdrlint.analysis.analysis import Analysis
+from hdrlint.analysis.effects import FEATURE_MACRO, Effect, sets_feature_macro
+from hdrlint.preprocessor.nodes import Edge, Mask, Node
+from hdrlint.preprocessor.reach import mask_of
+from hdrlint.symbols.records import Form
+
+
+class Ordering:
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self._graph = analysis.graph
+        self._reach = analysis.graph.reach
+        self._sensitive: dict[Node, set[str]] = {}
+        self._features: dict[Node, bool] = {}
+        self._loops: dict[Node, bool] = {}
+
+    def may_precede(self, header: Node, other: Edge) -> bool:
+        """Whether a header that now comes after, or from inside, an include may come before it."""
+        above = self._always_above(other)
+        if header.bit & above:
+            return True
+        theirs = self._reach.maybe(other.target) & ~above
+        ours = self._reach.maybe(header) & ~above
+        passed = theirs & ~self._reach.always(header)
+        for node in self._graph.nodes(passed):
+            if not self._may_pass(header, ours, node, is_first=not above):
+                return False
+        return not header.path or not self._are_entangled(ours, passed)
+
+    def may_follow(self, header: Node, other: Edge) -> bool:
+        """Whether a header that now comes before an include may come after it."""
+        if header.bit & self._always_above(other):
+            return True
+        theirs = self._reach.maybe(other.target)
+        if theirs & self._analysis.breakage.opaque & ~self._analysis.breakage.system:
+            return False
+        if not header.path:
+            leans = self._analysis.breakage.library_leans(theirs)
+            return not any(want.providers & header.bit for _, want in leans) and self.may_precede(
+                header, other
+            )
+        return self.may_precede(header, other)
+
+    def sets_features_after(self, entry: Edge) -> bool:
+        """Whether an include is followed by feature-test macros, and by no system header before."""
+        node, position = entry.source, entry.include.position
+        if self._always_above(entry) & self._analysis.breakage.system:
+            return False
+        later = self._reach.maybe_through(e for e in node.edges if e.include.position > position)
+        return any(map(self._sets_features, self._graph.nodes(later))) or any(
+            macro.position > position and FEATURE_MACRO.fullmatch(macro.name)
+            for macro in node.outline.macros
+        )
+
+    def _always_above(self, edge: Edge) -> Mask:
+        mask = 0
+        for other in edge.source.edges:
+            if other.include.position < edge.include.position and not other.condition:
+                mask |= self._reach.always(other.target)
+        return mask
+
+    def _may_pass(self, header: Node, ours: Mask, node: Node, is_first: bool) -> bool:
+        if node.system:
+            # Platform headers are often particular about their order; standard ones are not.
+            families = {other.system.family for other in self._graph.nodes(ours) if other.system}
+            return "system" not in families or node.system.family not in ("posix", "system")
+        if not node.path:
+            is_setting = self._graph.search.is_generated(node.name) or is_first
+            return not is_setting and not header.path
+        if self._sets_features(node):
+            return False
+        if header.path:
+            return self._analysis.facts[node].effect is not Effect.CONFIGURES
+        return header.name not in self._sensitive_to(node)
+
+    def _are_entangled(self, ours: Mask, theirs: Mask) -> bool:
+        """Whether either side leans on the other, has an effect on it, or is part of a loop."""
+        leaners, facts = self._analysis.breakage.leaners, self._analysis.facts
+        for lenders, within in ((ours, theirs), (theirs, ours)):
+            for node in self._graph.nodes(lenders):
+                if node.path and (any(leaners(node, within)) or self._is_in_loop(node)):
+                    return True
+        leans = self._analysis.breakage.library_leans(ours)
+        return any(want.providers & theirs for _, want in leans) or any(
+            node.path and facts[node].effect is Effect.CONFIGURES
+            for node in self._graph.nodes(ours)
+        )
+
+    def _is_in_loop(self, node: Node) -> bool:
+        if node not in self._loops:
+            self._loops[node] = bool(self._reach.maybe_through(node.edges) & node.bit)
+        return self._loops[node]
+
+    def _sets_features(self, node: Node) -> bool:
+        if node not in self._features:
+            self._features[node] = sets_feature_macro(node.outline)
+        return self._features[node]
+
+    def _sensitive_to(self, node: Node) -> set[str]:
+        """Return the system headers whose names a header tests or defines without including them."""
+        if node not in self._sensitive:
+            facts = self._analysis.facts[node]
+            names = {use.name for use in facts.symbols.uses if use.form is Form.TEST}
+            names.update(macro.name for macro in node.outline.macros)
+            always = self._reach.always(node)
+            self._sensitive[node] = {
+                name
+                for library in filter(None, map(stdlib.lookup, names))
+                if not mask_of(map(self._graph.header, library.providers)) & always
+                for name in library.providers
+            }
+        return self._sensitive[node]

@@ -1,0 +1,169 @@
+"""Turning a plan into the new contents of files."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import groupby, pairwise
+from typing import TYPE_CHECKING
+
+from hdrlint.analysis.analysis import Analysis
+from hdrlint.analysis.ordering import group_of
+from hdrlint.engine.intents import (
+    RemoveInclude,
+    RemoveSuppression,
+    RespellInclude,
+    SetGuard,
+    SortIncludes,
+)
+from hdrlint.engine.suppressions import listed_names
+from hdrlint.fix.additions import Addition
+from hdrlint.fix.document import Document
+from hdrlint.fix.guards import GuardWriter
+from hdrlint.fix.placement import Placer
+from hdrlint.preprocessor.conditions import implies
+from hdrlint.preprocessor.lexer import END_OF_FILE
+from hdrlint.preprocessor.nodes import Edge, Node
+from hdrlint.preprocessor.records import Branch
+
+if TYPE_CHECKING:
+    from hdrlint.fix.planner import Plan
+
+_SUPPRESSION = r"hdrlint:\s*ignore(?:-file)?\s*\[[^\]]*\]"
+
+
+class _Documents(dict[Node, Document]):
+    def __init__(self, analysis: Analysis) -> None:
+        self._sources = analysis.project.sources
+
+    def __missing__(self, node: Node) -> Document:
+        self[node] = Document(self._sources.bytes(node.path))
+        return self[node]
+
+
+def render(plan: "Plan", with_removals: bool) -> dict[str, bytes]:
+    analysis = plan.analysis
+    documents = _Documents(analysis)
+    removals = plan.removals if with_removals else {}
+    additions: dict[Node, list[Addition]] = defaultdict(list)
+    for addition in plan.additions:
+        additions[addition.edge.source].append(addition)
+    reshaped = additions.keys() | {edge.source for edge in plan.removals}
+    guards = GuardWriter(analysis.guards)
+    for intent in plan.rewrites:
+        if isinstance(intent, SetGuard):
+            guards.write(intent, documents[intent.file])
+        elif isinstance(intent, RespellInclude):
+            _respell(intent, documents[intent.edge.source])
+        elif isinstance(intent, RemoveSuppression):
+            _unsuppress(intent, documents[intent.file])
+        elif isinstance(intent, SortIncludes) and intent.file not in reshaped:
+            _sort(intent, documents[intent.file])  # otherwise the next round sorts the new list
+    system_first = cache(lambda: _puts_system_headers_first(analysis))
+    for node, new in additions.items():
+        placer = Placer(
+            analysis.file(node), plan.adder, plan.removals, documents[node], system_first
+        )
+        placer.place(list(_distinct(new)))
+    for edge, removal in removals.items():
+        _remove(edge, documents[edge.source])
+        _declare(removal, plan, documents[edge.source])
+    for node in {edge.source for edge in removals}:
+        _drop_empty_groups(node.outline.branches, documents[node])
+    contents = {node.path: document.render() for node, document in documents.items()}
+    sources = analysis.project.sources
+    return {path: data for path, data in sorted(contents.items()) if data != sources.bytes(path)}
+
+
+def _distinct(additions: Sequence[Addition]) -> Iterator[Addition]:
+    """Of several additions of one header, keep those that no other makes redundant."""
+    kept: dict[Node, list[Addition]] = defaultdict(list)
+    for addition in sorted(additions, key=lambda a: (len(a.edge.condition), a.slot.position)):
+        others = kept[addition.edge.target]
+        if not any(
+            other.slot.position <= addition.slot.position
+            and implies(addition.edge.condition, other.edge.condition)
+            for other in others
+        ):
+            others.append(addition)
+            yield addition
+
+
+def _puts_system_headers_first(analysis: Analysis) -> bool:
+    votes = Counter(
+        upper.include.delimiter
+        for node in analysis.graph.files.values()
+        for upper, lower in pairwise(node.edges[0 if node.is_header else 1 :])
+        if bool(upper.target.system) != bool(lower.target.system)
+    )
+    return votes["<"] >= votes['"']
+
+
+def _remove(edge: Edge, document: Document) -> None:
+    include = edge.include
+    lines = range(include.line, include.last_line + 1)
+    comment_end = re.match(r"(.*?\*/)\s*(?:#|%:)", document[include.line])
+    if comment_end and "/*" not in comment_end[1]:  # it closes a comment from the lines above
+        document[include.line] = comment_end[1]
+        lines = lines[1:]
+    document.delete(lines)
+
+
+def _declare(removal: RemoveInclude, plan: "Plan", document: Document) -> None:
+    if removal.declarations:
+        slot = plan.adder.slots(removal.edge.source).last(removal.edge.condition, END_OF_FILE)
+        document.insert(slot.line, ["", *removal.declarations, ""])
+
+
+def _drop_empty_groups(branches: Sequence[Branch], document: Document) -> None:
+    groups = groupby(sorted(branches, key=lambda branch: -branch.group), lambda b: b.group)
+    for group in (list(members) for _, members in groups):  # inner ones first
+        while group and _is_last(group[-1], document):
+            branch = group.pop()
+            if not document.is_empty(range(branch.body_line, branch.end_line)):
+                break
+            is_first = document[branch.line].lstrip("# \t").startswith("if")
+            document.delete(
+                range(branch.line, branch.endif_line + 1 if is_first else branch.end_line)
+            )
+
+
+def _is_last(branch: Branch, document: Document) -> bool:
+    """Whether only `#endif` is left below a branch."""
+    below = range(branch.end_line, branch.endif_line)
+    return not below or document.is_empty(below)
+
+
+def _respell(intent: RespellInclude, document: Document) -> None:
+    include = intent.edge.include
+    for line in range(include.line, include.last_line + 1):
+        document[line] = document[line].replace(include.spelling, intent.spelling, 1)
+
+
+def _sort(intent: SortIncludes, document: Document) -> None:
+    first = min(edge.include.line for edge in intent.order)
+    last = max(edge.include.last_line for edge in intent.order)
+    was_grouped = any(document.is_blank(line) for line in range(first, last))
+    lines: list[str] = []
+    for before, edge in zip([None, *intent.order], intent.order, strict=False):
+        if before and was_grouped and _group(before, intent) != _group(edge, intent):
+            lines.append("")
+        lines += [document[n] for n in range(edge.include.line, edge.include.last_line + 1)]
+    document.delete(range(first, last + 1))
+    document.insert(last + 1, lines)
+
+
+def _group(edge: Edge, intent: SortIncludes) -> str:
+    return "own" if edge in intent.own else group_of(edge.target, edge.include.delimiter)
+
+
+def _unsuppress(intent: RemoveSuppression, document: Document) -> None:
+    line = intent.annotation.line
+    if kept := [name for name in listed_names(intent.annotation) if name not in intent.rules]:
+        document[line] = document[line].replace(intent.annotation.argument, ", ".join(kept), 1)
+        return
+    whole = rf"[ \t]*(?://+\s*{_SUPPRESSION}.*|/\*+\s*{_SUPPRESSION}.*?\*/)"
+    text, count = re.subn(whole, "", document[line], count=1)
+    document[line] = text if count else re.sub(rf"{_SUPPRESSION} ?", "", text, count=1)
+    if count and document.is_blank(line):
+        document.delete([line])

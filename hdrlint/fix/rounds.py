@@ -1,0 +1,53 @@
+"""Fixing until nothing is left to fix, in memory.
+
+One fix can uncover another: a header that gets its own include may leave its includer's unused.
+So the linter runs again on the planned contents, and one `--fix` leaves nothing for a second.
+"""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hdrlint.engine import Diagnostic, Result, check
+from hdrlint.fix.planner import Plan, plan_fixes
+
+Contents = dict[str, bytes]
+Choose = Callable[[Result], Sequence[Diagnostic]]
+
+_MOST_ROUNDS = 12
+
+
+class Outcome(Struct, frozen=True):
+    originals: Contents
+    # To be written in order. Each adds includes or removes them, so the tree builds after any.
+    stages: list[Contents]
+    fixed: int
+    result: Result  # of the last run: what is left
+    plan: Plan
+
+    @property
+    def contents(self) -> Contents:
+        final = {path: data for stage in self.stages for path, data in stage.items()}
+        return {path: data for path, data in sorted(final.items()) if data != self.originals[path]}
+
+
+def fix_in_memory(result: Result, choose: Choose, unsafe: bool) -> Outcome:
+    """Apply the fixes of the chosen findings, round after round."""
+    originals: Contents = {}
+    stages: list[Contents] = []
+    fixed = 0
+    for _ in range(_MOST_ROUNDS):
+        session = result.session
+        plan = plan_fixes(result, choose(result), unsafe)
+        if not (contents := plan.contents()):
+            return Outcome(originals, stages, fixed, result, plan)
+        for path in contents.keys() - originals.keys():
+            originals[path] = session.project.sources.bytes(path)
+        additions = plan.contents(with_removals=False) if plan.removals else {}
+        stages += [{path: additions[path] for path in additions.keys() & contents.keys()}, contents]
+        fixed += sum(verdict.is_planned for verdict in plan.verdicts.values())
+        session.close()
+        overlay = {**session.request.overlay, **contents}
+        result = check(replace(session.request, overlay=overlay), session.progress)
+    return Outcome(originals, stages, fixed, result, plan_fixes(result, choose(result), unsafe))

@@ -1,0 +1,9 @@
+"""Bounds on one file, far above real code. A file past one is refused and becomes opaque."""
+
+FILE_BYTES = 64 * 1024 * 1024
+CONDITION_NESTING = 256
+CONDITION_CHARACTERS = 65_536
+BRACKET_NESTING = 2_048
+SCOPE_NESTING = 128
+MACRO_NESTING = 200
+MACRO_TOKENS = 2_000_000

@@ -1,0 +1,36 @@
+"""Comments that speak to linters: hdrlint's own, IWYU pragmas and NOLINT."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from hdrlint.preprocessor.directives import OPAQUE_TEXT
+from hdrlint.preprocessor.lexer import Text, position_at
+from hdrlint.preprocessor.records import Annotation
+
+_FORMS = {
+    "IWYU": r"^/[/*]\s*IWYU pragma:\s*(\w+),?[ \t]*(.*?)\s*(?:\*/|$)",
+    "hdrlint": r"hdrlint:\s*(ignore(?:-file)?)\s*\[([^\]]*)\]",
+    "NOLINT": r"\bNOLINT(NEXTLINE|BEGIN|END|)\b(?:\(([^)]*)\))?",
+}
+
+
+@cache
+def _opaque_text() -> re.Pattern[str]:
+    return re.compile(OPAQUE_TEXT, re.ASCII)
+
+
+def find_annotations(text: Text) -> Iterator[Annotation]:
+    code = text.code
+    tools = [tool for tool in _FORMS if tool in code]
+    if not tools:
+        return
+    for comment in _opaque_text().finditer(code):
+        for tool in tools:
+            if tool in comment[0] and comment[0][0] == "/":
+                start = comment.start()
+                alone = not code[code.rfind("\n", 0, start) + 1 : start].strip()
+                for match in re.finditer(_FORMS[tool], comment[0], re.MULTILINE):
+                    line = text.line(start + match.start())
+                    argument = match[2] or ""
+                    yield Annotation(tool, match[1], argument, position_at(start), line, alone)

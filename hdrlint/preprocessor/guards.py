@@ -1,0 +1,92 @@
+"""Recognising include guards, broken ones too."""
+
+import re
+from collections.abc import Sequence
+
+from hdrlint.preprocessor.lexer import NAME, Text, offset_of, position_at
+from hdrlint.preprocessor.records import Branch, Guard, GuardFault, Include, Macro, Stretch
+
+_GUARD_TEST = re.compile(rf"\(? ?! ?\(? ?defined ?\(? ?({NAME}|\d\w*) ?\)? ?\)? ?\)?", re.ASCII)
+_WRITTEN_NAME = re.compile(r"#\s*(?:ifndef|define)\s+([^\s/]+)", re.ASCII)
+_GUARD_LIKE = re.compile(r"(?i)(?:_|^)(?:h|hh|hpp|hxx|inc|inl|included?|guard|header)_*$")
+_TYPO_SIMILARITY = 0.5
+
+
+def find_guard(
+    text: Text,
+    branches: Sequence[Branch],
+    macros: Sequence[Macro],
+    stretches: Sequence[Stretch],
+    includes: Sequence[Include],
+) -> Guard | None:
+    """Return the guard: the first outermost `#ifndef X` that holds all of the file, or most."""
+    for branch in branches:
+        if len(branch.condition) == 1 and (match := _GUARD_TEST.fullmatch(branch.test)):
+            others = [b for b in branches if b.group == branch.group and b is not branch]
+            end = max(other.end for other in [branch, *others])
+            outside = [
+                stretch
+                for stretch in stretches
+                if not branch.position < position_at(stretch.start) < branch.end
+            ]
+            if any(branch.end < position_at(stretch.start) < end for stretch in outside):
+                return None
+            inside = [m for m in macros if branch.position < m.position < branch.end]
+            has_body = len(outside) < len(stretches) or len(inside) > 1
+            has_body = has_body or any(branch.position < i.position < end for i in includes)
+            is_whole = not outside and len(inside) == len(macros)
+            if guard := _guard(text, branch, match[1], inside, outside, has_body, is_whole):
+                return guard
+            if has_body or outside:
+                return None
+    return None
+
+
+def _guard(
+    text: Text,
+    branch: Branch,
+    tested: str,
+    inside: Sequence[Macro],
+    outside: Sequence[Stretch],
+    has_body: bool,
+    is_whole: bool,
+) -> Guard | None:
+    own = [m for m in inside if m.body is not None and m.condition == branch.condition]
+    define = next((m for m in own if m.name == tested), own[0] if own else None)
+    if define is None or define.parameters is not None:
+        return None
+    if any(macro.name == tested and macro.body is None for macro in inside):
+        return None
+    # `#ifndef LIMIT / #define LIMIT 8 / #endif` is a default, not a guard.
+    if not _GUARD_LIKE.search(tested) and not (
+        (has_body and not any(not stretch.condition for stretch in outside))
+        or (is_whole and not define.body)
+    ):
+        return None
+    written = _written_name(text, branch.position, tested)
+    defined = _written_name(text, define.position, define.name)
+    if define.name != tested:
+        if not _is_typo(tested, define):
+            return None
+        fault = GuardFault.NAMES_DIFFER
+    elif written != tested or tested[0].isdigit():
+        fault = GuardFault.INVALID_NAME
+    elif any(not stretch.condition for stretch in outside):
+        fault = GuardFault.CODE_OUTSIDE
+    else:
+        fault = GuardFault.NONE
+    lines = branch.line, define.last_line, branch.endif_line
+    return Guard(written, defined, branch.position, *lines, fault)
+
+
+def _written_name(text: Text, position: int, lexed: str) -> str:
+    """Return a name as its author meant it: `#ifndef SOLVE.H` tests `SOLVE`."""
+    match = _WRITTEN_NAME.match(text.code, offset_of(position))
+    return match[1] if match else lexed
+
+
+def _is_typo(tested: str, define: Macro) -> bool:
+    from difflib import SequenceMatcher
+
+    similarity = SequenceMatcher(None, tested.upper(), define.name.upper()).ratio()
+    return define.body in ("", "1") and similarity >= _TYPO_SIMILARITY

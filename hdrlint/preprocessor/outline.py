@@ -1,0 +1,242 @@
+"""The first pass over a file: its directives, each with the condition under which it exists."""
+
+import re
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hdrlint import limits
+from hdrlint.errors import UnreadableError
+from hdrlint.preprocessor.annotations import find_annotations
+from hdrlint.preprocessor.conditions import ALWAYS, Condition, constant_value, negate
+from hdrlint.preprocessor.directives import (
+    branch_test,
+    split_definition,
+    split_directives,
+    split_header_name,
+    without_comments,
+)
+from hdrlint.preprocessor.guards import find_guard
+from hdrlint.preprocessor.lexer import GAP, Text, position_at
+from hdrlint.preprocessor.records import Branch, Include, Macro, Outline, Pragma, Stretch
+
+_GAP = re.compile(GAP, re.ASCII)
+_CXX_LINE = re.compile(
+    r"\n[ \t]*(?:namespace\s+[\w:]*\s*\{|template\s*<|class\s+\w+[^;=\n]*[{:;\n]|using\s+\w+"
+    r"[\s:]+[\w=]|(?:public|private):|#\s*include\s*<[a-z_]+>|[\w \t]*\bstd::)"
+)
+_GENERATED_BANNER = re.compile(
+    r"@generated|do not (?:edit|modify)|(?:auto-?|automatically )generated|made by gnu bison"
+    r"|generated (?:automatically|by [\w .-]*(?:flex|configure|cython|swig|gperf|re2c|ragel))"
+    r"|(?:file|code) (?:is|was) generated|is an amalgamation",
+    re.IGNORECASE,
+)
+_BANNER_LENGTH = 2000
+_SWITCHED_OFF = re.compile(r"/[*/][ \t]*#[ \t]*(?:undef|define)[ \t]+(\w+)")
+_MERGE_MARKER = re.compile(r"^<<<<<<< .*\n(?s:.*?)^>>>>>>> ", re.MULTILINE)
+# A byte that could lead a double-byte character, then a backslash that ends a line or a string.
+_DOUBTFUL_BACKSLASH = re.compile(r"[\x81-\xfe]\\(?:\n|\"[^\"\n]*\n)")
+
+
+class _Group(Struct):
+    """An `#if` whose `#endif` has not come yet."""
+
+    number: int
+    line: int
+    outer: Condition | None  # None where the code is dead
+    remaining: Condition | None  # the condition of an `#else`, were it to come now
+    branches: list[int] = []  # the live ones
+
+
+def read_outline(physical: str, language_is_known: bool, encoding_is_known: bool) -> Outline:
+    """Outline a file, or raise UnreadableError if no compiler would accept it."""
+    _refuse_non_source(physical, encoding_is_known)
+    outline = _Outliner(Text(physical)).run()
+    if not language_is_known and _CXX_LINE.search("\n" + physical):
+        return replace(outline, looks_like_cxx=True)
+    return outline
+
+
+def _refuse_non_source(physical: str, encoding_is_known: bool) -> None:
+    def line(offset: int) -> int:
+        return physical.count("\n", 0, offset) + 1
+
+    if "\0" in physical:
+        raise UnreadableError("holds NUL bytes: it is binary, or UTF-16 without a byte order mark")
+    marker = physical.find("<<<<<<< ")
+    if marker >= 0 and _MERGE_MARKER.match(physical, marker):
+        raise UnreadableError(f"line {line(marker)}: unresolved merge conflict")
+    if encoding_is_known or physical.isascii():
+        return
+    if (match := _DOUBTFUL_BACKSLASH.search(physical)) and not _is_utf8(physical):
+        raise UnreadableError(
+            f"line {line(match.start())}: a backslash may be half of a Shift-JIS, GBK or Big5 "
+            "character; set `encoding` in the configuration"
+        )
+
+
+def _is_utf8(physical: str) -> bool:
+    return "\ufffd" not in physical.encode("latin-1").decode(errors="replace")
+
+
+class _Outliner:
+    def __init__(self, text: Text) -> None:
+        self.text = text
+        self.condition: Condition | None = ALWAYS
+        self.groups: list[_Group] = []
+        self.includes: list[Include] = []
+        self.macros: list[Macro] = []
+        self.branches: list[Branch] = []
+        self.stretches: list[Stretch] = []
+        self.pragmas: list[Pragma] = []
+        self.once_line = self.include_end = 0
+
+    def run(self) -> Outline:
+        code = self.text.code
+        offset = 0
+        for start, end, keyword, rest in split_directives(code):
+            if start > offset + 1 or not offset:
+                self._code(offset, start)
+            self._directive(start, end, keyword, rest)
+            offset = end
+        self._code(offset, len(code))
+        if self.groups:
+            raise UnreadableError(f"line {self.groups[-1].line}: #if without #endif")
+        self._refuse_open_comment()
+        return self._outline()
+
+    def _code(self, start: int, end: int) -> None:
+        if self.condition is not None and (first := self._first_token(start)) < end:
+            self.stretches.append(Stretch(first, end, self.condition, self.text.line(first)))
+
+    def _first_token(self, offset: int) -> int:
+        gap = _GAP.match(self.text.code, offset)
+        return gap.end() if gap else offset
+
+    def _directive(self, start: int, end: int, keyword: str, rest: str) -> None:
+        condition = self.condition
+        if keyword in ("if", "ifdef", "ifndef"):
+            self._open_group(start)
+            self._open_branch(start, end, branch_test(keyword, rest))
+        elif keyword in ("elif", "elifdef", "elifndef", "else"):
+            self._close_branch(start, keyword)
+            self._open_branch(start, end, "" if keyword == "else" else branch_test(keyword, rest))
+        elif keyword == "endif":
+            self._close_branch(start, keyword)
+            self._close_group(end)
+        elif condition is None:
+            return
+        elif keyword in ("define", "undef"):
+            name, parameters, body = split_definition(rest)
+            name = name or "".join(rest.split()[:1])  # kept so that a bad guard is seen
+            defined = body if keyword == "define" else None
+            place = position_at(start), condition, self.text.line(end)
+            self.macros.append(Macro(name, parameters, defined, *place))
+        elif keyword in ("include", "include_next", "import"):
+            name, delimiter = split_header_name(rest)
+            lines = self.text.line(start), self.text.line(end)
+            follows = bool(self.includes) and self.text.code[self.include_end : start].isspace()
+            self.include_end = end
+            self.includes.append(
+                Include(position_at(start), *lines, condition, name, delimiter, keyword, follows)
+            )
+        elif keyword in ("pragma", "error", "warning"):
+            words, line = without_comments(rest), self.text.line(start)
+            if words == "once":
+                self.once_line = line
+            else:
+                self.pragmas.append(Pragma(keyword, words, position_at(start), line, condition))
+
+    def _open_group(self, start: int) -> None:
+        line = self.text.line(start)
+        if len(self.groups) >= limits.CONDITION_NESTING:
+            raise UnreadableError(
+                f"line {line}: #if nested deeper than the limit of {limits.CONDITION_NESTING}"
+            )
+        self.groups.append(_Group(len(self.branches), line, self.condition, self.condition))
+
+    def _open_branch(self, start: int, end: int, test: str) -> None:
+        group = self.groups[-1]
+        line = self.text.line(start)
+        if len(test) > limits.CONDITION_CHARACTERS:
+            raise UnreadableError(
+                f"line {line}: condition longer than the limit of "
+                f"{limits.CONDITION_CHARACTERS} characters"
+            )
+        value = constant_value(test) if test else True
+        if group.remaining is None or value is False:
+            self.condition = None
+            return
+        if value:
+            self.condition, group.remaining = group.remaining, None
+        else:
+            self.condition = (*group.remaining, test)
+            # In a long `#elif` chain, later branches forget which earlier tests failed.
+            if len(group.remaining) < limits.CONDITION_NESTING:
+                group.remaining = (*group.remaining, negate(test))
+        group.branches.append(len(self.branches))
+        body_line = self.text.line(end) + 1
+        position = position_at(start)
+        self.branches.append(
+            Branch(group.number, test, self.condition, position, 0, line, body_line, 0)
+        )
+
+    def _close_branch(self, start: int, keyword: str) -> None:
+        line = self.text.line(start)
+        if not self.groups:
+            raise UnreadableError(f"line {line}: #{keyword} without #if")
+        for index in self.groups[-1].branches[-1:]:
+            if not (branch := self.branches[index]).end:
+                self.branches[index] = replace(branch, end=position_at(start), end_line=line)
+
+    def _close_group(self, end: int) -> None:
+        group = self.groups.pop()
+        self.condition = group.outer
+        for index in group.branches:
+            self.branches[index] = replace(self.branches[index], endif_line=self.text.line(end))
+
+    def _refuse_open_comment(self) -> None:
+        code = self.text.code
+        opener = code.find("/*", max(code.rfind("*/") - 1, 0))
+        # Only lexing tells whether the opener is real: a comment would swallow this directive.
+        if opener >= 0 and not any(
+            keyword == "end_of_file" for *_, keyword, _ in split_directives(code + "\n#end_of_file")
+        ):
+            raise UnreadableError(f"line {self.text.line(opener)}: unterminated comment")
+
+    def _outline(self) -> Outline:
+        text, code = self.text, self.text.code
+        guard = find_guard(text, self.branches, self.macros, self.stretches, self.includes)
+        if guard:
+            self._forget_guard(next(b for b in self.branches if b.position == guard.position))
+        first_token = self._first_token(0)
+        return Outline(
+            includes=tuple(self.includes),
+            macros=tuple(self.macros),
+            branches=tuple(self.branches),
+            stretches=tuple(self.stretches),
+            pragmas=tuple(self.pragmas),
+            annotations=tuple(find_annotations(text)),
+            guard=guard,
+            once_line=self.once_line,
+            switched_off=() if self.stretches else tuple(_SWITCHED_OFF.findall(code)),
+            first_line=text.line(first_token),
+            looks_generated=bool(
+                _GENERATED_BANNER.search(code, 0, min(first_token, _BANNER_LENGTH))
+            ),
+            size=len(text.physical),
+        )
+
+    def _forget_guard(self, guard: Branch) -> None:
+        """What a guard holds is not conditional: it is there after any include of the file."""
+
+        def freed(condition: Condition) -> Condition:
+            return condition[1:] if condition[:1] == guard.condition else condition
+
+        self.includes = [replace(x, condition=freed(x.condition)) for x in self.includes]
+        self.macros = [replace(x, condition=freed(x.condition)) for x in self.macros]
+        self.stretches = [replace(x, condition=freed(x.condition)) for x in self.stretches]
+        self.pragmas = [replace(x, condition=freed(x.condition)) for x in self.pragmas]
+        self.branches = [
+            replace(x, condition=freed(x.condition)) for x in self.branches if x is not guard
+        ]

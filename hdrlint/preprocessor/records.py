@@ -1,0 +1,122 @@
+"""The outline of a file: all that its bytes say without the help of any other file."""
+
+from enum import Enum
+
+from msgspec import Struct
+
+from hdrlint.preprocessor.conditions import Condition
+from hdrlint.preprocessor.lexer import Position
+
+
+class Record(Struct, frozen=True, array_like=True, gc=False):
+    """A fact about one file, compact enough to cache and to send between processes."""
+
+
+class Include(Record, frozen=True):
+    position: Position
+    line: int
+    last_line: int
+    condition: Condition
+    name: str  # for a computed include, its macro expression
+    delimiter: str  # `<`, `"`, or nothing if computed
+    keyword: str = "include"  # or include_next, import
+    follows_include: bool = False  # with only white space between the two
+
+    @property
+    def spelling(self) -> str:
+        return self.delimiter + self.name + self.delimiter.replace("<", ">")
+
+
+class Macro(Record, frozen=True):
+    """A `#define`, or an `#undef` if it has no body."""
+
+    name: str
+    parameters: tuple[str, ...] | None  # a variadic one ends in `...`
+    body: str | None
+    position: Position = 0
+    condition: Condition = ()
+    last_line: int = 0
+
+
+class Branch(Record, frozen=True):
+    """One branch of an `#if` group. The branches of a group share `group`."""
+
+    group: int
+    test: str  # empty for `#else`
+    condition: Condition
+    position: Position
+    end: Position  # of the directive that ends it
+    line: int
+    body_line: int
+    end_line: int
+    endif_line: int = 0
+
+
+class Stretch(Record, frozen=True):
+    """Code between two directives, as offsets."""
+
+    start: int
+    end: int
+    condition: Condition
+    line: int
+
+
+class GuardFault(Enum):
+    NONE = 0
+    NAMES_DIFFER = 1
+    INVALID_NAME = 2
+    CODE_OUTSIDE = 3
+
+
+class Guard(Record, frozen=True):
+    """`#ifndef` and `#define` around a header, sound or not."""
+
+    tested: str
+    defined: str
+    position: Position
+    line: int
+    define_line: int
+    end_line: int
+    fault: GuardFault
+
+
+class Pragma(Record, frozen=True):
+    """`#pragma`, `#error` or `#warning`."""
+
+    keyword: str
+    text: str
+    position: Position
+    line: int
+    condition: Condition
+
+
+class Annotation(Record, frozen=True):
+    """A comment that speaks to a linter."""
+
+    tool: str  # hdrlint, IWYU or NOLINT
+    verb: str
+    argument: str
+    position: Position
+    line: int
+    stands_alone: bool
+
+
+class Outline(Record, frozen=True):
+    includes: tuple[Include, ...] = ()
+    macros: tuple[Macro, ...] = ()
+    branches: tuple[Branch, ...] = ()  # without the guard
+    stretches: tuple[Stretch, ...] = ()
+    pragmas: tuple[Pragma, ...] = ()  # without `#pragma once`
+    annotations: tuple[Annotation, ...] = ()
+    guard: Guard | None = None
+    once_line: int = 0  # of `#pragma once`
+    switched_off: tuple[str, ...] = ()  # options that a configuration header shows as comments
+    first_line: int = 1  # of the first token or directive
+    looks_like_cxx: bool = False
+    looks_generated: bool = False
+    size: int = 0
+    problem: str = ""  # why the file is opaque
+
+    @property
+    def is_guarded(self) -> bool:
+        return self.guard is not None or self.once_line > 0

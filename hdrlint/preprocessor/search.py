@@ -1,0 +1,201 @@
+"""Which file an include names.
+
+The compiler's order comes first: the includer's folder, then the folders that flags name. Where
+that finds nothing, the tree itself is asked, since most projects are linted without their flags.
+"""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from msgspec import Struct
+
+from hdrlint import stdlib
+from hdrlint.preprocessor.records import Outline
+from hdrlint.project.discovery import is_inside
+from hdrlint.project.flags import Flags, absolute
+from hdrlint.project.project import GENERATED_NAME, VENDOR_FOLDER, Project
+from hdrlint.project.source import to_path
+
+_CONFIGURATION_NAME = re.compile(
+    r"(?i)(?:^|[/_.-])(?:\w*config\w*|\w*conf|features?|version|exports?|build_?info|autoconf)"
+    r"\.h\w*$|\.moc$"
+)
+_USUAL_ROOTS = frozenset({"include", "inc", "src", "source", "lib"})
+
+
+class Found(Struct, frozen=True):
+    """One file if the search is sure; else none, or the several that might be meant."""
+
+    paths: tuple[str, ...] = ()
+    is_sure: bool = False
+    root: str = ""  # the search folder; empty for the includer's own
+    is_miscased: bool = False
+
+
+def is_configuration_name(name: str) -> bool:
+    return bool(_CONFIGURATION_NAME.search(name))
+
+
+class Search:
+    def __init__(self, project: Project, outlines: Mapping[str, Outline]) -> None:
+        self._project = project
+        self._outlines = outlines
+        self._files = set(project.files)
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        for path in project.files:
+            self._by_name[os.path.basename(path).lower()].append(path)
+        self._found: dict[tuple[str, str, tuple[str, ...], Flags], Found] = {}
+        self._probed: dict[tuple[str, str], str | None] = {}
+
+    def find(self, name: str, delimiter: str, folders: tuple[str, ...], flags: Flags) -> Found:
+        """Search from the includer's folder. For MSVC, those of its own includers follow it."""
+        key = name, delimiter, folders, flags
+        if (found := self._found.get(key)) is None:
+            name = to_path(name).replace("\\", "/")
+            found = self._found[key] = self._search(name, delimiter == '"', folders, flags)
+        return found
+
+    def find_next(self, name: str, includer: str, flags: Flags) -> Found:
+        """Search as `#include_next` does: only past the folder that holds the includer."""
+        roots = flags.quote_dirs + flags.include_dirs
+        holders = [n for n, root in enumerate(roots) if is_inside(includer, os.path.realpath(root))]
+        for root in roots[holders[0] + 1 if holders else 0 :]:
+            if (path := self._probe(root, to_path(name))) and path != includer:
+                return Found((path,), True, root)
+        return Found()
+
+    def is_generated(self, name: str) -> bool:
+        """Whether a header that is not in the tree looks like one that the build will write."""
+        stem = name.rpartition("/")[2].partition(".")[0]
+        return (
+            stem in self._project.tree.templates
+            or is_configuration_name(name)
+            or bool(GENERATED_NAME.search(name))
+        )
+
+    def _search(self, name: str, quoted: bool, folders: tuple[str, ...], flags: Flags) -> Found:
+        own = folders if quoted or os.path.isabs(name) else ()
+        roots = (*own, *(flags.quote_dirs if quoted else ()), *flags.include_dirs)
+        system = stdlib.header(name)
+        for root in roots:
+            if path := self._probe(root, name):
+                # A copy of a standard header outside the project says nothing that the table doesn't.
+                if system and not is_inside(path, self._project.root):
+                    return Found()
+                return Found((path,), True, "" if root == folders[0] and own else root)
+        framework, _, header = name.partition("/")
+        for root in flags.framework_dirs:
+            if path := self._probe(root, f"{framework}.framework/Headers/{header}"):
+                return Found((path,), True, root)
+        inferred = self._infer(name, quoted, folders[0], system)
+        return inferred if inferred.paths or system else self._miscased(name, quoted, roots)
+
+    def _probe(self, root: str, name: str) -> str | None:
+        key = root, name
+        if key not in self._probed:
+            path = absolute(name, root)
+            if path in self._files:
+                self._probed[key] = path
+            elif os.path.isfile(path) and not self._other_case(path):
+                self._probed[key] = os.path.realpath(path)
+            else:
+                self._probed[key] = None
+        return self._probed[key]
+
+    def _other_case(self, path: str) -> str | None:
+        namesakes = self._by_name.get(os.path.basename(path).lower(), ())
+        return next((other for other in namesakes if other.lower() == path.lower()), None)
+
+    def _miscased(self, name: str, quoted: bool, roots: Sequence[str]) -> Found:
+        for root in roots:
+            if path := self._other_case(absolute(name, root)):
+                return Found((path,), True, root, is_miscased=True)
+        suffix = os.sep + os.path.normpath(name).lower()
+        namesakes = self._by_name.get(os.path.basename(suffix), ())
+        matches = [path for path in namesakes if path.lower().endswith(suffix)]
+        if len(matches) == 1 and (quoted or "/" in name) and not self.is_generated(name):
+            return Found((matches[0],), True, matches[0][: -len(suffix)], is_miscased=True)
+        return Found()
+
+    def _candidates(self, name: str) -> dict[str, str]:
+        """Return the files whose path ends in a name, by the root that would find each."""
+        namesakes = self._by_name.get(name.rpartition("/")[2].lower())
+        if not namesakes:
+            return {}
+        suffix = os.sep + os.path.normpath(name)
+        return {path[: -len(suffix)]: path for path in namesakes if path.endswith(suffix)}
+
+    def _infer(
+        self, name: str, quoted: bool, folder: str, system: stdlib.SystemHeader | None
+    ) -> Found:
+        candidates = self._candidates(name)
+        if system:
+            candidates = {
+                root: path
+                for root, path in candidates.items()
+                if self._may_shadow(root, system, quoted)
+            }
+        if not candidates:
+            return Found()
+        ranked = sorted(((self._rank(root, folder), root) for root in candidates), reverse=True)
+        rank, root = ranked[0]
+        if (len(ranked) == 1 or ranked[1][0] < rank) and self._is_credible(
+            root, name, quoted, folder
+        ):
+            return Found((candidates[root],), True, root)
+        return Found(tuple(candidates.values()))
+
+    def _may_shadow(self, root: str, system: stdlib.SystemHeader, quoted: bool) -> bool:
+        """Whether a project file stands in for a system header, or just shares its name."""
+        if quoted:
+            return self._evidence[root, ""] > 0
+        relative = self._project.relative(root)
+        return relative == "include" or (not system.listed and relative.endswith("/include"))
+
+    def _is_credible(self, root: str, name: str, quoted: bool, folder: str) -> bool:
+        """Whether a match is more than a namesake: <png.h> need not be `src/formats/png.h`."""
+        if self._evidence[root, self._area(folder)] > 1 or "/" in name:
+            return True
+        if self.is_generated(name):
+            return is_inside(folder, root) or os.path.basename(root) in _USUAL_ROOTS
+        return (
+            quoted
+            or root == self._project.root
+            or os.path.basename(root) in ("include", "inc")
+            or bool(VENDOR_FOLDER.search(self._project.relative(root) + "/"))
+        )
+
+    def _rank(self, root: str, folder: str) -> tuple[int, bool, bool, int]:
+        return (
+            len(root) if is_inside(folder, root) else 0,
+            self._evidence[root, self._area(folder)] > 1,
+            self._evidence[root, ""] > 1,
+            len(os.path.commonpath([root, folder])),
+        )
+
+    def _area(self, folder: str) -> str:
+        """Return the part of the project that a folder is in: its first two levels."""
+        return "/" + "/".join(self._project.relative(folder).split("/")[:2])
+
+    @cached_property
+    def _evidence(self) -> Counter[tuple[str, str]]:
+        """Count the names that only one root can explain, by root and area ("" for all)."""
+        names_by_folder: dict[str, set[str]] = defaultdict(set)
+        for path in self._project.files:
+            names = (to_path(include.name) for include in self._outlines[path].includes)
+            names_by_folder[os.path.dirname(path)].update(names)
+        sole = {}
+        for name in set().union(*names_by_folder.values()):
+            if len(candidates := self._candidates(name)) == 1 and not stdlib.header(name):
+                (sole[name],) = candidates
+        explained = {
+            (sole[name], area, name)
+            for folder, names in names_by_folder.items()
+            for area in ("", self._area(folder))
+            for name in names & sole.keys()
+            if sole[name] != folder
+        }
+        return Counter((root, area) for root, area, _ in explained)

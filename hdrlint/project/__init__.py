@@ -1,0 +1,1 @@
+"""What is in the project, and how it is configured and compiled."""

@@ -1,0 +1,78 @@
+"""The flags of each file, from the user and from whatever the build has left behind."""
+
+import os
+from collections import defaultdict
+from functools import cache
+
+from hdrlint.errors import UserError
+from hdrlint.project.database import (
+    DATABASE_NAME,
+    FLAGS_NAME,
+    Command,
+    find_database,
+    load_database,
+    load_flags_file,
+)
+from hdrlint.project.discovery import ancestors
+from hdrlint.project.flags import Flags
+
+
+class Build:
+    def __init__(self, root: str, user_flags: Flags, build_dir: str | None) -> None:
+        self.notes: list[str] = []
+        self.commands: dict[str, list[Command]] = defaultdict(list)
+        self._user_flags = user_flags
+        self._by_folder: dict[str, Command] = {}
+        self._flags: dict[Command, Flags] = {}
+        flags_file = os.path.join(root, FLAGS_NAME)
+        shared = load_flags_file(flags_file) if os.path.isfile(flags_file) else Flags()
+        self.default_flags = shared.overridden_by(user_flags)
+        if build_dir is not None:
+            is_file = os.path.isfile(build_dir)
+            self._read(build_dir if is_file else os.path.join(build_dir, DATABASE_NAME))
+        elif database := find_database(root):
+            try:
+                self._read(database)
+            except UserError as error:  # nobody asked for it, so it may not stop the run
+                self.notes.append(f"{error}; going on without it")
+
+    def flags(self, path: str) -> Flags:
+        """Return a file's flags: its own command's, or those of the nearest that has one."""
+        if commands := self.commands.get(path):
+            return self._flags_of(commands[0])
+        if self._by_folder:
+            for folder in ancestors(os.path.dirname(path)):
+                if command := self._by_folder.get(folder):
+                    return self._flags_of(command)
+        return self.default_flags
+
+    def _flags_of(self, command: Command) -> Flags:
+        if command not in self._flags:
+            self._flags[command] = command.flags().overridden_by(self._user_flags)
+        return self._flags[command]
+
+    def _read(self, database: str) -> None:
+        commands = load_database(database)
+        real_folder = cache(os.path.realpath)
+        gone = 0
+        for command in commands:
+            folder, name = os.path.split(command.path)
+            path = os.path.join(real_folder(folder), name)
+            if not os.path.isfile(path):
+                gone += 1
+                continue
+            self.commands[path].append(command)
+            for above in ancestors(real_folder(folder)):
+                if above in self._by_folder:
+                    break
+                self._by_folder[above] = command
+        if gone and not self.commands:
+            self.notes.append(
+                f"{database} names no file that exists here: it is stale or from another "
+                "machine; going on without it"
+            )
+        elif gone:
+            self.notes.append(
+                f"{database} may be stale: {gone} of its {len(commands)} entries name no file "
+                "that exists; regenerate it"
+            )

@@ -1,0 +1,147 @@
+"""`.hdrlint.toml`. The structs here define it, validate it and give its JSON Schema."""
+
+import codecs
+from collections.abc import Collection, Iterable
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from hdrlint.errors import UserError, did_you_mean
+from hdrlint.project.platforms import PLATFORMS, Target
+
+FILE_NAME = ".hdrlint.toml"
+
+Severity = Literal["error", "warning"]
+Strings = tuple[str, ...]
+
+
+class Table(msgspec.Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
+    pass
+
+
+class GuardStyle(Table, frozen=True):
+    """Turns on `guard-style`."""
+
+    style: Annotated[
+        Literal["prevailing", "ifndef", "pragma-once"], Meta(description="The kind of guard.")
+    ] = "prevailing"
+    name: Annotated[
+        str, Meta(description="Template of a guard's name, with {FILE}, {PATH} and {PROJECT}.")
+    ] = ""
+
+
+class IncludeOrder(Table, frozen=True):
+    """Turns on `include-order`."""
+
+    groups: Annotated[
+        tuple[Literal["own", "c", "c++", "library", "project"], ...],
+        Meta(description="The groups of includes, first to last."),
+    ] = ("own", "c", "c++", "library", "project")
+
+
+class Ban(Table, frozen=True):
+    """Headers that may not be included. Turns on `forbidden-include`."""
+
+    headers: Annotated[Strings, Meta(description="Patterns of the banned headers.")]
+    reason: Annotated[str, Meta(description="Shown with each finding.")] = ""
+    files: Annotated[Strings, Meta(description="Where the ban holds; everywhere if unset.")] = ()
+
+
+class Config(Table, frozen=True):
+    """The configuration of hdrlint. Paths and patterns are relative to the project root."""
+
+    select: Annotated[Strings | None, Meta(description="Rules to run, or ALL.")] = None
+    extend_select: Annotated[Strings, Meta(description="Rules to run as well.")] = ()
+    ignore: Annotated[Strings, Meta(description="Rules not to run.")] = ()
+    severity: Annotated[dict[str, Severity], Meta(description="Severity by rule.")] = {}
+    per_file_ignores: Annotated[
+        dict[str, Strings], Meta(description="Rules not to run, by file pattern.")
+    ] = {}
+    fail_on: Annotated[Severity, Meta(description="The lowest severity that fails.")] = "warning"
+    baseline: Annotated[str, Meta(description="A file of accepted findings.")] = ""
+
+    exclude: Annotated[Strings, Meta(description="Files that are not reported.")] = ()
+    vendored: Annotated[Strings, Meta(description="Third-party code in the tree.")] = ()
+    generated: Annotated[Strings, Meta(description="Files that a tool writes.")] = ()
+    encoding: Annotated[
+        str, Meta(description="Needed only for Shift-JIS, GBK and Big5 sources.")
+    ] = ""
+
+    include_dirs: Annotated[Strings, Meta(description="Folders to search, as with -I.")] = ()
+    defines: Annotated[Strings, Meta(description="Macros, as with -D.")] = ()
+    std: Annotated[str, Meta(description="The oldest language standard, such as c++17.")] = ""
+    targets: Annotated[
+        tuple[Target, ...] | None, Meta(description="Platforms that the code must build on.")
+    ] = None
+    platform_words: Annotated[
+        dict[str, str], Meta(description="More words that mark a path as one platform's.")
+    ] = {}
+
+    public: Annotated[Strings | None, Meta(description="Headers that others include.")] = None
+    private: Annotated[Strings, Meta(description="Headers that public ones must not include.")] = ()
+    umbrellas: Annotated[Strings, Meta(description="Headers that provide all they include.")] = ()
+    mapping_files: Annotated[Strings, Meta(description="IWYU mapping files (.imp).")] = ()
+
+    guard_style: GuardStyle | None = None
+    include_order: IncludeOrder | None = None
+    forbidden_include: tuple[Ban, ...] = ()
+    layers: Annotated[
+        Strings, Meta(description="Folders, highest first; none may include one above it.")
+    ] = ()
+
+
+_SUBTABLES: dict[str, type[Table]] = {
+    "guard-style": GuardStyle,
+    "include-order": IncludeOrder,
+    "forbidden-include": Ban,
+}
+
+
+def load_config(path: str, rule_names: Collection[str]) -> Config:
+    import tomli
+
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            table = tomli.loads(file.read())
+        _check_keys(table, Config)
+        config = msgspec.convert(table, Config)
+        _check_values(config, rule_names)
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from error
+    except UnicodeError as error:
+        raise UserError(f"{path}: not UTF-8, which TOML requires") from error
+    except (ValueError, LookupError, RecursionError, msgspec.ValidationError, UserError) as error:
+        raise UserError(f"{path}: {str(error).replace('`$.', '`')}") from error
+    return config
+
+
+def check_rule_names(names: Iterable[str], valid: Collection[str], where: str) -> None:
+    for name in names:
+        if name != "ALL" and name not in valid:
+            raise UserError(f"unknown rule `{name}` in {where}{did_you_mean(name, valid)}")
+
+
+def _check_keys(table: dict[str, Any], shape: type[Table], prefix: str = "") -> None:
+    valid = shape.__struct_encode_fields__
+    for key, value in table.items():
+        if key not in valid:
+            raise UserError(f"unknown key `{prefix}{key}`{did_you_mean(key, valid)}")
+        for entry in value if isinstance(value, list) else [value]:
+            if key in _SUBTABLES and isinstance(entry, dict):
+                _check_keys(entry, _SUBTABLES[key], f"{key}.")
+
+
+def _check_values(config: Config, rule_names: Collection[str]) -> None:
+    check_rule_names(config.select or (), rule_names, "`select`")
+    check_rule_names(config.extend_select, rule_names, "`extend-select`")
+    check_rule_names(config.ignore, rule_names, "`ignore`")
+    check_rule_names(config.severity, rule_names, "`severity`")
+    for names in config.per_file_ignores.values():
+        check_rule_names(names, rule_names, "`per-file-ignores`")
+    for platform in config.platform_words.values():
+        if platform not in PLATFORMS:
+            hint = did_you_mean(platform, PLATFORMS)
+            raise UserError(f"unknown platform `{platform}` in `platform-words`{hint}")
+    if config.encoding:
+        codecs.lookup(config.encoding)

@@ -1,0 +1,86 @@
+"""`compile_commands.json` and `compile_flags.txt`."""
+
+import codecs
+import os
+import re
+import shlex
+
+import msgspec
+
+from hdrlint.errors import UserError
+from hdrlint.project.flags import Flags, absolute, is_msvc, parse_flags
+
+DATABASE_NAME = "compile_commands.json"
+FLAGS_NAME = "compile_flags.txt"
+
+_WINDOWS_ARGUMENT = re.compile(r'(?:\\"|"(?:\\"|[^"])*"|[^\s"])+')
+_WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]")
+
+
+class Command(msgspec.Struct, frozen=True):
+    """One entry of a compile database."""
+
+    directory: str
+    file: str
+    arguments: tuple[str, ...] = ()
+    command: str = ""
+
+    @property
+    def path(self) -> str:
+        return absolute(self.file, self.directory)
+
+    def argv(self) -> list[str]:
+        """Return the command's words, with response files read in."""
+        words: list[str] = []
+        for word in self.arguments or self._split(self.command):
+            if word.startswith("@") and os.path.isfile(path := absolute(word[1:], self.directory)):
+                with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+                    words += self._split(file.read())
+            else:
+                words.append(word)
+        return words
+
+    def flags(self) -> Flags:
+        argv = self.argv()
+        return parse_flags(argv[1:], self.directory, is_msvc(argv))
+
+    def _split(self, line: str) -> list[str]:
+        if not any(special in line for special in "\"'\\"):
+            return line.split()
+        windows = [re.sub(r'\\(")|"', r"\1", word) for word in _WINDOWS_ARGUMENT.findall(line)]
+        if _WINDOWS_PATH.match(self.directory) or is_msvc(windows):
+            return windows
+        try:
+            return shlex.split(line)
+        except ValueError as error:
+            raise UserError(f"the compile command of {self.file}: {error}") from error
+
+
+def find_database(root: str) -> str | None:
+    builds = sorted(name for name in os.listdir(root) if name.startswith("build"))
+    candidates = (os.path.join(root, folder, DATABASE_NAME) for folder in ["", *builds])
+    return next(filter(os.path.isfile, candidates), None)
+
+
+def load_database(path: str) -> list[Command]:
+    try:
+        with open(path, "rb") as file:
+            data = file.read().removeprefix(codecs.BOM_UTF8)
+        commands = msgspec.json.decode(data, type=list[Command])
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from error
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise UserError(f"{path}: not a compile database in UTF-8: {error}") from error
+    home = os.path.dirname(path)
+    return [
+        command
+        if os.path.isabs(command.directory) or _WINDOWS_PATH.match(command.directory)
+        else msgspec.structs.replace(command, directory=absolute(command.directory, home))
+        for command in commands
+    ]
+
+
+def load_flags_file(path: str) -> Flags:
+    with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+        arguments = [line.strip() for line in file if line.strip()]
+    return parse_flags(arguments, os.path.dirname(path))

@@ -1,0 +1,130 @@
+"""The compiler flags that decide how a file is preprocessed."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+_LAUNCHERS = frozenset({"ccache", "sccache", "distcc", "icecc", "buildcache"})
+_MSVC_DRIVERS = frozenset({"cl", "clang-cl"})
+
+# Longer spellings come before their prefixes.
+_GNU_OPTIONS = {
+    "-iquote": "quote", "-isystem": "system", "-idirafter": "after", "-include-pch": "",
+    "-include": "forced", "-imacros": "forced", "-isysroot": "sysroot", "--sysroot=": "sysroot",
+    "--sysroot": "sysroot", "-finput-charset=": "encoding", "-std=": "std", "--std=": "std",
+    "-I": "include", "-F": "framework", "-D": "define", "-U": "undefine", "-x": "language",
+    "-o": "", "-MF": "", "-MT": "", "-MQ": "",
+}  # fmt: skip
+_MSVC_OPTIONS = {
+    prefix + name: meaning
+    for prefix in "/-"
+    for name, meaning in {
+        "external:I": "system", "imsvc": "system", "std:": "std", "FI": "forced", "I": "include",
+        "D": "define", "U": "undefine",
+    }.items()
+}  # fmt: skip
+_GNU_OPTION = re.compile("|".join(_GNU_OPTIONS))
+_MSVC_OPTION = re.compile("|".join(_MSVC_OPTIONS))
+_DRAFT_YEARS = {"0x": 11, "1x": 11, "1y": 14, "1z": 17, "2a": 20, "2b": 23, "2c": 26, "2x": 23,
+                "2y": 29, "9x": 99, "latest": 26}  # fmt: skip
+
+
+class Flags(Struct, frozen=True, cache_hash=True):
+    quote_dirs: tuple[str, ...] = ()
+    include_dirs: tuple[str, ...] = ()  # -I, -isystem and -idirafter, in search order
+    framework_dirs: tuple[str, ...] = ()
+    forced: tuple[str, ...] = ()
+    defines: tuple[str, ...] = ()  # NAME or NAME=VALUE
+    undefines: tuple[str, ...] = ()
+    std: str = ""
+    language: str = ""
+    encoding: str = ""
+    msvc: bool = False
+    freestanding: bool = False
+
+    def overridden_by(self, user: "Flags") -> "Flags":
+        undefined = set(user.undefines)
+        kept = tuple(d for d in self.defines if d.partition("=")[0] not in undefined)
+        return Flags(
+            user.quote_dirs + self.quote_dirs,
+            user.include_dirs + self.include_dirs,
+            self.framework_dirs,
+            self.forced,
+            kept + user.defines,
+            self.undefines + user.undefines,
+            user.std or self.std,
+            self.language,
+            user.encoding or self.encoding,
+            self.msvc,
+            self.freestanding,
+        )
+
+
+def parse_standard(std: str) -> tuple[bool, int] | None:
+    """Return whether a `-std=` value names C++, and its year: `gnu++17` gives (True, 2017)."""
+    match = re.fullmatch(r"(?:c|gnu|iso9899:(?:19|20))(\+\+)?(\d[\da-z]|latest)\d*", std)
+    if not match or not (match[2].isdigit() or match[2] in _DRAFT_YEARS):
+        return None
+    year = _DRAFT_YEARS.get(match[2]) or int(match[2])
+    return bool(match[1]), year + (1900 if year > 80 else 2000)
+
+
+def without_launcher(command: Sequence[str]) -> Sequence[str]:
+    while command and _program(command[0]) in _LAUNCHERS:
+        command = command[1:]
+    return command
+
+
+def is_msvc(command: Sequence[str]) -> bool:
+    driver = without_launcher(command)[:1]
+    return bool(driver) and (_program(driver[0]) in _MSVC_DRIVERS or "--driver-mode=cl" in command)
+
+
+def parse_flags(arguments: Sequence[str], directory: str, msvc: bool = False) -> Flags:
+    values: dict[str, list[str]] = defaultdict(list)
+    for meaning, value in _options(arguments, msvc):
+        values[meaning].append(value)
+    sysroot = "".join(values["sysroot"][-1:])
+
+    def folders(*meanings: str) -> tuple[str, ...]:
+        named = [value for meaning in meanings for value in values[meaning]]
+        rooted = (sysroot + name[1:] if name.startswith("=") else name for name in named)
+        return tuple(dict.fromkeys(absolute(name, directory) for name in rooted))
+
+    def forced(name: str) -> str:
+        here = absolute(name, directory)
+        return here if os.path.isfile(here) else name
+
+    return Flags(
+        quote_dirs=folders("quote"),
+        include_dirs=folders("include", "system", "after"),
+        framework_dirs=folders("framework"),
+        forced=tuple(map(forced, values["forced"])),
+        defines=tuple(values["define"]),
+        undefines=tuple(values["undefine"]),
+        std="".join(values["std"][-1:]),
+        language="c++" if "/TP" in arguments else "".join(values["language"][-1:]),
+        encoding="".join(values["encoding"][-1:]),
+        msvc=msvc,
+        freestanding="-nostdinc" in arguments or "-ffreestanding" in arguments,
+    )
+
+
+def absolute(path: str, directory: str) -> str:
+    return os.path.normpath(os.path.join(directory, path.replace("\\", "/")))
+
+
+def _program(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+
+
+def _options(arguments: Sequence[str], msvc: bool) -> Iterator[tuple[str, str]]:
+    """Yield the meaning and value of each option, whether written `-Ifoo` or `-I foo`."""
+    meanings, pattern = (_MSVC_OPTIONS, _MSVC_OPTION) if msvc else (_GNU_OPTIONS, _GNU_OPTION)
+    rest = (argument for argument in arguments if argument != "-Xclang")
+    for argument in rest:
+        if match := pattern.match(argument):
+            yield meanings[match[0]], argument[match.end() :] or next(rest, "")

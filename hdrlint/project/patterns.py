@@ -1,0 +1,27 @@
+"""Lists of file patterns, all in the syntax of `.gitignore`."""
+
+from collections.abc import Iterable
+
+from hdrlint.errors import UserError
+
+
+class Patterns:
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._spec = None
+        if patterns := [line for line in lines if line.strip() and not line.startswith("#")]:
+            from pathspec import GitIgnoreSpec
+
+            try:
+                self._spec = GitIgnoreSpec.from_lines(patterns)
+            except ValueError as error:
+                raise UserError(str(error)) from error
+
+    def __bool__(self) -> bool:
+        return self._spec is not None
+
+    def __contains__(self, relative_path: str) -> bool:
+        return bool(self.verdict(relative_path))
+
+    def verdict(self, relative_path: str) -> bool | None:
+        """Return True for a match, False for a `!` match, and None if no pattern applies."""
+        return self._spec.check_file(relative_path).include if self._spec else None

@@ -1,0 +1,163 @@
+"""The project: its files, and what their places in the tree say about them."""
+
+import os
+import re
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from enum import Enum
+from functools import cached_property
+
+from msgspec import Struct
+
+from hdrlint.errors import UnreadableError, UserError
+from hdrlint.project.build import Build
+from hdrlint.project.config import FILE_NAME, Config, load_config
+from hdrlint.project.discovery import find_root, is_inside, walk
+from hdrlint.project.flags import Flags, absolute, parse_standard
+from hdrlint.project.languages import is_c_family
+from hdrlint.project.patterns import Patterns
+from hdrlint.project.platforms import DEFAULT_TARGETS, PATH_WORDS, platform_of
+from hdrlint.project.source import Sources
+
+VENDOR_FOLDER = re.compile(
+    r"(?:^|/)(?:(?:third|3rd)[-_]?party|vendor(?:ed)?|extern(?:al)?s?|_?deps|subprojects"
+    r"|node_modules|vcpkg_installed)/",
+    re.IGNORECASE,
+)
+BUILD_FOLDER = re.compile(r"(?:build(?:[-_.][^/]*)?|cmake-build-[^/]*|_build|bazel-[^/]*)/")
+GENERATED_NAME = re.compile(
+    r"(?:^|/)(?:(?:moc|ui|qrc)_[^/]*|lex\.yy\.\w+|[^/]*(?:\.pb|\.pb-c|\.tab|[._]generated)\.\w+)$"
+)
+TEST_PATH = re.compile(
+    r"(?:^|/)(?:tests?|testing|unit_?tests?|examples?|samples?|demos?|bench(?:marks?)?|fuzz\w*)/"
+    r"|(?:^|[/_-])(?:unit)?tests?[._-][^/]*$",
+    re.IGNORECASE,
+)
+_LIBRARY_RULE = re.compile(
+    r"(?i)library ?\(|_(?:LT)?LIBRARIES *\+?=|include_HEADERS|install_headers|includedir"
+    r"|install ?\( *(?:FILES|DIRECTORY)|\$[({]AR[)}]|-shared\b|\blib\w+\.(?:a|so)\b|(?:static|shared)lib"
+)
+
+
+class Origin(Enum):
+    """Who maintains a file. Only the project's own are reported and edited."""
+
+    OWN = "own"
+    GENERATED = "generated"
+    VENDORED = "vendored"
+    EXTERNAL = "external"
+
+
+class Options(Struct, frozen=True):
+    """What the command line says about the project."""
+
+    config: str | None = None
+    build_dir: str | None = None
+    include_dirs: tuple[str, ...] = ()
+    defines: tuple[str, ...] = ()
+    undefines: tuple[str, ...] = ()
+    std: str = ""
+    exclude: tuple[str, ...] = ()
+    force_exclude: bool = False
+
+
+class Project:
+    def __init__(
+        self,
+        paths: Sequence[str],
+        options: Options,
+        rule_names: Collection[str],
+        overlay: Mapping[str, bytes],
+    ) -> None:
+        self.named = [os.path.realpath(path) for path in paths]
+        for path, real in zip(paths, self.named, strict=True):
+            if real not in overlay and not os.path.exists(real):
+                raise UserError(f"{path}: no such file or folder")
+        self.root = find_root(self.named)
+        self.options = options
+        self.config = _find_config(self.root, options, rule_names)
+        self.targets = self.config.targets or DEFAULT_TARGETS
+        self.build = Build(self.root, self._user_flags(), options.build_dir)
+        self.sources = Sources(overlay, self.build.default_flags.encoding)
+        self.tree = walk(self.root)
+        self._prefix = os.path.join(self.root, "")
+        self._listed = set(self.tree.files)
+        self._excluded = Patterns(self.config.exclude + options.exclude)
+        self._vendored = Patterns(self.config.vendored)
+        self._generated = Patterns(self.config.generated)
+        self._platform_words = PATH_WORDS | self.config.platform_words
+        self._listed.update(path for path in overlay if is_inside(path, self.root))
+        self._named_files = {p for p in self.named if is_c_family(p) and not os.path.isdir(p)}
+        self.files = sorted(self._listed | self._named_files)
+
+    def relative(self, path: str) -> str:
+        """Return a path from the root, with `/`. One outside the root stays absolute."""
+        return path.removeprefix(self._prefix).replace(os.sep, "/")
+
+    def origin(self, path: str) -> Origin:
+        if not path.startswith(self._prefix):
+            return Origin.EXTERNAL
+        relative = self.relative(path)
+        vendored = self._vendored.verdict(relative)
+        if vendored or (vendored is None and VENDOR_FOLDER.search(relative)):
+            return Origin.VENDORED
+        generated = self._generated.verdict(relative)
+        if generated is None:
+            is_ignored = path not in self._listed and is_c_family(path)
+            generated = is_ignored or bool(
+                BUILD_FOLDER.match(relative) or GENERATED_NAME.search(relative)
+            )
+        return Origin.GENERATED if generated else Origin.OWN
+
+    def platform(self, path: str) -> str:
+        return platform_of(self.relative(path), self._platform_words)
+
+    def is_excluded(self, path: str) -> bool:
+        return self.relative(path) in self._excluded
+
+    def is_selected(self, path: str, origin: Origin) -> bool:
+        """Whether the named paths ask for a file to be reported."""
+        if path in self._named_files and not self.options.force_exclude:
+            return True
+        return (
+            origin is Origin.OWN
+            and (path in self._named_files or any(is_inside(path, named) for named in self.named))
+            and not self.is_excluded(path)
+        )
+
+    def builds_a_library(self) -> bool:
+        """Whether any build script has a rule that makes a library or installs headers."""
+        return any(map(_LIBRARY_RULE.search, self._build_scripts))
+
+    def builds(self, name: str) -> bool:
+        """Whether a build script speaks of a file that is not in the tree, and so may write it."""
+        return any(name in script for script in self._build_scripts)
+
+    @cached_property
+    def _build_scripts(self) -> list[str]:
+        scripts = []
+        for path in self.tree.build_scripts:
+            with suppress(UnreadableError):
+                scripts.append(self.sources.text(path))
+        return scripts
+
+    def _user_flags(self) -> Flags:
+        options, config = self.options, self.config
+        std = options.std or config.std
+        if std and not parse_standard(std):
+            raise UserError(f"unknown standard `{std}`; write it like c11 or c++17")
+        return Flags(
+            include_dirs=(
+                *map(os.path.abspath, options.include_dirs),
+                *(absolute(folder, self.root) for folder in config.include_dirs),
+            ),
+            defines=config.defines + options.defines,
+            undefines=options.undefines,
+            std=std,
+            encoding=config.encoding,
+        )
+
+
+def _find_config(root: str, options: Options, rule_names: Collection[str]) -> Config:
+    path = options.config or os.path.join(root, FILE_NAME)
+    return load_config(path, rule_names) if options.config or os.path.isfile(path) else Config()

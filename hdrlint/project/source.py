@@ -1,0 +1,78 @@
+"""The edge between files and text.
+
+Inside hdrlint a file's bytes are held in a `str`, one character per byte (Latin-1). That is no
+claim about the encoding: any ASCII-compatible one passes through untouched.
+"""
+
+import codecs
+import os
+import stat
+from collections.abc import Mapping
+
+from hdrlint import limits
+from hdrlint.errors import UnreadableError
+
+BOM = codecs.BOM_UTF8.decode("latin-1")
+_UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+
+
+class Sources:
+    """Reads files, or the contents that stand in for them: an editor's buffer, a planned fix."""
+
+    def __init__(self, overlay: Mapping[str, bytes], encoding: str = "") -> None:
+        self.overlay = overlay
+        self.encoding = encoding
+
+    def bytes(self, path: str) -> bytes:
+        if path in self.overlay:
+            return self.overlay[path]
+        try:
+            status = os.stat(path)
+            if not stat.S_ISREG(status.st_mode):
+                raise UnreadableError("not a regular file")
+            if status.st_size > limits.FILE_BYTES:
+                raise UnreadableError(f"larger than the limit of {limits.FILE_BYTES >> 20} MiB")
+            with open(path, "rb") as file:
+                return file.read()
+        except OSError as error:
+            raise UnreadableError(error.strerror) from error
+
+    def text(self, path: str) -> str:
+        """Return the text to analyse: no BOM, and every line ends in LF."""
+        data = self.bytes(path)
+        if self.encoding and data[:2] not in _UTF16:
+            data = data.decode(self.encoding, "replace").encode()
+        text = to_text(data).removeprefix(BOM).removesuffix("\x1a")
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return text
+
+
+def to_text(data: bytes) -> str:
+    """Return a file's bytes as text, such that `to_bytes` restores every one of them."""
+    if utf16 := _UTF16.get(data[:2]):
+        try:
+            data = data.decode(utf16).encode()
+        except UnicodeError as error:
+            raise UnreadableError("starts with a UTF-16 mark, but is not UTF-16") from error
+    return data.decode("latin-1")
+
+
+def to_bytes(text: str, like: bytes) -> bytes:
+    data = text.encode("latin-1")
+    utf16 = _UTF16.get(like[:2])
+    return data.decode().encode(utf16) if utf16 else data
+
+
+def display(text: str) -> str:
+    """Decode source text for people to read."""
+    return text if text.isascii() else text.encode("latin-1").decode(errors="replace")
+
+
+def to_path(text: str) -> str:
+    """Turn a file name as source text spells it into one for the file system."""
+    return text if text.isascii() else os.fsdecode(text.encode("latin-1"))
+
+
+def from_path(path: str) -> str:
+    return os.fsencode(path).decode("latin-1")

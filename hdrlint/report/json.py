@@ -1,0 +1,43 @@
+"""The `json` format. Keys may be added to it, and none is taken away."""
+
+import json
+from collections.abc import Iterator
+
+from hdrlint.engine import Diagnostic
+from hdrlint.fix import Verdict
+from hdrlint.report.model import Report, Span, shown_path
+
+_VERSION = 1
+
+
+def render(report: Report) -> Iterator[Span]:
+    head = json.dumps({"version": _VERSION, "files_checked": report.files_checked})
+    findings = (json.dumps(_finding(f, report.verdicts.get(f))) for f in report.findings)
+    yield f'{head[:-1]}, "findings": [' + ",".join(f"\n  {text}" for text in findings) + "]}\n", ""
+
+
+def _finding(finding: Diagnostic, verdict: Verdict | None) -> dict[str, object]:
+    target = finding.target
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "path": shown_path(finding.path),
+        "line": finding.line,
+        "column": finding.column,
+        "end_column": finding.end_column,
+        "message": finding.message,
+        "symbol": finding.symbol or None,
+        "header": finding.header or None,
+        "header_path": shown_path(target.path) if target and target.path else None,
+        "route": [
+            {"path": shown_path(edge.source.path), "line": edge.include.line}
+            for edge in finding.route
+        ],
+        "help": finding.help or None,
+        "fix": verdict
+        and {
+            "safety": verdict.safety,
+            "description": verdict.description,
+            "reason": verdict.reason,
+        },
+    }

@@ -1,0 +1,22 @@
+"""The rules' manual pages, for `hdrlint rule` and for the reference in the docs."""
+
+import re
+
+from hdrlint.engine.rule import Rule, all_rules
+from hdrlint.project.config import Config
+
+
+def rule_page(rule: Rule) -> str:
+    state = "on by default" if rule.is_default(Config()) else "off until configured or selected"
+    facts = f"Severity: {rule.severity}; {state}."
+    if rule.replaces:
+        facts += f" Honours `NOLINT` for {', '.join(f'`{name}`' for name in rule.replaces)}."
+    summary, _, rest = rule.manual.partition("\n\n")
+    return f"# {rule.name}\n\n{summary}\n\n{facts}\n\n{rest}\n"
+
+
+def rule_reference() -> str:
+    rules = all_rules().values()
+    rows = "".join(f"| [`{rule.name}`](#{rule.name}) | {rule.summary} |\n" for rule in rules)
+    pages = "\n".join(re.sub(r"(?m)^(#+ )", r"#\1", rule_page(rule)) for rule in rules)
+    return f"# Rules\n\n| Rule | Reports |\n|---|---|\n{rows}\n{pages}"

@@ -1,0 +1,55 @@
+"""What every output format is given."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+from hdrlint.engine import Diagnostic
+from hdrlint.fix import Verdict
+
+Span = tuple[str, str]  # text, and its style in rich's words
+
+_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Report(Struct, frozen=True):
+    findings: Sequence[Diagnostic]
+    verdicts: Mapping[Diagnostic, Verdict]
+    files_checked: int
+    root: str
+    fixed: int = 0
+    notes: Sequence[str] = ()  # for the summary
+
+
+@lru_cache(maxsize=4096)
+def shown_path(path: str) -> str:
+    """Return a path from the working directory, with `/`."""
+    try:
+        return os.path.relpath(path, os.path.realpath(os.curdir)).replace(os.sep, "/")
+    except ValueError:  # on another drive
+        return path.replace(os.sep, "/")
+
+
+def printable(text: str) -> str:
+    """Replace what could steer a terminal. One character stays one, so columns still match."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return text.replace("\n", "\ufffd")
+
+
+def route_steps(finding: Diagnostic) -> Iterator[str]:
+    """Yield the steps of `main.c:1 -> utils.h:3 -> <stdlib.h>`."""
+    for edge in finding.route:
+        place = shown_path(edge.source.path)
+        yield f"{place} (-include)" if edge.is_forced else f"{place}:{edge.include.line}"
+    for edge in finding.route[-1:]:
+        yield shown_path(edge.target.path) if edge.target.path else edge.target.label
+
+
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"

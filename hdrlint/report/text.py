@@ -1,0 +1,113 @@
+"""The formats for people: `full`, `concise` and `--statistics`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from unicodedata import east_asian_width
+
+from hdrlint.engine import Diagnostic
+from hdrlint.fix.planner import PUBLIC_HEADER
+from hdrlint.project.config import Severity
+from hdrlint.report.model import Report, Span, one_line, plural, route_steps, shown_path
+
+_COLOURS: dict[Severity, str] = {"error": "bold red", "warning": "bold yellow"}
+_MARGIN = "bold blue"
+_TAB = "    "
+_WIDEST_EXCERPT = 160
+
+
+def full(report: Report) -> Iterator[Span]:
+    for finding in report.findings:
+        colour = _COLOURS[finding.severity]
+        gutter = " " * len(str(finding.line))
+        source, indent, width = _excerpt(finding)
+        yield f"{finding.severity}[{finding.rule}]", colour
+        yield f": {one_line(finding.message)}\n", "bold"
+        yield f"{gutter}--> ", _MARGIN
+        yield f"{_place(finding)}\n", ""
+        yield f"{gutter} |\n{finding.line} |", _MARGIN
+        yield f" {source}".rstrip() + "\n", ""
+        yield f"{gutter} | ", _MARGIN
+        yield f"{' ' * indent}{'^' * width}\n", colour
+        for label, text in _remarks(finding, report):
+            yield f"{gutter} = ", _MARGIN
+            yield f"{label}:", "bold"
+            yield f" {one_line(text)}\n", ""
+        yield "\n", ""
+    yield from summary(report)
+
+
+def concise(report: Report) -> Iterator[Span]:
+    for finding in report.findings:
+        yield f"{_place(finding)}: ", "bold"
+        yield f"{finding.severity}[{finding.rule}]", _COLOURS[finding.severity]
+        yield f": {one_line(finding.message)}\n", ""
+    yield from summary(report)
+
+
+def statistics(report: Report) -> Iterator[Span]:
+    counts = Counter(finding.rule for finding in report.findings)
+    safe = Counter(f.rule for f, verdict in report.verdicts.items() if not verdict.reason)
+    width = max(map(len, counts), default=0)
+    for name, count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
+        yield f"{count:6} ", "bold"
+        yield f"{name:{width}}  {safe[name]} with a safe fix\n" if safe[name] else f"{name}\n", ""
+    yield from summary(report)
+
+
+def summary(report: Report) -> Iterator[Span]:
+    files = plural(report.files_checked, "file")
+    severities = Counter(finding.severity for finding in report.findings)
+    counts = " and ".join(plural(severities[s], s) for s in _COLOURS if severities[s])
+    if report.fixed:
+        yield f"Fixed {plural(report.fixed, 'finding')}. ", "bold green"
+    if counts:
+        yield f"{counts} {'left ' if report.fixed else ''}in {files}.\n", "bold"
+    else:
+        yield f"No findings {'left ' if report.fixed else ''}in {files}.\n", "bold green"
+    for line in (*_fix_hints(report), *report.notes):
+        yield f"{line}\n", ""
+
+
+def _fix_hints(report: Report) -> Iterator[str]:
+    reasons = [verdict.reason for verdict in report.verdicts.values()]
+    safe, public = reasons.count(""), reasons.count(PUBLIC_HEADER)
+    if safe:
+        yield f"{safe:,} can be fixed with --fix."
+    if unsafe := len(reasons) - safe:
+        yield f"{plural(unsafe, 'fix is', 'fixes are')} held back as unsafe (see --unsafe-fixes)."
+    if public:
+        yield (
+            f"{public:,} of those would take an include out of a public header; "
+            "`public` in .hdrlint.toml says which headers those are."
+        )
+
+
+def _place(finding: Diagnostic) -> str:
+    return f"{one_line(shown_path(finding.path))}:{finding.line}:{finding.column}"
+
+
+def _remarks(finding: Diagnostic, report: Report) -> Iterator[tuple[str, str]]:
+    if finding.route:
+        yield "route", " -> ".join(route_steps(finding))
+    if finding.help:
+        yield "help", finding.help
+    if verdict := report.verdicts.get(finding):
+        if verdict.reason:
+            yield "unsafe fix", f"{verdict.description} ({verdict.reason})"
+        else:
+            yield "fix", verdict.description
+
+
+def _excerpt(finding: Diagnostic) -> tuple[str, int, int]:
+    """Return the line to show, and the offset and width of the marks under it."""
+    source, start, end = finding.source, finding.column - 1, finding.end_column - 1
+    if len(source) > _WIDEST_EXCERPT:
+        cut = max(0, start - _WIDEST_EXCERPT // 2)
+        source = source[cut : cut + _WIDEST_EXCERPT]
+        start, end = start - cut, end - cut
+    return source.replace("\t", _TAB), _width(source[:start]), max(_width(source[start:end]), 1)
+
+
+def _width(text: str) -> int:
+    text = text.replace("\t", _TAB)
+    return len(text) + (0 if text.isascii() else sum(east_asian_width(c) in "WF" for c in text))

@@ -1,0 +1,1 @@
+"""The second pass: what one file declares, and which names it uses."""

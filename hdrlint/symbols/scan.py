@@ -1,0 +1,132 @@
+"""The scan of one file, from its text to its `Symbols`."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+from hdrlint.preprocessor.lexer import Position, Text, is_name, offset_of, tokenize
+from hdrlint.preprocessor.macros import parameter_names
+from hdrlint.preprocessor.nodes import Node
+from hdrlint.preprocessor.records import Branch, Macro
+from hdrlint.symbols import keywords
+from hdrlint.symbols.declarations import Parser
+from hdrlint.symbols.keywords import Dialect
+from hdrlint.symbols.recorder import Recorder
+from hdrlint.symbols.records import Form, Symbols, Use
+from hdrlint.symbols.stream import Piece, Stream, UnbalancedError, read_pieces
+from hdrlint.symbols.uses import Gathered, Walker
+from hdrlint.symbols.visibility import VisibleMacros
+
+_HEADER_TEST = re.compile(r"__has_include\w* ?\([^)]*\)")
+_OBJECTIVE_C = frozenset({"interface", "protocol", "class", "implementation"})
+
+
+def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
+    dialect = keywords.CXX if node.has_cxx_syntax else keywords.C
+    found = Gathered()
+    pieces, aside = read_pieces(text.code, node.outline)
+    stream = Stream(pieces, macros)
+    recorder = Recorder(stream, dialect, Walker(stream, dialect, found))
+    parser = Parser(recorder)
+    try:
+        parser.read_file()
+    except UnbalancedError:
+        recorder.is_malformed = True
+        recorder.walker.mention(stream.tokens)
+    for piece in aside:
+        recorder.walker.mention(piece.tokens)
+        found.members.update(filter(is_name, piece.tokens))
+    for branch in node.outline.branches:
+        for use in _tested_names(text, branch):
+            found.add(use)
+    if not node.is_header:
+        _walk_own_macros(node, text, macros, dialect, found)
+    tokens = stream.tokens
+    return Symbols(
+        declarations=tuple(recorder.declarations),
+        uses=tuple(sorted(found.uses.values(), key=lambda use: use.position)),
+        members=frozenset(found.members),
+        mentions=frozenset(found.mentions),
+        implied=frozenset(found.implied),
+        local_directives=tuple(found.directives),
+        enclosed_includes=_includes_within(node, stream, parser.statements),
+        wrapped_includes=_includes_within(node, stream, parser.linkage_blocks),
+        includes_start=parser.includes_start and stream.position(parser.includes_start),
+        has_mystery=recorder.has_mystery or recorder.is_malformed,
+        is_malformed=recorder.is_malformed,
+        has_import=parser.has_import,
+        is_foreign="@" in tokens and tokens[tokens.index("@") + 1] in _OBJECTIVE_C,
+    )
+
+
+def _directive_tokens(text: Text, position: Position) -> list[str]:
+    """Return the tokens of a directive's first line, so that indexes add up to positions."""
+    start = offset_of(position)
+    end = text.code.find("\n", start)
+    return tokenize(text.code[start : end if end >= 0 else None])
+
+
+def _tested_names(text: Text, branch: Branch) -> Iterator[Use]:
+    if not branch.test:
+        return
+    written = _directive_tokens(text, branch.position)
+    outer = branch.condition[:-1]
+    tokens = tokenize(_HEADER_TEST.sub("0", branch.test))
+    for index, token in enumerate(tokens):
+        is_feature = (
+            index > 1 and tokens[index - 1] == "(" and tokens[index - 2].startswith("__has_")
+        )
+        if is_name(token) and token != "defined" and not is_feature:
+            ordinal = written.index(token, 2) if token in written[2:] else 0
+            yield Use(token, "", Form.TEST, branch.position + ordinal, outer)
+
+
+def _walk_own_macros(
+    node: Node, text: Text, macros: VisibleMacros, dialect: Dialect, found: Gathered
+) -> None:
+    """What a source file's own macros use, the file uses, provided that it expands them."""
+    used = {use.name: use for use in reversed(found.uses.values()) if use.form is Form.MACRO}
+    for macro in reversed(node.outline.macros):  # a macro's helpers are usually defined above it
+        if macro.body and macro.name in used and not macros.pastes(macro.name):
+            inner = _walk_macro(macro, text, macros, dialect)
+            site = used[macro.name]
+            condition = tuple(dict.fromkeys(macro.condition + site.condition))
+            for use in inner.uses.values():
+                use = Use(use.name, use.scope, Form.IN_OWN_MACRO, use.position, condition)
+                found.add(use)
+                used.setdefault(use.name, use)
+
+
+def _walk_macro(macro: Macro, text: Text, macros: VisibleMacros, dialect: Dialect) -> Gathered:
+    tokens = _directive_tokens(text, macro.position)
+    start = tokens.index(")") + 1 if macro.parameters is not None and ")" in tokens else 3
+    stream = Stream([Piece(tokens[start:], macro.position + start, ())], macros)
+    inner = Gathered()
+    walker = Walker(stream, dialect, inner)
+    parameters = parameter_names(macro)
+    for name in parameters:
+        walker.declare(name)
+    try:
+        walker.walk(0, stream.end, "")
+    except UnbalancedError:
+        inner.uses.clear()
+    unfit = (Form.UNSPELLED, Form.TAG, Form.TAG_POINTER)
+    inner.uses = {
+        key: use
+        for key, use in inner.uses.items()
+        if use.form not in unfit and use.name not in parameters
+    }
+    return inner
+
+
+def _includes_within(
+    node: Node, stream: Stream, ranges: Sequence[tuple[int, int]]
+) -> tuple[Position, ...]:
+    stretches = node.outline.stretches
+    first_code = stretches[0].line if stretches else 0
+    late = [include.position for include in node.outline.includes if include.line > first_code]
+    inside: list[Position] = []
+    for first, last in ranges if late and stretches else ():
+        bounds = (bisect_left(late, stream.position(index)) for index in (first, last))
+        inside += late[slice(*bounds)]
+    return tuple(inside)

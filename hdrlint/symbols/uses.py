@@ -1,0 +1,279 @@
+"""Collecting the names that a stretch of code uses, past locals, members and labels."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import compress, islice
+
+from hdrlint.preprocessor.conditions import Condition
+from hdrlint.preprocessor.lexer import NAME_START, Position, is_name
+from hdrlint.symbols import keywords
+from hdrlint.symbols.keywords import Dialect, looks_like_macro
+from hdrlint.symbols.locals import AFTER_DECLARED_NAME, LocalDeclarations
+from hdrlint.symbols.records import Form, Use
+from hdrlint.symbols.stream import Stream
+
+_SELECTORS = frozenset({".", "->", "::"})
+_LITERAL_SUFFIX = re.compile(
+    r"(?:.*[\"']|[\d.'][\d.']*(?:[eE][-+]?\d+)?|0x[\dA-Fa-f']+)(\w*)", re.S
+)
+_BUILT_IN_SUFFIX = re.compile(r"[uUlLzZfF]*|[xXbB].*|[uU]?i\d+")
+# Syntax that does not compile without a standard header, and a name that stands for the header.
+_LANGUAGE_SUPPORT = {
+    "typeid": "std::type_info",
+    "<=>": "std::strong_ordering",
+    "co_await": "std::coroutine_traits",
+    "co_yield": "std::coroutine_traits",
+    "co_return": "std::coroutine_traits",
+}
+
+
+class Gathered:
+    """What the walkers over one file have gathered."""
+
+    def __init__(self) -> None:
+        self.uses: dict[tuple[str, str, Form, Condition, bool], Use] = {}
+        self.members: set[str] = set()
+        self.mentions: set[str] = set()
+        self.implied: set[str] = set()
+        self.directives: dict[str, None] = {}
+
+    def add(self, use: Use) -> None:
+        key = use.name, use.scope, use.form, use.condition, bool(use.owner)
+        self.uses.setdefault(key, use)
+
+
+class Walker:
+    def __init__(self, stream: Stream, dialect: Dialect, found: Gathered) -> None:
+        self.owner: Position = 0
+        self._stream = stream
+        self._tokens = tokens = stream.tokens
+        self._dialect = dialect
+        self._found = found
+        self._locals: set[str] = set()
+        self._blocks: list[list[str]] = [[]]
+        self._heading: list[str] = []  # declared in `for (...)`, for the block that follows
+        self._declarations = LocalDeclarations(tokens, dialect, self._locals)
+        self._seen: dict[tuple[str, bool], set[str]] = defaultdict(set)
+        self._handlers: dict[str, Callable[[int], None]] = {
+            "{": self._enter_block,
+            "}": self._leave_block,
+            "enum": self._enumerators,
+        }
+        if dialect.cxx:
+            self._handlers |= dict.fromkeys(_LANGUAGE_SUPPORT, self._language_support)
+            self._handlers |= {"using": self._using, "new": self._new, "auto": self._auto}
+            self._handlers |= {"for": self._for, "namespace": self._namespace_alias}
+        self._inert = set(keywords.PUNCTUATION | dialect.keywords) - self._handlers.keys()
+        for use in stream.macro_uses.values():
+            found.add(use)
+            if not use.condition and not use.name.islower():
+                self._inert.add(use.name)
+        found.mentions.update(filter(self.is_identifier, stream.arguments))
+        found.members.update(
+            compress(islice(tokens, 1, None), map(_SELECTORS.__contains__, tokens))
+        )
+
+    def is_identifier(self, token: str) -> bool:
+        return is_name(token) and token not in self._dialect.keywords
+
+    def open_scope(self) -> int:
+        self._blocks.append([])
+        return len(self._blocks) - 1
+
+    def close_scope(self, depth: int) -> None:
+        while len(self._blocks) > depth:
+            self._locals.difference_update(self._blocks.pop())
+        self._heading.clear()
+
+    def declare(self, name: str) -> None:
+        if name not in self._locals:
+            self._locals.add(name)
+            self._blocks[-1].append(name)
+
+    def mention(self, tokens: Iterable[str]) -> None:
+        self._found.mentions.update(filter(self.is_identifier, tokens))
+
+    def walk(self, start: int, end: int, scope: str, in_parameters: bool = False) -> None:
+        """Record the uses in a range of tokens. This is the hot loop: most tokens stop at once."""
+        inert, local, handlers = self._inert, self._locals, self._handlers
+        seen = self._seen[scope, bool(self.owner)]
+        for index, token in enumerate(self._tokens[start:end], start):
+            if token in inert or token in local or token in seen:
+                continue
+            if token in handlers:
+                handlers[token](index)
+            elif token[0] not in NAME_START or not (token.isidentifier() or is_name(token)):
+                self._literal(token)
+            elif self._name(index, start, scope, in_parameters):
+                seen.add(token)
+
+    def record(self, name: str, index: int, scope: str, form: Form) -> bool:
+        """Record a use. Return whether it makes every later use of the name redundant."""
+        position, condition, is_spelled = self._stream.place(index)
+        if not is_spelled:
+            form = Form.UNSPELLED
+        self._found.add(Use(name, scope, form, position, condition, self.owner))
+        return not condition and form <= Form.CALL
+
+    def _name(self, index: int, start: int, scope: str, in_parameters: bool) -> bool:
+        tokens = self._tokens
+        token, after = tokens[index], tokens[index + 1]
+        before = tokens[index - 1] if index > start else ""
+        if before == "." or before == "->" or before == "goto":
+            return False
+        if before == "::" or after == "::":
+            self._qualified_name(index, before, scope)
+            return False
+        if before in self._dialect.tags or before == "typename":
+            self._tag(index, scope, in_parameters)
+            return False
+        if before in ("template", "~") and tokens[index - 2] in _SELECTORS:
+            self._found.members.add(token)
+            return False
+        if after == ":" and before in (";", "{", "}"):  # a label
+            return False
+        if after in AFTER_DECLARED_NAME and self._is_declared(index, start, in_parameters):
+            return False
+        return self.record(token, index, scope, self._form(index + 1))
+
+    def _is_declared(self, index: int, start: int, in_parameters: bool) -> bool:
+        tokens, declarations = self._tokens, self._declarations
+        token, before = tokens[index], tokens[index - 1]
+        is_capture = before in ("[", "&") and tokens[index + 1] == "=" and self._dialect.cxx
+        if not is_capture and not declarations.declares(index, start, in_parameters):
+            return False
+        self.declare(token)
+        if not in_parameters:
+            if before[0] in NAME_START and looks_like_macro(before):
+                self._found.mentions.add(token)
+            if declarations.is_in_round_brackets(index, start):
+                self._heading.append(token)
+        return True
+
+    def _form(self, after: int) -> Form:
+        token = self._tokens[after]
+        if token == "(":
+            return Form.CALL
+        if token == "const":
+            token = self._tokens[after + 1]
+        return Form.POINTER if token == "*" or token == "&" or token == "&&" else Form.PLAIN
+
+    def _qualified_name(self, index: int, before: str, scope: str) -> None:
+        tokens = self._tokens
+        if before == "::":
+            head = tokens[index - 2]
+            if head in self._locals:
+                self._found.mentions.add(tokens[index])
+            if head in (">", ">>") or self.is_identifier(head):
+                return
+            if head == ")" and tokens[index] in ("type", "value", "value_type"):
+                return
+        last = index
+        while tokens[last + 1] == "::" and self.is_identifier(tokens[last + 2]):
+            last += 2
+        name = "".join(tokens[index - (before == "::") : last + 1])
+        if name.startswith("std::"):
+            scope = ""
+        if tokens[last + 1] != "::" or tokens[last + 2] != "operator":
+            # Where a macro supplies only the namespace, the name is still the file's own use.
+            is_spelled = self._stream.place(index)[2]
+            self.record(name, index if is_spelled else last, scope, self._form(last + 1))
+
+    def _tag(self, index: int, scope: str, in_parameters: bool) -> None:
+        """Handle the name after `struct`, `class` or `typename`."""
+        tokens = self._tokens
+        token, keyword, after = tokens[index], tokens[index - 1], tokens[index + 1]
+        is_parameter = keyword in ("class", "typename") and after in (",", ">", "=", ">>")
+        if is_parameter or (after in ("{", ":", "final") and not in_parameters):
+            self.declare(token)
+        elif keyword == "typename":
+            self.record(token, index, scope, Form.PLAIN)
+        else:
+            is_indirect = self._form(index + 1) is Form.POINTER or after == ";"
+            is_indirect = is_indirect or tokens[index - 2] in ("typedef", "extern")
+            self.record(token, index, scope, Form.TAG_POINTER if is_indirect else Form.TAG)
+
+    def _literal(self, token: str) -> None:
+        self._inert.add(token)
+        if (
+            self._dialect.cxx
+            and token[-1].isalpha()
+            and (match := _LITERAL_SUFFIX.fullmatch(token))
+        ):
+            suffix = match[1]
+            if not _BUILT_IN_SUFFIX.fullmatch(suffix):
+                library = "" if suffix[0] == "_" else "std::"
+                self._found.implied.add(f'{library}operator""{suffix}')
+                self._found.mentions.add(suffix)  # `"%"PRIu64`
+
+    def _enter_block(self, index: int) -> None:
+        block: list[str] = []
+        if self._heading and self._tokens[index - 1] in (")", "else"):
+            block = [name for name in self._heading if name in self._blocks[-1]]
+            self._blocks[-1] = [name for name in self._blocks[-1] if name not in block]
+            self._heading.clear()
+        self._blocks.append(block)
+
+    def _leave_block(self, index: int) -> None:
+        if len(self._blocks) > 1:
+            block = self._blocks.pop()
+            if self._tokens[index + 1] == "else":  # `if (auto x = f()) {...} else {x}`
+                self._blocks[-1] += block
+                self._heading += block
+            else:
+                self._locals.difference_update(block)
+
+    def _enumerators(self, index: int) -> None:
+        tokens = self._tokens
+        if "{" in (head := tokens[index : index + 6]) and "(" not in head and "=" not in head:
+            opening = index + head.index("{")
+            for item in range(opening + 1, self._stream.closer(opening)):
+                if tokens[item - 1] in ("{", ","):
+                    self.declare(tokens[item])
+
+    def _language_support(self, index: int) -> None:
+        self._found.implied.add(_LANGUAGE_SUPPORT[self._tokens[index]])
+
+    def _new(self, index: int) -> None:
+        if self._tokens[index + 1] == "(":
+            self._found.implied.add("std::nothrow_t")
+
+    def _for(self, index: int) -> None:
+        """Match `for (int x : {1, 2})`."""
+        tokens = self._tokens
+        if tokens[index + 1] == "(":
+            head = tokens[index : self._stream.closer(index + 1)]
+            if head[-1] == "}" and "{" in head and head[head.index("{") - 1] == ":":
+                self._found.implied.add("std::initializer_list")
+
+    def _auto(self, index: int) -> None:
+        """Match `auto &[a, b] = ...` and `auto x = {1, 2}`."""
+        tokens = self._tokens
+        opening = index + 1 + (tokens[index + 1] in keywords.POINTERS)
+        if tokens[opening] == "[":
+            for name in filter(is_name, tokens[opening : self._stream.closer(opening)]):
+                self.declare(name)
+            self._found.members.add("get")
+        elif tokens[opening + 1 : opening + 3] == ["=", "{"]:
+            self._found.implied.add("std::initializer_list")
+
+    def _using(self, index: int) -> None:
+        tokens = self._tokens
+        if tokens[index + 2] == "=":
+            self.declare(tokens[index + 1])
+            return
+        last = index + 1
+        while tokens[last + 1] == "::" or (tokens[last] in ("::", "namespace", "enum")):
+            last += 1
+        if tokens[index + 1] == "namespace":
+            self._found.directives["".join(tokens[index + 2 : last + 1])] = None
+            self._found.mentions.add(tokens[last])
+        else:
+            # The name is a local from here on, but overloads elsewhere still count.
+            self._found.mentions.add(tokens[last])
+            self.declare(tokens[last])
+
+    def _namespace_alias(self, index: int) -> None:
+        if self._tokens[index + 2] == "=":
+            self.declare(self._tokens[index + 1])

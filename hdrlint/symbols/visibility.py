@@ -1,0 +1,244 @@
+"""The macros that a file has in sight, and which of them shape its declarations.
+
+Most macros stand for an expression or a statement. The scanner learns all it needs from their
+name and arguments, so it leaves them alone. It expands only those that change how the code
+around them reads: `API int f(void)`, `BEGIN_NAMESPACE`, `DEFINE_SPAN(int)`, `FIELD(p, name)`.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from msgspec import Struct
+
+from hdrlint import limits
+from hdrlint.preprocessor.conditions import Condition
+from hdrlint.preprocessor.directives import command_line_macro
+from hdrlint.preprocessor.expressions import ExpressionError, evaluate
+from hdrlint.preprocessor.graph import Graph
+from hdrlint.preprocessor.lexer import Position, is_name, tokenize
+from hdrlint.preprocessor.macros import body_tokens, parameter_names
+from hdrlint.preprocessor.nodes import Mask, Node
+from hdrlint.preprocessor.records import Macro
+from hdrlint.symbols import keywords
+from hdrlint.symbols.keywords import CXX
+
+_DECLARING = (
+    CXX.types
+    | CXX.specifiers.keys()
+    | CXX.tags
+    | keywords.ATTRIBUTES
+    | {"namespace", "template", "using", "operator", "noexcept", "override", "final", ";"}
+    | {"public", "private", "protected", "{", "}"}
+)
+_LINKAGE = frozenset(word for word, trait in CXX.specifiers.items() if trait) | {"const", "weak"}
+_SELECTORS = frozenset({".", "->", "::"})
+# Where a macro has several definitions, the code's shape comes from those of this one compiler.
+_REFERENCE_MACROS = {"__GNUC__": "12", "__STDC__": "1", "__STDC_VERSION__": "201112"}
+
+
+class MacroIndex:
+    """The definitions of each macro name, in the files that have been added."""
+
+    def __init__(self) -> None:
+        self.definitions: dict[str, list[tuple[Node, Macro]]] = defaultdict(list)
+        self._added: set[Node] = set()
+
+    def add(self, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            if node not in self._added:
+                self._added.add(node)
+                for macro in node.outline.macros:
+                    if macro.body is not None:
+                        self.definitions[macro.name].append((node, macro))
+
+    def within(self, name: str, mask: Mask) -> list[tuple[Node, Macro]]:
+        found = [entry for entry in self.definitions.get(name, ()) if entry[0].bit & mask]
+        return sorted(found, key=lambda entry: entry[0].bit) if len(found) > 1 else found
+
+
+class Sight(Struct, frozen=True):
+    """Where a file's macros can come from, other than itself."""
+
+    reach: Mask
+    context: Mask  # what its includer has in sight
+    lent: tuple[Macro, ...]  # from `-D`, and for an unguarded header from the lines above it
+
+
+def sight_of(graph: Graph, node: Node) -> Sight:
+    lent = [command_line_macro(define) for define in node.flags.defines]
+    if (parent := node.parent) and not node.outline.is_guarded:
+        entry = next(edge for edge in node.includers if edge.source is parent).include.position
+        lent += [m for m in parent.outline.macros if m.position < entry and m.body is not None]
+    others = ~node.bit
+    return Sight(graph.reach.maybe(node) & others, graph.context(node) & others, tuple(lent))
+
+
+class VisibleMacros:
+    """One file's view: its own macros first, then its includes', then its includer's."""
+
+    def __init__(self, index: MacroIndex, node: Node, sight: Sight) -> None:
+        self.position: Position = 0
+        self._index = index
+        self._cxx = node.has_cxx_syntax
+        self._reach = sight.reach
+        self._context = sight.context
+        self._lent = {macro.name: macro for macro in sight.lent}
+        self._own: dict[str, list[Macro]] = defaultdict(list)
+        for macro in node.outline.macros:
+            self._own[macro.name].append(macro)
+        self._alternatives: dict[str, list[Macro]] = {}
+        self._chosen: dict[str, Macro | None] = {}
+        self._roles: dict[str, tuple[bool, bool]] = {}
+        self._depth = 0
+
+    def names_among(self, tokens: Iterable[str]) -> set[str]:
+        words = set(tokens)
+        known = words & self._index.definitions.keys() | words & self._lent.keys()
+        return {name for name in known if self.alternatives(name)}
+
+    def alternatives(self, name: str) -> list[Macro]:
+        if (found := self._alternatives.get(name)) is None:
+            found = [macro for macro in self._own.get(name, ()) if macro.body is not None]
+            found += [macro for _, macro in self._index.within(name, self._reach)]
+            if not found and name in self._lent:
+                found = [self._lent[name]]
+            found = found or [macro for _, macro in self._index.within(name, self._context)]
+            self._alternatives[name] = found
+        return found
+
+    def shaping(self, name: str) -> Macro | None:
+        """Return the definition to expand at the current position, if the macro shapes code."""
+        if name in self._own:
+            macro = self._own_definition(name)
+            return macro if macro and self._role(name)[0] else None
+        if name not in self._chosen:
+            is_known = name in self._index.definitions or name in self._lent
+            is_shaping = is_known and self._role(name)[0]
+            self._chosen[name] = self._choose(self.alternatives(name)) if is_shaping else None
+        return self._chosen[name]
+
+    def any_definition(self, name: str) -> Macro | None:
+        """Like `shaping`, for inside an expansion, where any name may be about to be pasted."""
+        if name in self._own:
+            return self._own_definition(name)
+        if name not in self._index.definitions or name in CXX.keywords:
+            return None
+        return self.shaping(name) or self._choose(self.alternatives(name))
+
+    def pastes(self, name: str) -> bool:
+        return self._role(name)[1]
+
+    def is_doubtful(self, name: str, depth: int = 0) -> bool:
+        """Whether a macro's definitions disagree on a word that decides linkage."""
+        bodies = [body_tokens(macro.body or "") for macro in self.alternatives(name)]
+        if len({_LINKAGE.intersection(body) for body in bodies}) > 1:
+            return True
+        nested = self.names_among(token for body in bodies for token in body) - {name}
+        if len(bodies) > 1 and any(self._hides_linkage(other) for other in nested):
+            return True
+        return depth < 2 and any(self.is_doubtful(other, depth + 1) for other in nested)
+
+    def _hides_linkage(self, name: str) -> bool:
+        return any(
+            _LINKAGE.intersection(body_tokens(m.body or "")) for m in self.alternatives(name)
+        )
+
+    def _own_definition(self, name: str) -> Macro | None:
+        earlier = [macro for macro in self._own[name] if macro.position < self.position]
+        if not earlier:
+            return self._choose([m for _, m in self._index.within(name, self._reach)])
+        macro = self._choose(earlier[::-1])
+        return macro if macro and macro.body is not None else None
+
+    def _choose(self, macros: Sequence[Macro]) -> Macro | None:
+        if len(macros) < 2:
+            return macros[0] if macros else None
+        return next((m for m in macros if _holds_by_default(m.condition, self._cxx)), macros[0])
+
+    def _role(self, name: str) -> tuple[bool, bool]:
+        """Return whether a macro shapes code, and whether it makes names out of its arguments."""
+        if name not in self._roles:
+            self._roles[name] = False, False  # for a macro that mentions itself
+            if name not in CXX.keywords and self._depth < limits.MACRO_NESTING:
+                self._depth += 1
+                roles = [self._role_of(macro) for macro in self.alternatives(name)]
+                self._depth -= 1
+                self._roles[name] = any(r[0] for r in roles), any(r[1] for r in roles)
+        return self._roles[name]
+
+    def _role_of(self, macro: Macro) -> tuple[bool, bool]:
+        shapes, pastes, outer, inner = _own_role(macro.body or "", macro.parameters, self._cxx)
+        known = self._index.definitions
+        pastes = pastes or any(self._role(name)[1] for name in inner if name in known)
+        shapes = shapes or pastes or any(self._role(name)[0] for name in outer if name in known)
+        return shapes, pastes
+
+
+@cache
+def _own_role(
+    text: str, parameters: tuple[str, ...] | None, cxx: bool
+) -> tuple[bool, bool, tuple[str, ...], tuple[str, ...]]:
+    """Judge a macro by its own body. Also return the names through which it may still shape
+    (those outside brackets) or paste (those that it calls)."""
+    body = body_tokens(text)
+    names = parameter_names(Macro("", parameters, text))
+    pairs = list(zip(body, body[1:], strict=False))
+    pastes = any(
+        (left == "##" and right in names and right != "__VA_ARGS__")
+        or (right == "##" and left in names)
+        or (left in _SELECTORS and right in names)
+        for left, right in pairs
+    )
+    called = tuple(left for left, right in pairs if right == "(" and names)
+    if body and (body[0] in keywords.STATEMENTS or body[0] == "{"):
+        # `for (T item = ...` declares an argument.
+        return body[0] == "for", pastes, (), called
+    outer = _outside_round_brackets(body)
+    is_alias = len(body) == 1 and (body[0] in names or (cxx and is_name(body[0])))
+    shapes = (
+        not body
+        or is_alias
+        or outer[:2] == ["[", "["]
+        or (body[0] != "(" and not _DECLARING.isdisjoint(outer))
+        or any(is_name(a) and is_name(b) for a, b in zip(outer, outer[1:], strict=False))
+    )
+    return shapes, pastes, tuple(filter(is_name, outer)), called or tuple(outer[-1:])
+
+
+def _outside_round_brackets(body: Sequence[str]) -> list[str]:
+    outer = []
+    depth = 0
+    for token in body:
+        if depth == 0:
+            outer.append(token)
+        depth += (token == "(") - (token == ")")
+    return outer
+
+
+@cache
+def _holds_by_default(condition: Condition, cxx: bool) -> bool:
+    values = _REFERENCE_MACROS | ({"__cplusplus": "201703"} if cxx else {})
+    try:
+        return all(evaluate(_substituted(tokenize(test), values)) for test in condition)
+    except ExpressionError:
+        return False
+
+
+def _substituted(tokens: Sequence[str], values: dict[str, str]) -> list[str]:
+    """Replace names by their values, and `defined(X)` and calls such as `__has_feature(x)`."""
+    result = []
+    rest = list(reversed(tokens))
+    while rest:
+        token = rest.pop()
+        operand = []
+        if is_name(token) and rest[-1:] == ["("]:
+            while rest and rest[-1] != ")":
+                operand.append(rest.pop())
+            del rest[-1:]
+        elif token == "defined" and rest:
+            operand = [rest.pop()]
+        if token == "defined":
+            token = str(int(not values.keys().isdisjoint(operand)))
+        result.append(values.get(token, token))
+    return result

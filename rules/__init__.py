@@ -1,0 +1,1 @@
+"""One file per rule. The engine finds them here, and names none."""

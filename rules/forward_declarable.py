@@ -1,0 +1,46 @@
+from collections.abc import Iterator
+
+from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.analysis.forwarding import forward_declarations
+from hdrlint.engine.intents import RemoveInclude
+from hdrlint.engine.rule import Finding, rule
+
+
+@rule(severity="warning", is_default=lambda config: False)
+def forward_declarable(file: AnalysedFile) -> Iterator[Finding]:
+    """A header includes another only for classes that it could declare itself.
+
+    ## Why
+    A pointer or reference needs no class body. Without the include, the header's users compile
+    faster and rebuild less often. The price is a declaration to keep in step, so the rule is off
+    unless selected. Templates, enums and other libraries' classes are never proposed.
+
+    ## Bad
+    ```cpp
+    // engine.hpp
+    #pragma once
+    class Engine { int cylinders; };
+    ```
+    ```cpp
+    // car.hpp
+    #pragma once
+    #include "engine.hpp"
+    void install(Engine &engine);
+    ```
+
+    ## Good
+    ```cpp
+    // car.hpp
+    #pragma once
+    class Engine;
+    void install(Engine &engine);
+    ```
+    """
+    for edge in file.includes if file.is_header else ():
+        if declarations := forward_declarations(file, edge):
+            yield Finding(
+                at=edge.include.position,
+                message=f"{edge.include.spelling} is needed only for what a declaration would give",
+                header=edge,
+                fix=RemoveInclude(edge, declarations=declarations),
+            )

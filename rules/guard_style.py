@@ -1,0 +1,62 @@
+from collections.abc import Iterator
+
+from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.analysis.guards import is_reserved
+from hdrlint.engine.intents import SetGuard
+from hdrlint.engine.rule import Finding, rule
+
+
+@rule(
+    severity="warning",
+    is_default=lambda config: config.guard_style is not None,
+    replaces=["build/header_guard", "llvm-header-guard", "portability-avoid-pragma-once"],
+    yields_to=["broken-guard", "duplicate-guard"],
+)
+def guard_style(file: AnalysedFile) -> Iterator[Finding]:
+    """A guard is not in the project's style, or has a reserved name.
+
+    ## Why
+    One style is easier to review, and names made from the path cannot collide. Names that start
+    with `_` and a capital, or hold `__`, belong to the compiler.
+
+    ## Bad
+    ```c
+    // board.h
+    #ifndef _BOARD_H
+    #define _BOARD_H
+    struct board { int cells; };
+    #endif
+    ```
+
+    ## Good
+    ```c
+    // board.h
+    #ifndef BOARD_H
+    #define BOARD_H
+    struct board { int cells; };
+    #endif
+    ```
+
+    ## Options
+    In `[guard-style]`, `style` is `ifndef`, `pragma-once` or `prevailing`. `name` is a template:
+    for `include/net/tcp.h`, `{FILE}` is `TCP_H` and `{PATH}` is `NET_TCP_H`; `{PROJECT}` is the
+    name of the root folder.
+    """
+    node, guard, guards = file.node, file.outline.guard, file.analysis.guards
+    if not file.is_header or not file.outline.is_guarded:
+        return
+    name = guards.configured_name(node)
+    if guard is None:
+        if guards.style == "ifndef":
+            message = "this header has `#pragma once`, and the project uses `#ifndef` guards"
+            yield Finding(0, message, fix=SetGuard(node, "ifndef", name))
+        return
+    if guards.style == "pragma-once" and not file.outline.once_line:
+        message = "this header has an `#ifndef` guard, and the project uses `#pragma once`"
+        is_whole = all(guard.line < s.line < guard.end_line for s in file.outline.stretches)
+        fix = SetGuard(node, "pragma-once") if is_whole else None
+        yield Finding(guard.position, message, symbol=guard.tested, fix=fix)
+    elif (name and name != guard.tested) or (not name and is_reserved(guard.tested)):
+        fault = f"should be `{name}`" if name else "is a reserved name"
+        message = f"the guard `{guard.tested}` {fault}"
+        yield Finding(guard.position, message, guard.tested, fix=SetGuard(node, name=name))

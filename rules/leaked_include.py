@@ -1,0 +1,56 @@
+from collections.abc import Iterator
+
+from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.engine.intents import AddInclude, RemoveInclude
+from hdrlint.engine.rule import Finding, rule
+
+
+@rule(severity="warning", replaces=["misc-include-cleaner"], yields_to=["duplicate-include"])
+def leaked_include(file: AnalysedFile) -> Iterator[Finding]:
+    """A header includes something that only its implementation file needs.
+
+    ## Why
+    Every user of the header pays for it, and sooner or later one comes to rely on it.
+
+    ## Bad
+    ```c
+    // slug.h
+    #pragma once
+    #include <ctype.h>
+    int slug_starts(int c);
+    ```
+    ```c
+    // slug.c
+    #include "slug.h"
+    int slug_starts(int c) { return islower(c); }
+    ```
+
+    ## Good
+    ```c
+    // slug.h
+    #pragma once
+    int slug_starts(int c);
+    ```
+    ```c
+    // slug.c
+    #include "slug.h"
+    #include <ctype.h>
+    int slug_starts(int c) { return islower(c); }
+    ```
+
+    ## Options
+    `public` names the headers that others include. Taking an include out of one is unsafe.
+    """
+    for leak in file.leaks:
+        edge, first = leak.edge, leak.needs[0]
+        conditions = tuple(dict.fromkeys(need.use.condition for need in leak.needs))
+        yield Finding(
+            at=edge.include.position,
+            message=f"{edge.include.spelling} is needed only by {leak.source.label}, "
+            f"for `{first.symbol}`",
+            symbol=first.symbol,
+            header=edge,
+            fix=RemoveInclude(
+                edge, then=AddInclude(leak.source, edge.target, first.use.position, conditions)
+            ),
+        )

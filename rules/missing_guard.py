@@ -1,0 +1,33 @@
+from collections.abc import Iterator
+
+from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.engine.intents import SetGuard
+from hdrlint.engine.rule import Finding, rule
+
+
+@rule(severity="warning", replaces=["build/header_guard", "llvm-header-guard"])
+def missing_guard(file: AnalysedFile) -> Iterator[Finding]:
+    """A header has no include guard and no `#pragma once`.
+
+    ## Why
+    The second include of it redefines what it declares. Headers that are meant to be included
+    again (X-macro lists, `#pragma push` wrappers) and fragments of other files are left alone.
+
+    ## Bad
+    ```c
+    // board.h
+    struct board { int cells; };
+    ```
+
+    ## Good
+    ```c
+    // board.h
+    #pragma once
+    struct board { int cells; };
+    ```
+
+    ## Options
+    The fix follows the project's habit, or `[guard-style]` if that is set.
+    """
+    if file.is_header and not file.outline.is_guarded and not file.may_be_reincluded:
+        yield Finding(at=0, message="this header has no include guard", fix=SetGuard(file.node))

@@ -1,0 +1,70 @@
+from collections.abc import Iterator
+
+from hdrlint import stdlib
+from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.analysis.portability import first_standard, is_shielded, lacking, standard_year
+from hdrlint.engine.rule import Finding, rule
+from hdrlint.preprocessor.nodes import Edge
+
+_MOST_REPLACEMENTS = 3
+
+
+@rule(
+    severity="warning",
+    replaces=["portability-restrict-system-includes"],
+    yields_to=["unused-include", "private-include", "deprecated-header", "duplicate-include"],
+)
+def nonportable_include(file: AnalysedFile) -> Iterator[Finding]:
+    """A header does not exist on one of the targets, or is newer than the language standard.
+
+    ## Why
+    The file does not compile there. An include under an `#if` is fine, and so is one in a
+    platform-specific file: one with a word such as `win` or `posix` in its path, or one that only
+    such code includes.
+
+    ## Bad
+    ```c
+    // nap.c
+    #include <unistd.h>
+    void nap(void) { sleep(1); }
+    ```
+
+    ## Good
+    ```c
+    // nap.c
+    #ifdef _WIN32
+    #include <windows.h>
+    void nap(void) { Sleep(1000); }
+    #else
+    #include <unistd.h>
+    void nap(void) { sleep(1); }
+    #endif
+    ```
+
+    ## Options
+    `targets` lists the platforms (by default linux, macos, and windows with MSVC). `std` gives the
+    oldest standard. `platform-words` adds words that mark a path as one platform's.
+    """
+    year = standard_year(file.node)
+    for edge in file.includes:
+        target, spelling = edge.target, edge.include.spelling
+        absent = lacking(target, file.analysis.project.targets)
+        since = first_standard(target, file.node)
+        # Compilers offer C99's headers in every mode, and C90 projects count on it.
+        if year and since > max(year, 1999) and not edge.condition and not file.is_optional:
+            language = "C++" if file.node.has_cxx_syntax else "C"
+            message = f"{spelling} is new in {language}{since % 100}, and this file is {language}{year % 100:02}"
+        elif absent and not is_shielded(edge):
+            message = f"{spelling} does not exist on {', '.join(absent)}"
+        else:
+            continue
+        yield Finding(edge.include.position, message, header=edge, help=_replacements(file, edge))
+
+
+def _replacements(file: AnalysedFile, edge: Edge) -> str:
+    used = (need.symbol for need in file.facts.resolution.needs if need.providers & edge.target.bit)
+    portable = {name: stdlib.portable_replacement(name, file.node.has_cxx_syntax) for name in used}
+    advice = [f"`{other}` for `{name}`" for name, other in portable.items() if other]
+    if advice:
+        return f"use {', '.join(advice[:_MOST_REPLACEMENTS])}"
+    return "put it under a platform test, or set `targets`"

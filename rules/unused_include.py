@@ -1,0 +1,44 @@
+from collections.abc import Iterator
+
+from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.engine.intents import RemoveInclude
+from hdrlint.engine.rule import Finding, rule
+
+
+@rule(severity="warning", replaces=["misc-include-cleaner"], yields_to=["duplicate-include"])
+def unused_include(file: AnalysedFile) -> Iterator[Finding]:
+    """Nothing in an included header is needed, in any `#if` branch.
+
+    ## Why
+    It costs compile time, rebuilds the file whenever the header changes, and hides what the file
+    really depends on.
+
+    An include stays if it is needed without being named (a member reached through a pointer, an
+    operator, a specialisation), if it works by effect (a feature-test macro, a registration), or
+    if hdrlint cannot see the header. `// IWYU pragma: keep` keeps any other.
+
+    ## Bad
+    ```c
+    // main.c
+    #include <stdio.h>
+    int main(void) { return 0; }
+    ```
+
+    ## Good
+    ```c
+    // main.c
+    int main(void) { return 0; }
+    ```
+
+    ## Options
+    `public` names the headers that others include. Taking an include out of one is unsafe.
+    """
+    leaked = {leak.edge for leak in file.leaks}
+    for edge in file.idle_includes:
+        if edge not in leaked:
+            yield Finding(
+                at=edge.include.position,
+                message=f"nothing in {edge.include.spelling} is used",
+                header=edge,
+                fix=RemoveInclude(edge),
+            )
