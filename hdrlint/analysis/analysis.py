@@ -14,6 +14,7 @@ from hdrlint.analysis.gaps import Gap, GapFinder, Providers
 from hdrlint.analysis.guards import Guards
 from hdrlint.analysis.idle import IdleFinder, is_precompiled
 from hdrlint.analysis.index import Scanner, SymbolIndex
+from hdrlint.analysis.leaning import Leaning
 from hdrlint.analysis.needs import Need, Strength
 from hdrlint.analysis.publicity import Publicity
 from hdrlint.analysis.spelling import Speller
@@ -37,7 +38,8 @@ class Analysis:
         self.index = SymbolIndex(graph, scanner)
         self.facts = FactBase(self.index)
         self.exports = Exports(self.facts)
-        self.breakage = Breakage(self.facts)
+        self.leaning = Leaning(self.facts)
+        self.breakage = Breakage(self.facts, self.leaning)
         self.providers = Providers(self.facts, self.exports)
         self.publicity = Publicity(self.index)
         self.speller = Speller(graph)
@@ -172,7 +174,7 @@ class AnalysedFile:
         analysis = self.analysis
         at_hand = self._provided
         for own in self.own_headers:
-            at_hand |= analysis.file(own.target)._provided
+            at_hand |= analysis.file(own.target)._shared_with_source
         finder = GapFinder(analysis.facts, analysis.exports, analysis.providers, self.node, at_hand)
         return finder.gaps()
 
@@ -181,9 +183,28 @@ class AnalysedFile:
         """Return the includes that the file itself does not need."""
         if not self.has_reliable_uses or is_precompiled(self.node):
             return []
+        return self._idle_finder.idle(self.own_headers, self.gaps)
+
+    @cached_property
+    def _idle_finder(self) -> IdleFinder:
         analysis = self.analysis
-        finder = IdleFinder(analysis.facts, analysis.exports, analysis.breakage, self.node)
-        return finder.idle(self.own_headers, self.gaps)
+        return IdleFinder(analysis.facts, analysis.exports, analysis.breakage, self.node)
+
+    @cached_property
+    def _shared_with_source(self) -> Mask:
+        """Return what a header's own source file need not include again.
+
+        That is what the header itself needs, and what `leaked-include` will move to the source.
+        """
+        if not self.has_reliable_uses:
+            return self._provided
+        edges = self._idle_finder.named(())
+        if not self.analysis.publicity.is_public(self.node):
+            edges.update(self.idle_includes)
+        mask = self.analysis.exports.provided_by(self.node)
+        for edge in edges:
+            mask |= self.analysis.exports.provided_by(edge.target)
+        return mask
 
     @cached_property
     def leaks(self) -> list[Leak]:

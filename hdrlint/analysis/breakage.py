@@ -2,36 +2,37 @@
 
 One question serves both `unused-include` (may this file drop its own line?) and the fix planner
 (does every file that reached a line survive the whole plan?). It is asked at each point of the
-file where something could notice: before each remaining include, and at the end.
+file where something could notice: in the code, at each remaining include, and at the end.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from msgspec import Struct
 
-from hdrlint.analysis.effects import Effect, completions
-from hdrlint.analysis.facts import ANYWHERE, FactBase, Want
+from hdrlint.analysis.effects import Effect, describes_options, only_sets_switches
+from hdrlint.analysis.facts import ANYWHERE, FactBase, Facts, Want
+from hdrlint.analysis.leaning import Leaning
 from hdrlint.analysis.needs import Strength
 from hdrlint.preprocessor.conditions import ALWAYS, Condition, excludes, implies_any
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position, position_at
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.preprocessor.reach import Reach, mask_of
-from hdrlint.preprocessor.search import is_configuration_name
-from hdrlint.project.project import Origin
-from hdrlint.symbols.records import Form, Kind
+from hdrlint.symbols.records import Form
 
-# Names that nearly every standard header brings along, on every platform.
-_UBIQUITOUS = frozenset({"size_t", "NULL", "std::size_t"})
+# Macros that describe the standard library. Any hosted header defines the first kind.
 _LIBRARY_VERSION = re.compile(
-    r"__cpp_lib_\w+|__GLIBC\w+|_GLIBCXX_\w+|_LIBCPP_\w+|_MSVC_STL_\w+|_CPPLIB_VER|__GNU_LIBRARY__"
-    r"|__(?:UCLIBC|BIONIC|NEWLIB)__|__MINGW\w+_VERSION\w*|__WORDSIZE|__USE_\w+|_POSIX_[A-Z_]+"
-    r"|_*(?:BYTE_ORDER|(?:BIG|LITTLE)_ENDIAN)|_HAS_\w+|__\w+_VERSION_M\w+|__(?:Free|Net)BSD_\w+n_*"
+    r"__GLIBC\w+|_GLIBCXX_\w+|_LIBCPP_\w+|_MSVC_STL_\w+|_CPPLIB_VER|__GNU_LIBRARY__|_HAS_\w+"
+    r"|__(?:UCLIBC|BIONIC|NEWLIB)__|__MINGW\w+_VERSION\w*|__USE_\w+"
+)
+_HEADER_FEATURE = re.compile(
+    r"__cpp_lib_\w+|__WORDSIZE|_POSIX_(?!C_SOURCE|SOURCE)\w+|_{0,2}(?:BYTE_ORDER|(?:BIG|LITTLE)_ENDIAN)"
+    r"|__(?:Free|Net)BSD_[Vv]ersion_*"
 )
 # On the BSDs, many system headers compile only after these.
 _PREREQUISITES = frozenset({"sys/types.h", "sys/param.h", "sys/socket.h", "netinet/in.h"})
+_DEEPEST = 8
 
 
 class Break(Struct, frozen=True):
@@ -43,154 +44,90 @@ class Break(Struct, frozen=True):
     want: Want | None = None
     is_evident: bool = True  # False if nothing suggests it, except that a header is opaque
 
+    @property
+    def is_mendable(self) -> bool:
+        """Whether adding an include is known to be the right answer."""
+        return self.want is not None and self.want.strength > Strength.POSSIBLE
+
 
 class Breakage:
-    def __init__(self, facts: FactBase) -> None:
-        self.facts = facts
-        self.graph = facts.graph
-        self._leaners: dict[str, Mask] = defaultdict(int)
-        self._library_leans: dict[Node, list[Want]] = {}
-        self._library_leaners: Mask = 0
-        self._indexed: Mask = 0
+    def __init__(self, facts: FactBase, leaning: Leaning) -> None:
+        self._facts = facts
+        self._leaning = leaning
 
     def after_removing(self, node: Node, after: Reach, removed: Sequence[Edge]) -> Iterator[Break]:
-        return _Trial(self, node, after, removed).breaks()
-
-    def leaners(self, lender: Node, within: Mask) -> Iterator[tuple[str, Node]]:
-        """Yield the headers that use a name of another without including it, with the name."""
-        self._index(within)
-        always = self.graph.reach.always
-        for name in sorted(self.facts[lender].declared & self._leaners.keys()):
-            for leaner in self.graph.nodes(self._leaners[name] & within):
-                if not always(leaner) & lender.bit:
-                    yield name, leaner
-
-    def library_leans(self, within: Mask) -> Iterator[tuple[Node, Want]]:
-        """Yield the standard names that headers use without including a provider."""
-        self._index(within)
-        for node in self.graph.nodes(self._library_leaners & within):
-            for want in self._library_leans[node]:
-                yield node, want
-
-    @cached_property
-    def system(self) -> Mask:
-        return self.graph.mask_where(lambda node: node.system and node.includers)
-
-    @cached_property
-    def opaque(self) -> Mask:
-        return self.graph.mask_where(lambda node: node.is_opaque)
-
-    @cached_property
-    def hosted(self) -> Mask:
-        """Return the system headers that bring along `size_t` and `NULL`."""
-        names = ("stddef.h", "stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "wchar.h")
-        bare = ("cassert", "cerrno", "cfloat", "climits", "cstdarg", "cctype", "cstdint", "limits")
-        return self.graph.mask_where(
-            lambda node: (
-                node.system
-                and (node.name in names or (node.system.family == "c++" and node.name not in bare))
-            )
-        )
-
-    def _index(self, mask: Mask) -> None:
-        fresh = mask & ~self._indexed
-        self._indexed |= fresh
-        for node in self.graph.nodes(fresh):
-            if not node.path or node.is_opaque:
-                continue
-            facts = self.facts[node]
-            for name in facts.unmet:
-                self._leaners[name] |= node.bit
-            if not self._stands_alone(node) and (leans := self._unprovided(node)):
-                self._library_leans[node] = leans
-                self._library_leaners |= node.bit
-
-    def _unprovided(self, node: Node) -> list[Want]:
-        reach, facts = self.graph.reach, self.facts[node]
-        always = reach.always(node)
-        return [
-            want
-            for want in facts.library_wants
-            if not want.providers & always
-            and not self.is_ubiquitous(want, always)
-            and not reach.assures(node.edges, want.providers, want.condition + node.ambient)
-        ]
-
-    def _stands_alone(self, node: Node) -> bool:
-        """Whether some source file includes a header first, which shows that it compiles alone."""
-        return any(
-            not edge.source.is_header and edge is edge.source.edges[0] and not edge.condition
-            for edge in node.includers
-        )
-
-    def is_ubiquitous(self, want: Want, always: Mask) -> bool:
-        return want.symbol in _UBIQUITOUS and bool(always & self.hosted)
+        return _Trial(self._facts, self._leaning, node, after, removed).breaks()
 
 
 class _Trial:
-    """One file, before and after."""
+    """One file, before and after, walked from top to bottom."""
 
-    def __init__(self, owner: Breakage, node: Node, after: Reach, removed: Sequence[Edge]) -> None:
-        self.owner = owner
-        self.graph = owner.graph
+    def __init__(
+        self, base: FactBase, leaning: Leaning, node: Node, after: Reach, removed: Sequence[Edge]
+    ) -> None:
+        self.base = base
+        self.leaning = leaning
+        self.nodes = base.graph.nodes
         self.node = node
-        self.facts = owner.facts[node]
-        self.before = owner.graph.reach
+        self.before = base.graph.reach
         self.after = after
         self.removed = removed
+        self.shortened = mask_of(edge.source for edge in removed)
         self.old: list[Edge] = []  # the includes above the point in question
         self.new: list[Edge] = []
         self.kept: Mask = 0  # what the new ones always reach
+        self.gone: Mask = 0  # what the old ones reached, and the new ones may not
         self._verdicts: dict[tuple[Mask, Condition], bool] = {}
 
+    @cached_property
+    def facts(self) -> Facts:
+        return self.base[self.node]
+
     def breaks(self) -> Iterator[Break]:
-        after_edges = set(self.after.edges(self.node))
-        before_edges = set(self.node.edges)
-        edges = sorted(
-            dict.fromkeys([*self.after.edges(self.node), *self.node.edges]),
-            key=lambda edge: edge.include.position,
-        )
+        had, has = set(self.node.edges), set(self.after.edges(self.node))
+        edges = dict.fromkeys([*self.after.edges(self.node), *self.node.edges])
         stretches = self.node.outline.stretches
         first_code = position_at(stretches[0].start) if stretches else END_OF_FILE
-        previous, reached, gone = ANYWHERE, 0, 0
+        previous, reached = ANYWHERE, 0
         cuts: list[Node] = []
-        pending = list(self.removed)
-        for edge in edges:
+        for edge in sorted(edges, key=lambda edge: edge.include.position):
             position = edge.include.position
-            if gone:
-                yield from self._own_wants(gone, previous, position, first_code < position)
-                if edge in after_edges:
-                    yield from self._before_include(gone, edge)
+            if self.gone:
+                yield from self._in_code(previous, position, has_code=first_code < position)
+                if edge in has:
+                    yield from self._before_include(edge)
             previous = position
             self._verdicts.clear()
-            if edge in after_edges:
+            fresh = 0
+            if edge in has:
                 self.new.append(edge)
                 self.kept |= 0 if edge.condition else self.after.always(edge.target)
-            if edge in before_edges:
+            else:
+                cuts.append(edge.target)
+            if edge in had:
                 self.old.append(edge)
-                reached |= self.before.maybe(edge.target)
-                met = [cut for cut in pending if cut is edge or cut.source.bit & reached]
-                pending = [cut for cut in pending if cut not in met] if met else pending
-                cuts += [cut.target for cut in met]
+                if fresh := self.before.maybe(edge.target) & self.shortened & ~reached:
+                    cuts += [cut.target for cut in self.removed if cut.source.bit & fresh]
+                    reached |= fresh
             cuts = [target for target in cuts if not target.bit & self.kept]
-            gone = self._gone(cuts)
-            if gone and edge in after_edges and edge in before_edges:
-                yield from self._within_include(gone, edge)
-        if gone:
-            yield from self._own_wants(gone, previous, END_OF_FILE, True)
-            yield from self._at_end(gone)
+            self.gone = self._behind(cuts) if cuts else 0
+            if self.gone and fresh and edge in has:
+                # A header that lost an include may have lent it to a later one of its own.
+                yield from self._lent(edge)
+        if self.gone:
+            yield from self._in_code(previous, END_OF_FILE, has_code=True)
+            yield from self._at_end()
 
-    def _gone(self, cuts: Sequence[Node]) -> Mask:
+    def _behind(self, cuts: Sequence[Node]) -> Mask:
         """Return what the cut includes led to, short of what is certainly still there."""
-        gone = 0
+        closed = start = self.kept | self.node.bit
         pending = list(cuts)
-        closed = self.kept | self.node.bit
         while pending:
             node = pending.pop()
-            if not node.bit & (closed | gone):
-                gone |= node.bit
+            if not node.bit & closed:
+                closed |= node.bit
                 pending += [edge.target for edge in node.edges]
-        return gone
+        return closed & ~start
 
     def _is_lost(self, providers: Mask, condition: Condition = ALWAYS) -> bool:
         """Whether some configuration had one of the providers here, and would have none."""
@@ -205,140 +142,160 @@ class _Trial:
             self._verdicts[key] = not all(implies_any(given + route, has) for route in routes)
         return self._verdicts[key]
 
-    def _own_wants(self, gone: Mask, start: Position, end: Position, code: bool) -> Iterator[Break]:
-        uses = self.facts.symbols.uses
-        if not code and not (uses and uses[0].position < end):
+    def _in_code(self, start: Position, end: Position, has_code: bool) -> Iterator[Break]:
+        outline = self.node.outline
+        if not has_code and not any(start < b.position < end for b in outline.branches):
             return
-        system = gone & (self.owner.system | self.owner.opaque)
-        for want in self.facts.wants:
-            if not (want.providers & gone or (system and want.library)):
+        gone, kept = self.gone, self.kept
+        loses_system = gone & (self.leaning.system | self.leaning.opaque)
+        for want in self.facts.wants if has_code else self.facts.tested_wants:
+            if want.providers & kept or not (
+                want.providers & gone or (loses_system and want.library)
+            ):
                 continue
-            if not (code if want.position == ANYWHERE else start < want.position < end):
-                continue
-            if lost := self._lost_for(want, gone):
+            is_here = want.position == ANYWHERE or start < want.position < end
+            if is_here and (lost := self._lost_for(want, self.after.maybe_through(self.new))):
                 yield Break(self.node, lost, f"`{want.symbol}`", want)
 
-    def _lost_for(self, want: Want, gone: Mask) -> Mask:
+    def _lost_for(self, want: Want, in_sight: Mask) -> Mask:
         if want.providers & self.kept:
             return 0
-        if want.providers & gone and self._is_lost(want.providers, want.condition):
-            return want.providers & gone
-        given = want.condition + self.node.ambient
-        if (
-            want.library is None
-            or self.owner.is_ubiquitous(want, self.kept)
-            or self.after.assures(self.new, want.providers, given)
+        if want.providers & self.gone and self._is_lost(want.providers, want.condition):
+            return want.providers & self.gone
+        library = want.library
+        if library is None or self.leaning.is_ubiquitous(want, self.kept):
+            return 0
+        if want.providers & in_sight and (
+            want.condition
+            or library.origin != "iso"
+            or self.after.assures(self.new, want.providers, self.node.ambient)
+            or not want.providers & self.after.maybe_through(self.new)
         ):
             return 0
         # With no provider in sight, the name came through some system header: any may be the one.
-        suspects = self.graph.nodes(gone & (self.owner.system | self.owner.opaque))
+        suspects = self.nodes(self.gone & (self.leaning.system | self.leaning.opaque))
         return mask_of(
             node
             for node in suspects
             if _may_bring(node, want) and self._is_lost(node.bit, want.condition)
         )
 
-    def _within_include(self, gone: Mask, edge: Edge) -> Iterator[Break]:
-        """A header that lost an include may have been lending it to a later one of its own."""
-        if any(cut.source.bit & self.before.maybe(edge.target) for cut in self.removed):
-            yield from self._leaning(gone, self.after.maybe(edge.target), edge.condition)
-
-    def _before_include(self, gone: Mask, edge: Edge) -> Iterator[Break]:
-        following = self.after.maybe(edge.target)
-        yield from self._leaning(gone, following, edge.condition)
-        opaque = following & self.owner.opaque & ~self.kept
-        unknown = next((n for n in self.graph.nodes(opaque) if not n.system), None)
-        for node in self.graph.nodes(gone):
+    def _before_include(self, edge: Edge) -> Iterator[Break]:
+        yield from self._lent(edge)
+        target = edge.target
+        opaque = self.after.maybe(target) & self.leaning.opaque & ~self.kept
+        unknown = next(self.nodes(opaque & ~self.leaning.system), None)
+        for node in self.nodes(self.gone):
+            reason, is_evident = "", True
             if node.path:
-                effect = self.owner.facts[node].effect
-                if effect is Effect.CONFIGURES and self._is_lost(node.bit, edge.condition):
-                    yield Break(self.node, node.bit, f"the effect of {node.label}")
-                elif opaque and _only_defines(node) and self._is_lost(node.bit, edge.condition):
-                    yield Break(self.node, node.bit, f"the settings in {node.label}")
-            elif node.name in _PREREQUISITES and _is_unportable(edge.target):
-                if self._is_lost(node.bit, edge.condition):
-                    yield Break(self.node, node.bit, f"{node.label} before {edge.target.label}")
+                if self.base[node].effect is Effect.CONFIGURES and not self._leads_with(edge, node):
+                    reason = f"the effect of {node.label}"
+                elif opaque and only_sets_switches(node):
+                    reason = f"the settings in {node.label}"
+            elif node.name in _PREREQUISITES and target.system and target.system.family == "system":
+                reason = f"{node.label} before {target.label}"
             elif unknown and _may_precede(node, unknown):
-                if self._is_lost(node.bit, edge.condition):
-                    reason = f"{node.label} before {unknown.label}, which is not in the project"
-                    yield Break(self.node, node.bit, reason, is_evident=False)
+                reason = f"{node.label} before {unknown.label}, which is not in the project"
+                is_evident = False
+            if reason and self._is_lost(node.bit, edge.condition):
+                yield Break(self.node, node.bit, reason, is_evident=is_evident)
 
-    def _leaning(self, gone: Mask, following: Mask, condition: Condition) -> Iterator[Break]:
-        following &= ~self.node.bit
-        for lender in self.graph.nodes(gone):
-            for name, leaner in self.owner.leaners(lender, following) if lender.path else ():
-                if self._is_lost(lender.bit, condition) and self._leans(leaner, lender, name):
-                    yield Break(self.node, lender.bit, f"`{name}` for {leaner.label}")
-                    break
-        if gone & self.owner.system:
-            for leaner, want in self.owner.library_leans(following):
-                is_mended = self.after.assures(
-                    self.after.edges(leaner), want.providers, want.condition + leaner.ambient
-                )
-                if not is_mended and (lost := self._lost_for(want, gone)):
-                    yield Break(leaner, lost, f"`{want.symbol}`", want)
-
-    def _leans(self, leaner: Node, lender: Node, name: str) -> bool:
-        if self.after.always(leaner) & lender.bit:
+    def _leads_with(self, edge: Edge, setting: Node) -> bool:
+        """Whether an include brings a configuring header itself, in good time."""
+        if not self.after.always(edge.target) & setting.bit:
             return False
-        # One that includes the lender itself, where it needs it, leans on nobody.
-        return not (
-            self.after.maybe(leaner) & lender.bit
-            and all(
-                self.after.assures(
-                    self.after.edges(leaner), lender.bit, u.condition + leaner.ambient
-                )
-                for u in self.owner.facts[leaner].symbols.uses
-                if u.name.rpartition("::")[2] == name
-            )
-        )
+        if self.kept & self.leaning.system:  # too late for feature-test macros either way
+            return True
+        route = self.after.route([edge], setting.bit)
+        return all(link is self.after.edges(link.source)[0] for link in route[1:])
 
-    def _at_end(self, gone: Mask) -> Iterator[Break]:
-        for node in self.graph.nodes(gone):
+    def _lent(self, edge: Edge) -> Iterator[Break]:
+        """Yield what the headers behind an include were taking from the ones that are gone."""
+        following = self.after.maybe(edge.target) & ~self.node.bit
+        if not edge.target.path:
+            return
+        for lender in self.nodes(self.gone & ~self.leaning.system & ~self.leaning.opaque):
+            for borrower in self.nodes(self.leaning.borrowers(lender, following)):
+                is_served = self._is_served(borrower, lender, edge, following, 0)
+                if not is_served and self._is_lost(lender.bit, edge.condition):
+                    name = self.leaning.borrowed(borrower, lender)
+                    yield Break(self.node, lender.bit, f"`{name}` for {borrower.label}")
+                    break
+        for borrower, want in (
+            self.leaning.library_leans(following) if self.gone & self.leaning.system else ()
+        ):
+            if not want.providers & (self.kept | self.after.always(borrower)):
+                given = want.condition + borrower.ambient
+                lost = self._lost_for(want, self.after.maybe(borrower))
+                if lost and not self.after.assures(
+                    self.after.edges(borrower), want.providers, given
+                ):
+                    yield Break(borrower, lost, f"`{want.symbol}`", want)
+
+    def _is_served(self, header: Node, lender: Node, top: Edge, within: Mask, depth: int) -> bool:
+        """Whether, below an include, a lender comes before a header on every way to it."""
+        if header is lender or (not depth and self.after.always(header) & lender.bit):
+            return True
+        if header is top.target or depth > _DEEPEST:
+            return False
+        for entry in header.includers:
+            includer = entry.source
+            if includer.bit & within:
+                position = entry.include.position
+                above = [e for e in self.after.edges(includer) if e.include.position < position]
+                if not (
+                    self.after.assures(above, lender.bit, entry.condition)
+                    or self._is_served(includer, lender, top, within & ~header.bit, depth + 1)
+                ):
+                    return False
+        return True
+
+    def _at_end(self) -> Iterator[Break]:
+        for node in self.nodes(self.gone):
             if node.path and not node.is_opaque:
-                if (reason := self._silent_role(node, gone)) and self._is_lost(node.bit):
+                if (reason := self._silent_role(node)) and self._is_lost(node.bit):
                     yield Break(self.node, node.bit, reason)
-            elif node.is_opaque or _is_unportable(node):
-                conditions = self._unknown_conditions
-                if any(self._is_lost(node.bit, condition) for condition in conditions):
-                    yield Break(self.node, node.bit, f"whatever {node.label} declares")
-                elif node.is_opaque and self._is_lost(node.bit):
-                    reason = f"the only route to {node.label}, which is not in the project"
-                    yield Break(self.node, node.bit, reason, is_evident=False)
-            elif self._needs_library(node) and self._is_lost(node.bit):
+            elif self._may_explain_unknowns(node):
                 yield Break(self.node, node.bit, f"whatever {node.label} declares")
+            elif node.is_opaque and self._is_lost(node.bit):
+                reason = f"the only route to {node.label}, which is not in the project"
+                yield Break(self.node, node.bit, reason, is_evident=False)
 
-    def _silent_role(self, node: Node, gone: Mask) -> str:
+    def _silent_role(self, node: Node) -> str:
         """Return why a header matters although nothing names what it declares, or ""."""
-        facts = self.owner.facts[node]
+        facts = self.base[node]
         if facts.effect:
             return f"the effect of {node.label}"
-        if is_configuration_name(node.name) and any(
-            use.form is Form.TEST and not use.name.startswith("_")
-            for use in self.facts.resolution.unresolved
-        ):
+        if describes_options(node) and self.facts.tests_unknown_options:
             return f"the options in {node.label}"
-        visible = facts.lookup.visible
-        for words in completions(facts.symbols):
-            types = [e for word in words for e in visible(word) if e[1].kind is Kind.CLASS]
-            if not any(entry[0].bit & gone and not entry[1].condition for entry in types):
-                return f"the operators, specialisations or member bodies in {node.label}"
+        if any(not owners & self.gone for owners in facts.completions):
+            return f"the operators, specialisations or member bodies in {node.label}"
         return ""
+
+    def _may_explain_unknowns(self, node: Node) -> bool:
+        """Whether a header that is gone may be the source of a name that resolves nowhere."""
+        family = node.system.family if node.system else ""
+        if node.is_opaque or family in ("posix", "system"):
+            conditions = self._unknown_conditions
+            if any(self._is_lost(node.bit, condition) for condition in conditions):
+                return True
+        for use in self.facts.resolution.unresolved if family else ():
+            if use.form is Form.TEST:
+                is_version = (
+                    _LIBRARY_VERSION.fullmatch(use.name) and not self.kept & self.leaning.hosted
+                )
+                is_suspect = bool(is_version or _HEADER_FEATURE.fullmatch(use.name))
+                is_suspect = is_suspect and (family == "c++" or not use.name.startswith("__cpp"))
+            else:
+                is_suspect = family == "c++" and use.name.startswith("std::")
+            if is_suspect and self._is_lost(node.bit, use.condition):
+                return True
+        return False
 
     @cached_property
     def _unknown_conditions(self) -> set[Condition]:
-        ambient = self.node.ambient
         conditions = {use.condition for use in self.facts.unknown_uses}
-        return {condition for condition in conditions if not excludes(condition, ambient)}
-
-    def _needs_library(self, node: Node) -> bool:
-        """Whether the file uses a name of the standard library that the table lacks."""
-        for use in self.facts.resolution.unresolved:
-            if use.name.startswith("std::") and node.system and node.system.family == "c++":
-                return True
-            if use.form is Form.TEST and _LIBRARY_VERSION.fullmatch(use.name):
-                return True
-        return False
+        return {c for c in conditions if not excludes(c, self.node.ambient)}
 
 
 def _may_bring(header: Node, want: Want) -> bool:
@@ -347,30 +304,8 @@ def _may_bring(header: Node, want: Want) -> bool:
     return not (system and system.family != "c++" and want.symbol.startswith("std::"))
 
 
-def _is_unportable(node: Node) -> bool:
-    return bool(node.system and node.system.family in ("posix", "system"))
-
-
 def _may_precede(node: Node, unknown: Node) -> bool:
     """Whether an opaque header might need a header first, as <jpeglib.h> does <stdio.h>."""
     if node.system is None:
         return node is not unknown
     return node.system.family != "c++" or bool(node.system.twin)
-
-
-def _only_defines(node: Node) -> bool:
-    """Whether a header holds nothing but switches, which the next header may read."""
-    outline = node.outline
-    switches = [m for m in outline.macros if m.parameters is None and len(m.body or "") < 2]
-    is_own = node.origin is not Origin.EXTERNAL
-    return (
-        is_own
-        and not outline.stretches
-        and len(switches) > bool(outline.guard)
-        and (len(switches) == len(outline.macros))
-    )
-
-
-def is_mendable(broken: Break) -> bool:
-    """Whether adding an include is known to be the right answer to a break."""
-    return broken.want is not None and broken.want.strength > Strength.POSSIBLE

@@ -9,8 +9,6 @@ from hdrlint.analysis.marks import Marks
 from hdrlint.analysis.unspelled import type_words
 from hdrlint.preprocessor.nodes import Node
 from hdrlint.preprocessor.records import Outline
-from hdrlint.preprocessor.search import is_configuration_name
-from hdrlint.project.project import Origin
 from hdrlint.symbols.keywords import ISO_CXX
 from hdrlint.symbols.records import Declaration, Kind, Symbols, Trait
 
@@ -23,6 +21,7 @@ FEATURE_MACRO = re.compile(
     r"|_WINSOCK\w+|__USE_\w+|__APPLE_USE_\w+|_DARWIN_\w+|_GLIBCXX_\w+|_LIBCPP_\w+|_HAS_\w+"
     r"|_ITERATOR_DEBUG_LEVEL|_ENABLE_\w+|_SILENCE_\w+|__BSD_VISIBLE|_WANT_\w+|_KERNEL|_KMEMUSER"
 )
+_OPTIONS_NAME = re.compile(r"(?i)(?:config\w*|conf|features?|options?)\.h\w*$")
 _LOCAL_PRAGMA = re.compile(
     r"(?:GCC |clang )?system_header|mark\b|(?:end)?region|message|omp\b|acc\b|(?:no)?unroll|ivdep"
     r"|GCC (?:unroll|ivdep|warning)|clang (?:loop|assume_nonnull)|loop\b|intrinsic|hdrstop|once"
@@ -57,16 +56,12 @@ def effect_of(node: Node, symbols: Symbols, marks: Marks) -> Effect:
         return Effect.CONFIGURES
     is_empty = not symbols.declarations and len(outline.macros) <= bool(outline.guard)
     only_checks = is_empty and bool(outline.stretches or outline.pragmas)
-    describes_one_build = is_configuration_name(node.name) and (
-        node.origin is Origin.GENERATED or bool(outline.switched_off)
-    )
     if (
         marks.always_keep
         or symbols.has_mystery
         or symbols.is_foreign
         or symbols.problem
         or only_checks
-        or describes_one_build
         or any(_acts(declaration, node) for declaration in symbols.declarations)
     ):
         return Effect.ACTS
@@ -75,21 +70,38 @@ def effect_of(node: Node, symbols: Symbols, marks: Marks) -> Effect:
 
 def sets_feature_macro(outline: Outline) -> bool:
     guard = outline.guard.defined if outline.guard else ""
-    return any(FEATURE_MACRO.fullmatch(m.name) and m.name != guard for m in outline.macros)
+    names = {macro.name for macro in outline.macros}.union(outline.switched_off)
+    return any(map(FEATURE_MACRO.fullmatch, names - {guard}))
 
 
-def completions(symbols: Symbols) -> Iterator[frozenset[str]]:
-    """Yield the types that each operator, specialisation or out-of-line member is about."""
+def describes_options(node: Node) -> bool:
+    """Whether a header describes one build, so that another build's may define other macros."""
+    return bool(node.outline.switched_off or _OPTIONS_NAME.search(node.name))
+
+
+def only_sets_switches(node: Node) -> bool:
+    """Whether a header holds nothing but switches, which the next header may read."""
+    outline = node.outline
+    return (
+        not outline.stretches
+        and len(outline.macros) > bool(outline.guard)
+        and all(m.parameters is None and len(m.body or "") < 2 for m in outline.macros)
+    )
+
+
+def completions(symbols: Symbols) -> Iterator[tuple[str, frozenset[str]]]:
+    """Yield the template and the types that each operator, specialisation or member body is for."""
     for declaration in symbols.declarations:
-        name = declaration.name
+        name, owner = declaration.name, frozenset(declaration.scope.split("::")[-2:])
         if declaration.traits & Trait.SPECIALISATION:
-            yield type_words(declaration.signature) | {name, declaration.scope.rpartition("::")[2]}
+            yield name, type_words(declaration.signature) | owner
         elif declaration.traits & Trait.QUALIFIED:
             if declaration.kind is not Kind.CLASS:
-                yield frozenset(declaration.scope.split("::")[-2:])
-        elif name in _CUSTOMISATIONS or (name.startswith("operator") and '"' not in name):
-            if declaration.kind in (Kind.FUNCTION, Kind.USING):
-                yield type_words(declaration.signature.partition("@")[2])
+                yield "", owner
+        elif declaration.kind is Kind.FUNCTION and (
+            name in _CUSTOMISATIONS or (name.startswith("operator") and '"' not in name)
+        ):
+            yield "", type_words(declaration.signature.partition("@")[2])
 
 
 def _acts(declaration: Declaration, node: Node) -> bool:

@@ -9,6 +9,7 @@ from functools import cached_property
 from hdrlint import stdlib
 from hdrlint.analysis.facts import FactBase
 from hdrlint.analysis.mappings import Mappings
+from hdrlint.preprocessor.lexer import position_at
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.project.languages import Role
 from hdrlint.project.patterns import Patterns
@@ -17,7 +18,7 @@ from hdrlint.symbols.records import Form
 
 _THIRD_PARTY = (Origin.VENDORED, Origin.EXTERNAL)
 _ISO_FAMILIES = ("c", "c++")
-_NO_DIRECT_INCLUDE = re.compile(r"(?i)directly|instead|only be (?:#?included|used)|never .*include")
+_NO_DIRECT_INCLUDE = re.compile(r"(?i)(?=.*includ).*(?:directly|instead|only|never)")
 
 
 class Export(IntEnum):
@@ -99,8 +100,12 @@ class Exports:
         )
 
     def _is_fragment(self, node: Node) -> bool:
-        if node.role is not Role.HEADER:
-            return bool(node.includers) or node.is_header
+        if node.role is Role.FRAGMENT:
+            return True
+        if node.role is Role.SOURCE:
+            is_compiled = node.path in self._graph.project.build.commands
+            is_whole = is_compiled or (bool(node.edges) and not self._leans_on_includer(node))
+            return bool(node.includers) and not is_whole
         facts = self._facts[node]
         if node.outline.is_guarded:
             return self._refuses_direct_include(node) or self._leans_on_includer(node)
@@ -136,7 +141,12 @@ class Exports:
     @staticmethod
     def _refuses_direct_include(node: Node) -> bool:
         errors = (pragma for pragma in node.outline.pragmas if pragma.keyword == "error")
-        return any(_NO_DIRECT_INCLUDE.search(error.text) for error in errors)
+        return any(
+            _NO_DIRECT_INCLUDE.match(error.text)
+            for error in errors
+            if len(error.condition) == 1
+            and error.condition[0].startswith(("!defined", "!(defined"))
+        )
 
     def _leans_on_includer(self, node: Node) -> bool:
         """Whether every includer itself declares something that the header uses."""
@@ -197,10 +207,12 @@ def _choices(node: Node) -> set[Edge]:
     """Return the includes by which a header picks a back end for a platform or configuration."""
     conditional = [edge for edge in node.edges if edge.condition]
     chosen = {edge for edge in conditional if edge.is_guess or _is_platforms_own(edge.target)}
+    stretches = node.outline.stretches
     groups: dict[int, list[list[Edge]]] = defaultdict(list)
     for branch in node.outline.branches if conditional else ():
         inside = [e for e in conditional if branch.position < e.include.position < branch.end]
-        if inside:
+        has_code = any(branch.position < position_at(s.start) < branch.end for s in stretches)
+        if inside and not has_code:
             groups[branch.group].append(inside)
     for branches in groups.values():
         if len(branches) > 1:

@@ -7,8 +7,8 @@ from functools import cached_property
 from msgspec import Struct
 
 from hdrlint import stdlib
-from hdrlint.analysis.effects import Effect, effect_of
-from hdrlint.analysis.index import Entry, SymbolIndex
+from hdrlint.analysis.effects import Effect, completions, effect_of
+from hdrlint.analysis.index import Entry, SymbolIndex, provides
 from hdrlint.analysis.linkage import is_entity, is_internal
 from hdrlint.analysis.lookup import Lookup
 from hdrlint.analysis.marks import Marks, read_marks
@@ -17,13 +17,16 @@ from hdrlint.analysis.unspelled import Unspelled, library_name, macro_words
 from hdrlint.preprocessor.conditions import ALWAYS, Condition
 from hdrlint.preprocessor.lexer import Position
 from hdrlint.preprocessor.nodes import Mask, Node
+from hdrlint.preprocessor.reach import mask_of
 from hdrlint.symbols.keywords import CXX
-from hdrlint.symbols.records import Form, Kind, Symbols, Trait, Use
+from hdrlint.symbols.records import Declaration, Form, Kind, Symbols, Trait, Use
 
 ANYWHERE: Position = -1
 
 # Names that the compiler or the build supplies.
 _PREDEFINED = re.compile(r"__(?:builtin|atomic|sync|is|has)_\w+|__\w+__")
+_PLATFORM_TEST = re.compile(r"_\w+|N?DEBUG|WIN(?:32|64)")
+_BY_VALUE = (Form.PLAIN, Form.CALL, Form.TAG)
 _BUILD_OPTION = re.compile(r"_\w+|(?:HAVE|USE|ENABLE|WITH|NO|CONFIG)_\w+|N?DEBUG|WIN(?:32|64)")
 
 
@@ -72,7 +75,7 @@ class Facts:
         """Return the unqualified names that the file declares or defines as macros."""
         outline = self.node.outline
         return frozenset(
-            {d.name for d in self.symbols.declarations if d.kind is not Kind.NAMESPACE}.union(
+            {d.name for d in self.symbols.declarations if _is_nameable(d)}.union(
                 (macro.name for macro in outline.macros if macro.body is not None),
                 outline.switched_off,
             )
@@ -105,7 +108,12 @@ class Facts:
         wants = list(self._named_wants(self.implied_names, Strength.IMPLIED))
         for declaration in self.symbols.declarations:
             # What the file defines, a header may give its linkage, attributes or default arguments.
-            if is_entity(declaration) and not declaration.traits & Trait.QUALIFIED:
+            is_overload = declaration.name == "swap" or declaration.name.startswith("operator")
+            if (
+                is_entity(declaration)
+                and not declaration.traits & Trait.QUALIFIED
+                and not is_overload
+            ):
                 earlier = [
                     entry
                     for entry in self.lookup.visible(declaration.name)
@@ -142,27 +150,62 @@ class Facts:
         ]
 
     @cached_property
+    def tested_wants(self) -> list[Want]:
+        tests = (need for need in self.resolution.needs if need.use.form is Form.TEST)
+        return [want for need in tests for want in self._need_wants(need)]
+
+    @cached_property
+    def tests_unknown_options(self) -> bool:
+        return any(
+            use.form is Form.TEST and not _PLATFORM_TEST.fullmatch(use.name)
+            for use in self.resolution.unresolved
+        )
+
+    @cached_property
     def unmet(self) -> set[str]:
         """Return the names that a header may be taking from whoever includes it."""
         always = self._index.graph.reach.always(self.node)
-        names = {part for use in self.resolution.unresolved for part in use.name.split("::")[-2:]}
+        names = {
+            part
+            for use in self.resolution.unresolved
+            if use.form is not Form.TAG_POINTER
+            for part in use.name.split("::")[-2:]
+        }
         for need in self.resolution.needs:
-            form = need.use.form
-            is_met = need.providers & always or (need.is_own and form is not Form.TEST)
-            # A template's call also finds the overloads that are declared elsewhere.
-            if not is_met or (form is Form.CALL and need.use.owner and "::" not in need.symbol):
+            is_own = need.is_own and need.use.form is not Form.TEST
+            if not is_own and not (need.providers | need.declarers) & always:
                 names.add(need.use.name.rpartition("::")[2])
         visible, macros = self.lookup.visible, self._index.macros
         for word in self.unspelled.from_macros | self.symbols.mentions:
-            if not visible(word) and not macros.within(word, always):
-                names.add(word.removeprefix("struct "))
-        if self.unspelled.members:
-            for word in self.unspelled.types:
-                entries = visible(name := word.removeprefix("struct "))
-                is_class = name != word or any(e[1].kind is Kind.FORWARD for e in entries)
-                if is_class and not any(e[1].kind is Kind.CLASS for e in entries):
-                    names.add(name)
+            if not visible(word) and not macros.within(word, always) and " " not in word:
+                names.add(word)
         return names
+
+    @cached_property
+    def incomplete(self) -> dict[str, bool]:
+        """Return the classes that it deals with and has no body for, and whether by value."""
+        by_value = {
+            use.name.rpartition("::")[2] for use in self.symbols.uses if use.form in _BY_VALUE
+        }
+        tags = {use.name for use in self.symbols.uses if use.form in (Form.TAG, Form.TAG_POINTER)}
+        tags.update(w[7:] for w in self.unspelled.types | self.unspelled.from_macros if " " in w)
+        found = {}
+        for name in tags | self.unspelled.types:
+            kinds = {declaration.kind for _, declaration in self.lookup.visible(name)}
+            if Kind.CLASS not in kinds and (name in tags or Kind.FORWARD in kinds):
+                found[name] = name in by_value
+        return found
+
+    @cached_property
+    def completions(self) -> set[Mask]:
+        """For each operator, specialisation or out-of-line member: the headers that it is about."""
+        found = set()
+        for primary, words in completions(self.symbols):
+            owners = mask_of(node for node, _ in self.lookup.visible(primary))
+            for word in words:
+                owners |= mask_of(n for n, d in self.lookup.visible(word) if d.kind is Kind.CLASS)
+            found.add(owners)
+        return found
 
     def _need_wants(self, need: Need) -> Iterator[Want]:
         use = need.use
@@ -220,7 +263,7 @@ class Facts:
     def _named_wants(self, names: Iterable[str], strength: Strength) -> Iterator[Want]:
         uses_std = "std" in self.lookup.view("").ranks
         macros, reach = self._index.macros, self.reach & ~self.node.bit
-        for name in sorted(names):
+        for name in sorted(set(names) - CXX.keywords if self.node.has_cxx_syntax else names):
             entries = self.lookup.visible(name.removeprefix("struct "))
             yield from self._entry_wants(name, entries, strength)
             definitions = macros.within(name, reach)
@@ -239,6 +282,11 @@ class Facts:
                     yield Want(word, node.bit, Strength.IMPLIED, condition=declaration.condition)
             if word.startswith(("std::", "struct ")) and (library := stdlib.lookup(word)):
                 yield Want(word, self._masks.of(library.providers), Strength.IMPLIED)
+
+
+def _is_nameable(declaration: Declaration) -> bool:
+    is_nested = declaration.traits & Trait.NESTED
+    return declaration.kind is not Kind.NAMESPACE and provides(declaration) and not is_nested
 
 
 class FactBase:

@@ -184,7 +184,9 @@ class GapFinder:
             facade = self._providers.facade(route)
             is_iso = library.origin == "iso"
             return header if facade is route[-1].target or is_iso else facade
-        if use.form is Form.TEST or need.symbol in _OFTEN_BUILT_IN or library.origin == "extension":
+        if use.form in (Form.TEST, Form.IN_OWN_MACRO) or need.symbol in _OFTEN_BUILT_IN:
+            return None
+        if library.origin == "extension":
             return None
         if library.origin != "iso" and (self._reaches_opaque or use.condition):
             return None

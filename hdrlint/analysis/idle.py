@@ -1,14 +1,18 @@
 """Includes that a file has and does not need."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 
+from hdrlint import stdlib
 from hdrlint.analysis.breakage import Breakage
-from hdrlint.analysis.effects import Effect
+from hdrlint.analysis.effects import Effect, describes_options
 from hdrlint.analysis.exports import Exports
 from hdrlint.analysis.facts import FactBase
 from hdrlint.analysis.gaps import Gap
-from hdrlint.analysis.needs import Strength
+from hdrlint.analysis.needs import Need, Strength
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
+from hdrlint.project.project import Origin
 from hdrlint.symbols.records import Form
 
 # Precompiled headers, by their customary names.
@@ -31,33 +35,56 @@ class IdleFinder:
     def idle(self, own_headers: Sequence[Edge], gaps: Sequence[Gap]) -> list[Edge]:
         """Return the includes that can all go together, once the gaps are filled."""
         provided = self._exports.provided_by
-        named = self._named()
-        candidates = [
-            edge
-            for edge in self._node.edges
-            if not provided(edge.target) & named and edge not in own_headers and self._may_go(edge)
-        ]
+        named = self.named(own_headers)
+        candidates = [edge for edge in self._node.edges if edge not in named and self._may_go(edge)]
         if candidates:
             implied = 0
             for want in self._facts.implied_wants:
-                implied |= want.providers if want.strength is Strength.IMPLIED else 0
+                if want.strength is Strength.IMPLIED and not self._is_met(want.providers, named):
+                    implied |= want.providers
             candidates = [edge for edge in candidates if not provided(edge.target) & implied]
         return self._dispensable(candidates, gaps)
 
-    def _named(self) -> Mask:
-        """Return the headers that provide something that the file names."""
-        direct = 0
-        for edge in self._node.edges:
-            direct |= self._exports.provided_by(edge.target)
-        named = 0
+    def named(self, own_headers: Sequence[Edge]) -> set[Edge]:
+        """Return the includes that provide something that the file names."""
+        offers = {edge: self._exports.provided_by(edge.target) for edge in self._node.edges}
+        offered = reduce(or_, offers.values(), 0)
+        wanted = 0
+        choices: dict[Mask, Need] = {}
         for need in self._facts.resolution.needs:
-            if need.strength > Strength.POSSIBLE:
-                named |= need.providers
-                if not need.is_own and not need.providers & direct:
-                    named |= need.declarers
+            if need.library and need.providers & offered and not (need.entries or need.macros):
+                if need.strength > Strength.POSSIBLE:
+                    choices.setdefault(need.providers, need)
+            elif need.strength > Strength.POSSIBLE:
+                is_provided = need.is_own or need.providers & offered
+                wanted |= need.providers if is_provided else need.providers | need.declarers
             for spelling in self._exports.mappings.symbols.get(need.symbol, ()):
-                named |= self._exports.named(spelling, self._node).bit
+                wanted |= self._exports.named(spelling, self._node).bit
+        named = {edge for edge, offer in offers.items() if offer & wanted}.union(own_headers)
+        # `NULL` has a dozen homes. It keeps the best one, and another only if it has no other.
+        for providers in sorted(choices, key=int.bit_count):
+            named.update(self._best_homes(choices[providers], offers, named))
         return named
+
+    def _best_homes(self, need: Need, offers: dict[Edge, Mask], named: set[Edge]) -> list[Edge]:
+        assert need.library
+        homes = [edge for edge, offer in offers.items() if offer & need.providers]
+        ranking = need.library.providers
+        best = self._base.masks.of(ranking[:1])
+        if (first := stdlib.header(ranking[0])) and first.twin in ranking:
+            best |= self._base.masks.of((first.twin,))
+        first_rate = [edge for edge in homes if edge.target.bit & best]
+        if any(edge in named and not edge.condition for edge in homes):
+            return first_rate
+        sure = [edge for edge in first_rate or homes if not edge.condition and edge.target.system]
+        ranked = sorted(sure, key=lambda edge: ranking.index(edge.target.name))
+        return first_rate + ranked[:1] if ranked else homes
+
+    def _is_met(self, providers: Mask, named: set[Edge]) -> bool:
+        """Whether one of several equal providers is already kept for another reason."""
+        return providers.bit_count() > 1 and any(
+            edge.target.bit & providers and not edge.condition for edge in named
+        )
 
     def _may_go(self, edge: Edge) -> bool:
         target, include = edge.target, edge.include
@@ -71,6 +98,10 @@ class IdleFinder:
             return True
         target_facts = self._base[target]
         if target_facts.effect is not Effect.NONE or not target.is_header:
+            return False
+        if target.outline.switched_off or (
+            target.origin is Origin.GENERATED and describes_options(target)
+        ):
             return False
         # `#define STB_IMPLEMENTATION` before it, or `#define NDEBUG`: it is included to be read.
         settings = {m.name for m in self._node.outline.macros if m.position < include.position}

@@ -74,7 +74,7 @@ class SymbolIndex:
         for declaration in symbols.declarations:
             if declaration.kind is Kind.DIRECTIVE:
                 self.directives.append((node, declaration))
-            elif provides(declaration):
+            elif declaration.name and provides(declaration):
                 self.entries[declaration.name].append((node, declaration))
 
 

@@ -1,12 +1,13 @@
 """Which platforms have a header, and which code is meant for only some of them."""
 
 from collections.abc import Iterable
+from typing import get_args
 
-from hdrlint.preprocessor.conditions import Condition, excludes
+from hdrlint.preprocessor.conditions import Condition, excludes, implies_any
 from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.project.flags import parse_standard
 from hdrlint.project.languages import Language
-from hdrlint.project.platforms import platform_test
+from hdrlint.project.platforms import Target, platform_test
 
 # Tests that say nothing about the platform. Any other may be a project's own name for one.
 _NEUTRAL_TESTS = frozenset(
@@ -20,7 +21,10 @@ def exists_under(header: Node, condition: Condition) -> bool:
     """Whether a system header exists on any platform where a condition can hold."""
     if header.system is None or not condition:
         return True
-    return any(not excludes(condition, (platform_test(p),)) for p in header.system.platforms)
+    absent = lacking(header, get_args(Target))
+    if "mingw" not in absent and "windows" in absent:  # `_WIN32` leaves open which of the two
+        absent.remove("windows")
+    return not implies_any(condition, [(platform_test(target),) for target in absent])
 
 
 def lacking(header: Node, targets: Iterable[str]) -> list[str]:

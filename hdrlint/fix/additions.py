@@ -173,7 +173,7 @@ class Adder:
             return f"{header.label} is deprecated"
         if self._reach.assures(node.edges, header.bit, edge.condition + node.ambient):
             return ""
-        is_first = node.is_header and not self._reach.always(node) & self._analysis.breakage.system
+        is_first = node.is_header and not self._reach.always(node) & self._analysis.leaning.system
         for affected in includers_of([node]) if is_first else [node]:
             if hazard := self._newcomer_hazard(edge, affected):
                 return hazard

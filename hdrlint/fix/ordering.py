@@ -35,10 +35,10 @@ class Ordering:
         if header.bit & self._always_above(other):
             return True
         theirs = self._reach.maybe(other.target)
-        if theirs & self._analysis.breakage.opaque & ~self._analysis.breakage.system:
+        if theirs & self._analysis.leaning.opaque & ~self._analysis.leaning.system:
             return False
         if not header.path:
-            leans = self._analysis.breakage.library_leans(theirs)
+            leans = self._analysis.leaning.library_leans(theirs)
             return not any(want.providers & header.bit for _, want in leans) and self.may_precede(
                 header, other
             )
@@ -47,7 +47,9 @@ class Ordering:
     def sets_features_after(self, entry: Edge) -> bool:
         """Whether an include is followed by feature-test macros, and by no system header before."""
         node, position = entry.source, entry.include.position
-        if self._always_above(entry) & self._analysis.breakage.system:
+        if (
+            self._always_above(entry) | self._reach.always(entry.target)
+        ) & self._analysis.leaning.system:
             return False
         later = self._reach.maybe_through(e for e in node.edges if e.include.position > position)
         return any(map(self._sets_features, self._graph.nodes(later))) or any(
@@ -78,12 +80,12 @@ class Ordering:
 
     def _are_entangled(self, ours: Mask, theirs: Mask) -> bool:
         """Whether either side leans on the other, has an effect on it, or is part of a loop."""
-        leaners, facts = self._analysis.breakage.leaners, self._analysis.facts
+        borrowers, facts = self._analysis.leaning.borrowers, self._analysis.facts
         for lenders, within in ((ours, theirs), (theirs, ours)):
             for node in self._graph.nodes(lenders):
-                if node.path and (any(leaners(node, within)) or self._is_in_loop(node)):
+                if node.path and (borrowers(node, within) or self._is_in_loop(node)):
                     return True
-        leans = self._analysis.breakage.library_leans(ours)
+        leans = self._analysis.leaning.library_leans(ours)
         return any(want.providers & theirs for _, want in leans) or any(
             node.path and facts[node].effect is Effect.CONFIGURES
             for node in self._graph.nodes(ours)

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from hdrlint.analysis.breakage import Break, is_mendable
+from hdrlint.analysis.breakage import Break
 from hdrlint.analysis.facts import ANYWHERE
 from hdrlint.engine import Diagnostic, Result
 from hdrlint.engine.intents import AddInclude, Intent, RemoveInclude, SetGuard
@@ -168,17 +168,31 @@ class Plan:
 
     def _settle_removals(self) -> None:
         suspects = includers_of(edge.source for edge in self.removals)
-        self.analysis.index.load(suspects)
         tried: set[tuple[Node, int, str]] = set()
         while suspects:
-            after = self._graph_after()
-            planned = dict(self.removals)
-            shaken = [node for node in suspects if self._examine(node, after, planned, tried)]
+            shaken: list[Node] = []
+            # Files outside the paths named may need scanning, so let the others object first.
+            named = [n for n in suspects if self._editable is None or n in self._editable]
+            for batch in (named, sorted(set(suspects).difference(named), key=lambda n: n.name)):
+                shaken += self._examine_all(batch, tried)
             for addition, causes in list(self._dependent.items()):
                 if causes.isdisjoint(self.removals):
                     del self._dependent[addition]
                     shaken += includers_of([addition.edge.source])
             suspects = list(dict.fromkeys(shaken))
+
+    def _examine_all(self, nodes: list[Node], tried: set[tuple[Node, int, str]]) -> list[Node]:
+        """Examine files in turn. Return those for which the plan changed."""
+        affected = set(includers_of(edge.source for edge in self.removals))
+        self.analysis.index.load(node for node in nodes if node in affected)
+        shaken = []
+        after, planned = self._graph_after(), dict(self.removals)
+        for node in nodes:
+            if node in affected and self._examine(node, after, planned, tried):
+                shaken.append(node)
+                if any(edge.source.bit for edge in planned.keys() - self.removals.keys()):
+                    after, planned = self._graph_after(), dict(self.removals)
+        return shaken
 
     def _graph_after(self) -> Reach:
         changed: dict[Node, list[Edge]] = {}
@@ -224,7 +238,7 @@ class Plan:
         is_own = remedy and any(
             e.source is remedy.file and e.target is remedy.header for e in causes
         )
-        if not remedy or is_own or not is_mendable(broken):
+        if not remedy or is_own or not broken.is_mendable:
             verb = "may need" if broken.is_evident else "would lose"
             self._object(causes, f"{broken.file.name} {verb} {broken.reason}")
         if remedy and not is_own and any(edge in self.removals for edge in causes):

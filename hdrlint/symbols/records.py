@@ -62,7 +62,7 @@ class Form(IntEnum):
     TEST = 5  # in `#if`
     MACRO = 6  # a macro that is in sight
     UNSPELLED = 7  # it came out of a macro
-    IN_OWN_MACRO = 8  # in the body of a macro that this source file defines and expands
+    IN_OWN_MACRO = 8  # in the body of a macro that the file defines
 
 
 class Declaration(Record, frozen=True):

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from hdrlint.preprocessor.lexer import Position, Text, is_name, offset_of, tokenize
-from hdrlint.preprocessor.macros import parameter_names
+from hdrlint.preprocessor.macros import body_tokens, parameter_names
 from hdrlint.preprocessor.nodes import Node
 from hdrlint.preprocessor.records import Branch, Macro
 from hdrlint.symbols import keywords
@@ -18,6 +19,7 @@ from hdrlint.symbols.uses import Gathered, Walker
 from hdrlint.symbols.visibility import VisibleMacros
 
 _HEADER_TEST = re.compile(r"__has_include\w* ?\([^)]*\)")
+_LIBRARY_MACRO = re.compile(r"[A-Z][A-Z0-9_]{2,}|offsetof|assert|errno")
 _OBJECTIVE_C = frozenset({"interface", "protocol", "class", "implementation"})
 
 
@@ -39,7 +41,10 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
     for branch in node.outline.branches:
         for use in _tested_names(text, branch):
             found.add(use)
-    if not node.is_header:
+    if node.is_header:
+        for use in _macros_in_macros(node, text, macros):
+            found.add(use)
+    else:
         _walk_own_macros(node, text, macros, dialect, found)
     tokens = stream.tokens
     return Symbols(
@@ -81,13 +86,36 @@ def _tested_names(text: Text, branch: Branch) -> Iterator[Use]:
             yield Use(token, "", Form.TEST, branch.position + ordinal, outer)
 
 
+def _placeholders(macro: Macro, tokens: Sequence[str]) -> set[str]:
+    """Return the words in a macro's body that are no names: parameters, and what is pasted."""
+    pasted = (pair for pair in pairwise(tokens) if "##" in pair) if "##" in tokens else ()
+    return set(parameter_names(macro)).union(*pasted)
+
+
+def _macros_in_macros(node: Node, text: Text, macros: VisibleMacros) -> Iterator[Use]:
+    """A header answers for the macros that its macros use. Other names in them are looked up
+    wherever they are expanded, so they only keep includes."""
+    done = {macro.name for macro in node.outline.macros}
+    for macro in node.outline.macros:
+        if not macro.body or macro.body[0].isdigit():
+            continue
+        body = body_tokens(macro.body)
+        words = set(body) - done - _placeholders(macro, body)
+        names = macros.names_among(words) | {w for w in words if _LIBRARY_MACRO.fullmatch(w)}
+        written = _directive_tokens(text, macro.position) if names else []
+        for name in sorted(names.intersection(written)):
+            position = macro.position + written.index(name)
+            yield Use(name, "", Form.IN_OWN_MACRO, position, macro.condition)
+        done |= set() if macro.condition else words
+
+
 def _walk_own_macros(
     node: Node, text: Text, macros: VisibleMacros, dialect: Dialect, found: Gathered
 ) -> None:
     """What a source file's own macros use, the file uses, provided that it expands them."""
     used = {use.name: use for use in reversed(found.uses.values()) if use.form is Form.MACRO}
     for macro in reversed(node.outline.macros):  # a macro's helpers are usually defined above it
-        if macro.body and macro.name in used and not macros.pastes(macro.name):
+        if macro.body and macro.name in used:
             inner = _walk_macro(macro, text, macros, dialect)
             site = used[macro.name]
             condition = tuple(dict.fromkeys(macro.condition + site.condition))
@@ -103,7 +131,7 @@ def _walk_macro(macro: Macro, text: Text, macros: VisibleMacros, dialect: Dialec
     stream = Stream([Piece(tokens[start:], macro.position + start, ())], macros)
     inner = Gathered()
     walker = Walker(stream, dialect, inner)
-    parameters = parameter_names(macro)
+    parameters = _placeholders(macro, tokens)
     for name in parameters:
         walker.declare(name)
     try:

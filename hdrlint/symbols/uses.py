@@ -175,10 +175,20 @@ class Walker:
         name = "".join(tokens[index - (before == "::") : last + 1])
         if name.startswith("std::"):
             scope = ""
+            if name == "std::move" and self._has_second_argument(last + 1):
+                self._found.implied.add("std::move_backward")  # the one from <algorithm>
+                return
         if tokens[last + 1] != "::" or tokens[last + 2] != "operator":
             # Where a macro supplies only the namespace, the name is still the file's own use.
-            is_spelled = self._stream.place(index)[2]
+            is_spelled = self._stream.place(index)[2] and self._stream.place(last)[2]
             self.record(name, index if is_spelled else last, scope, self._form(last + 1))
+
+    def _has_second_argument(self, opening: int) -> bool:
+        tokens = self._tokens
+        index = opening + 1
+        while tokens[opening] == "(" and (token := tokens[index]) not in (",", ")", "<", ";", ""):
+            index = (self._stream.closer(index) if token in keywords.BRACKETS else index) + 1
+        return tokens[opening] == "(" and tokens[index] == ","
 
     def _tag(self, index: int, scope: str, in_parameters: bool) -> None:
         """Handle the name after `struct`, `class` or `typename`."""

@@ -1,0 +1,123 @@
+"""Headers that compile only because of what their includers have included before them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from hdrlint.analysis.facts import FactBase, Want
+from hdrlint.preprocessor.nodes import Mask, Node
+from hdrlint.symbols.records import Kind
+
+# Names that nearly every standard header brings along, on every platform, and the headers that do.
+_UBIQUITOUS = frozenset({"size_t", "NULL", "std::size_t"})
+_HOSTED_C = ("stddef.h", "stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "wchar.h")
+_BARE_CXX = ("cassert", "cerrno", "cfloat", "climits", "cstdarg", "cctype", "cstdint", "limits")
+
+
+class Leaning:
+    def __init__(self, facts: FactBase) -> None:
+        self._facts = facts
+        self._graph = facts.graph
+        self._reach = facts.graph.reach
+        self._askers: dict[str, Mask] = defaultdict(int)
+        self._library_leans: dict[Node, list[Want]] = {}
+        self._library_leaners: Mask = 0
+        self._indexed: Mask = 0
+        self._borrowers: dict[Node, tuple[Mask, Mask]] = {}  # and what was indexed at the time
+
+    @cached_property
+    def system(self) -> Mask:
+        return self._graph.mask_where(lambda node: node.system and node.includers)
+
+    @cached_property
+    def opaque(self) -> Mask:
+        return self._graph.mask_where(lambda node: node.is_opaque)
+
+    @cached_property
+    def hosted(self) -> Mask:
+        """Return the system headers that bring along the C library's basics."""
+        return self._graph.mask_where(
+            lambda node: (
+                node.system
+                and (node.name in _HOSTED_C or node.system.family == "c++")
+                and node.name not in _BARE_CXX
+            )
+        )
+
+    def is_ubiquitous(self, want: Want, always: Mask) -> bool:
+        return want.symbol in _UBIQUITOUS and bool(always & self.hosted)
+
+    def borrowers(self, lender: Node, within: Mask) -> Mask:
+        """Return the headers that use a name of another without including it."""
+        self._index(within)
+        known, covered = self._borrowers.get(lender, (0, 0))
+        if within & ~covered:
+            askers = 0
+            for name in self._facts[lender].declared & self._askers.keys():
+                askers |= self._askers[name]
+            for node in self._graph.nodes(askers & ~covered):
+                if not self._reach.always(node) & lender.bit and self.borrowed(node, lender):
+                    known |= node.bit
+            self._borrowers[lender] = known, self._indexed
+        return known & within
+
+    def borrowed(self, borrower: Node, lender: Node) -> str:
+        """Return a name that a header may be taking from one that it does not always include."""
+        ours, theirs = self._facts[borrower], self._facts[lender]
+        for name in sorted(ours.unmet & theirs.declared):
+            if not self._includes_where_used(borrower, lender, name):
+                return name
+        if self._stands_alone(borrower):
+            return ""
+        for declaration in theirs.symbols.declarations:
+            name = declaration.name
+            if declaration.kind is Kind.CLASS and name in ours.incomplete:
+                is_accessed = not ours.unspelled.members.isdisjoint(declaration.members or ())
+                if is_accessed or ours.incomplete[name]:
+                    return name
+        return ""
+
+    def library_leans(self, within: Mask) -> Iterator[tuple[Node, Want]]:
+        """Yield the standard names that headers use without including a provider."""
+        self._index(within)
+        for node in self._graph.nodes(self._library_leaners & within):
+            for want in self._library_leans[node]:
+                yield node, want
+
+    def _includes_where_used(self, node: Node, lender: Node, name: str) -> bool:
+        return bool(self._reach.maybe(node) & lender.bit) and all(
+            self._reach.assures(node.edges, lender.bit, use.condition + node.ambient)
+            for use in self._facts[node].symbols.uses
+            if use.name.rpartition("::")[2] == name
+        )
+
+    def _index(self, mask: Mask) -> None:
+        fresh = mask & ~self._indexed
+        self._indexed |= fresh
+        for node in self._graph.nodes(fresh) if fresh else ():
+            if not node.path or node.is_opaque:
+                continue
+            facts = self._facts[node]
+            for name in facts.unmet | facts.incomplete.keys():
+                self._askers[name] |= node.bit
+            if not self._stands_alone(node) and (leans := self._unprovided(node)):
+                self._library_leans[node] = leans
+                self._library_leaners |= node.bit
+
+    def _unprovided(self, node: Node) -> list[Want]:
+        always = self._reach.always(node)
+        return [
+            want
+            for want in self._facts[node].library_wants
+            if not want.providers & always
+            and not self.is_ubiquitous(want, always)
+            and not self._reach.assures(node.edges, want.providers, want.condition + node.ambient)
+        ]
+
+    @staticmethod
+    def _stands_alone(node: Node) -> bool:
+        """Whether some source file includes a header first, which shows that it compiles alone."""
+        return any(
+            not edge.source.is_header and edge is edge.source.edges[0] and not edge.condition
+            for edge in node.includers
+        )
