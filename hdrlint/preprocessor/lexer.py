@@ -7,6 +7,7 @@ number of tokens since, and `Text.locate` works out a line and column for the fe
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import accumulate, islice
 
@@ -65,6 +66,11 @@ def tokenize_spaced(code: str) -> list[str]:
                 tokens.append(SPACE)
             tokens.append(match[1])
     return tokens
+
+
+def token_matches(code: str, start: int, end: int) -> Iterator[re.Match[str]]:
+    """Match each token of a stretch. Group 1 is the token, and is empty at the end."""
+    return _pattern(code.find('R"', start, end) >= 0).finditer(code, start, end)
 
 
 def is_name(token: str) -> bool:

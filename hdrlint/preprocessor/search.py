@@ -67,6 +67,11 @@ class Search:
                 return Found((path,), True, root)
         return Found()
 
+    def first_holder(self, name: str, roots: Sequence[str]) -> tuple[int, str] | None:
+        """Search as a compiler does, with no inference. Return the root's index, and the file."""
+        found = ((n, path) for n, root in enumerate(roots) if (path := self._probe(root, name)))
+        return next(found, None)
+
     def is_generated(self, name: str) -> bool:
         """Whether a header that is not in the tree looks like one that the build will write."""
         stem = name.rpartition("/")[2].partition(".")[0]

@@ -13,7 +13,7 @@ from hdrlint.project.database import (
     load_database,
     load_flags_file,
 )
-from hdrlint.project.discovery import ancestors
+from hdrlint.project.discovery import ancestors, is_inside
 from hdrlint.project.flags import Flags
 
 
@@ -29,29 +29,33 @@ class Build:
         self.default_flags = shared.overridden_by(user_flags)
         if build_dir is not None:
             is_file = os.path.isfile(build_dir)
-            self._read(build_dir if is_file else os.path.join(build_dir, DATABASE_NAME))
+            self._read(build_dir if is_file else os.path.join(build_dir, DATABASE_NAME), root)
         elif database := find_database(root):
             try:
-                self._read(database)
+                self._read(database, root)
             except UserError as error:  # nobody asked for it, so it may not stop the run
                 self.notes.append(f"{error}; going on without it")
 
     def flags(self, path: str) -> Flags:
         """Return a file's flags: its own command's, or those of the nearest that has one."""
+        command = self.command(path)
+        return self._flags_of(command) if command else self.default_flags
+
+    def command(self, path: str) -> Command | None:
         if commands := self.commands.get(path):
-            return self._flags_of(commands[0])
+            return commands[0]
         if self._by_folder:
             for folder in ancestors(os.path.dirname(path)):
                 if command := self._by_folder.get(folder):
-                    return self._flags_of(command)
-        return self.default_flags
+                    return command
+        return None
 
     def _flags_of(self, command: Command) -> Flags:
         if command not in self._flags:
             self._flags[command] = command.flags().overridden_by(self._user_flags)
         return self._flags[command]
 
-    def _read(self, database: str) -> None:
+    def _read(self, database: str, root: str) -> None:
         commands = load_database(database)
         real_folder = cache(os.path.realpath)
         gone = 0
@@ -66,10 +70,13 @@ class Build:
                 if above in self._by_folder:
                     break
                 self._by_folder[above] = command
-        if gone and not self.commands:
+        if commands and not any(is_inside(path, root) for path in self.commands):
+            # The flags of another checkout would send every include to that one's headers.
+            self.commands.clear()
+            self._by_folder.clear()
             self.notes.append(
-                f"{database} names no file that exists here: it is stale or from another "
-                "machine; going on without it"
+                f"{database} names no file of this project: it is stale, or from another "
+                "machine or checkout; going on without it"
             )
         elif gone:
             self.notes.append(

@@ -13,7 +13,7 @@ _MSVC_DRIVERS = frozenset({"cl", "clang-cl"})
 # Longer spellings come before their prefixes.
 _GNU_OPTIONS = {
     "-iquote": "quote", "-isystem": "system", "-idirafter": "after", "-include-pch": "",
-    "-include": "forced", "-imacros": "forced", "-isysroot": "sysroot", "--sysroot=": "sysroot",
+    "-include": "forced", "-imacros": "macros", "-isysroot": "sysroot", "--sysroot=": "sysroot",
     "--sysroot": "sysroot", "-finput-charset=": "encoding", "-std=": "std", "--std=": "std",
     "-I": "include", "-F": "framework", "-D": "define", "-U": "undefine", "-x": "language",
     "-o": "", "-MF": "", "-MT": "", "-MQ": "",
@@ -85,7 +85,7 @@ def is_msvc(command: Sequence[str]) -> bool:
 
 def parse_flags(arguments: Sequence[str], directory: str, msvc: bool = False) -> Flags:
     values: dict[str, list[str]] = defaultdict(list)
-    for meaning, value in _options(arguments, msvc):
+    for meaning, value in read_options(arguments, msvc):
         values[meaning].append(value)
     sysroot = "".join(values["sysroot"][-1:])
 
@@ -102,7 +102,7 @@ def parse_flags(arguments: Sequence[str], directory: str, msvc: bool = False) ->
         quote_dirs=folders("quote"),
         include_dirs=folders("include", "system", "after"),
         framework_dirs=folders("framework"),
-        forced=tuple(map(forced, values["forced"])),
+        forced=tuple(map(forced, values["macros"] + values["forced"])),
         defines=tuple(values["define"]),
         undefines=tuple(values["undefine"]),
         std="".join(values["std"][-1:]),
@@ -121,7 +121,7 @@ def _program(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
 
 
-def _options(arguments: Sequence[str], msvc: bool) -> Iterator[tuple[str, str]]:
+def read_options(arguments: Sequence[str], msvc: bool) -> Iterator[tuple[str, str]]:
     """Yield the meaning and value of each option, whether written `-Ifoo` or `-I foo`."""
     meanings, pattern = (_MSVC_OPTIONS, _MSVC_OPTION) if msvc else (_GNU_OPTIONS, _GNU_OPTION)
     rest = (argument for argument in arguments if argument != "-Xclang")
