@@ -8,7 +8,15 @@ from hdrlint import __version__
 from hdrlint.errors import UserError
 
 # Each format's module in `hdrlint.report`, and its function from a report to text.
-FORMATS = {"full": "text.full", "concise": "text.concise", "json": "json.render"}
+FORMATS = {
+    "full": "text.full",
+    "concise": "text.concise",
+    "json": "json.render",
+    "sarif": "sarif.render",
+    "github": "github.render",
+    "gitlab": "gitlab.render",
+    "junit": "junit.render",
+}
 
 
 class _Parser(ArgumentParser):
@@ -29,7 +37,13 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
         allow_abbrev=False,
     )
     add_options(parser)
-    return parser.parse_intermixed_args(arguments[is_named:], Namespace(command=command))
+    words = list(arguments[is_named:])
+    # `parse_intermixed_args` loses a `--` in some versions of Python.
+    end = words.index("--") if command == "check" and "--" in words else len(words)
+    options = parser.parse_intermixed_args(words[:end], Namespace(command=command))
+    if words[end:]:
+        options.paths += words[end + 1 :]
+    return options
 
 
 def _names(text: str) -> list[str]:
@@ -72,13 +86,21 @@ def _rule_options(parser: ArgumentParser) -> None:
 def _check_options(parser: ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="*", help="what to report on (default: .)")
     parser.add_argument("--version", action="version", version=f"hdrlint {__version__}")
+    parser.add_argument(
+        "--stdin-filename", metavar="FILE", help="check what stdin holds, as if it were this file"
+    )
+    add = parser.add_argument_group("old findings").add_argument
+    add("--baseline", metavar="FILE", help="report only what this file does not accept")
+    add("--no-baseline", action="store_true", help="report what the configured one accepts, too")
+    add("--write-baseline", metavar="FILE", help="accept today's findings, in this file")
+    add("--since", metavar="GIT_REF", help="report only what is new since the merge base with it")
     add = parser.add_argument_group("fixes").add_argument
     add("--fix", action="store_true", help="apply the safe fixes")
     add("--unsafe-fixes", action="store_true", help="with --fix or --diff: the unsafe ones too")
     add("--diff", action="store_true", help="print the fixes as a patch, and write nothing")
     add("--verify", action="store_true", help="with -p: keep only the fixes that compile")
     add = parser.add_argument_group("output").add_argument
-    add("--output-format", choices=FORMATS, default="full")
+    add("--output-format", choices=list(FORMATS), default="full", help="(default: full)")
     add("-o", "--output-file", metavar="FILE", help="write the findings here")
     add("--statistics", action="store_true", help="count the findings of each rule")
     add("--fail-on", choices=("error", "warning"), help="the lowest severity that exits with 1")
@@ -90,7 +112,19 @@ def _rule_command_options(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", nargs="?", help="the rule to explain")
 
 
+def _init_options(parser: ArgumentParser) -> None:
+    parser.add_argument("path", metavar="PATH", nargs="?", default=".", help="the project")
+    _project_options(parser)
+
+
+def _completion_options(parser: ArgumentParser) -> None:
+    parser.add_argument("shell", choices=("bash", "zsh", "fish"), help="the shell to write it for")
+
+
 COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "check": ("Check the includes and headers of C and C++ code.", _check_options),
     "rule": ("List the rules, or explain one.", _rule_command_options),
+    "init": ("Write a .hdrlint.toml that follows the project's habits.", _init_options),
+    "completion": ("Print a shell's completion script.", _completion_options),
+    "schema": ("Print the JSON Schema of .hdrlint.toml.", lambda parser: None),
 }

@@ -1,70 +1,126 @@
 """`hdrlint [check]`."""
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from importlib import import_module
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from hdrlint.cli.arguments import FORMATS
+from hdrlint.cli.output import emit
 from hdrlint.cli.request import make_request
-from hdrlint.engine import Diagnostic, Result, check
-from hdrlint.engine.notes import notes_on
+from hdrlint.engine import Diagnostic, Request, Result, check
+from hdrlint.engine.notes import causes_of, notes_on
+from hdrlint.engine.workers import Progress
 from hdrlint.errors import UserError
 from hdrlint.fix import plan_fixes
 from hdrlint.report import terminal
 from hdrlint.report.model import Report, Span, shown_path
 
+if TYPE_CHECKING:
+    from hdrlint.cli.adoption import OldFindings
+
+_EXCLUSIVE_OPTIONS = (
+    ("baseline", "no_baseline"),
+    ("write_baseline", "baseline"),
+    ("write_baseline", "since"),
+    ("write_baseline", "fix"),
+    ("write_baseline", "diff"),
+    ("write_baseline", "stdin_filename"),
+)
+
 
 def run(options: Namespace) -> int:
-    if options.verify and not ((options.fix or options.diff) and options.build_dir):
-        raise UserError("--verify needs --fix or --diff, and -p to name the commands it may run")
-
-    def choose(result: Result) -> Sequence[Diagnostic]:
-        return result.findings
-
-    fixed = 0
+    _check_usage(options)
     with terminal.ProgressBar() as progress:
-        result = check(make_request(options, options.paths), progress)
+        result, old = _check(_request(options), options, progress)
+
+        def choose(result: Result) -> Sequence[Diagnostic]:
+            return old.choose(result) if old else result.findings
+
+        outcome = None
         if options.fix or options.diff:
             from hdrlint.cli import fixing
 
             outcome = fixing.plan(result, choose, options)
-            result, plan, fixed = outcome.result, outcome.plan, outcome.fixed
+            result, plan = outcome.result, outcome.plan
         else:
-            plan = plan_fixes(result, choose(result))
+            plan = plan_fixes(result, () if options.write_baseline else choose(result))
         result.session.close()
-    _complain(result)
-    if options.diff:
-        return max(fixing.show_patch(outcome, options.output_file), 2 * bool(result.errors))
-    if options.fix:
-        fixing.write(outcome)
+    _complain(result, outcome.notes if outcome else ())
+    failure = 2 if result.errors else 0
+    if options.write_baseline:
+        from hdrlint.cli.adoption import write_baseline
+
+        write_baseline(options.write_baseline, result)
+        return failure
+    if outcome and options.diff:
+        return max(fixing.show_patch(outcome, options.output_file), failure)
+    if outcome:
+        fixing.write(outcome, options.stdin_filename)
     session, findings = result.session, choose(result)
-    report = Report(
-        findings, plan.verdicts, len(session.files), session.project.root, fixed, notes_on(result)
-    )
-    module, _, function = (
-        "text.statistics" if options.statistics else FORMATS[options.output_format]
-    ).partition(".")
-    emit(getattr(import_module(f"hdrlint.report.{module}"), function)(report), options.output_file)
-    if result.errors:
-        return 2
+    notes = [*notes_on(result), *(old.notes(result, findings) if old else causes_of(result))]
+    fixed = outcome.fixed if outcome else 0
+    report = Report(findings, plan.verdicts, len(session.files), session.project.root, fixed, notes)
+    stream = sys.stderr if outcome and options.stdin_filename else sys.stdout
+    emit(_render(report, result, options), options.output_file, report.root, stream)
     fail_on = options.fail_on or session.project.config.fail_on
-    return int(any(fail_on in ("warning", finding.severity) for finding in findings))
+    return failure or int(any(fail_on in ("warning", finding.severity) for finding in findings))
 
 
-def emit(spans: Iterable[Span], path: str | None) -> None:
-    if path is None:
-        terminal.write(spans, sys.stdout)
-        return
-    try:
-        with open(path, "w", encoding="utf-8", newline="\n") as file:
-            terminal.write(((text, "") for text, _ in spans), file)
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}") from error
+def _check_usage(options: Namespace) -> None:
+    if options.verify and not ((options.fix or options.diff) and options.build_dir):
+        raise UserError("--verify needs --fix or --diff, and -p to name the commands it may run")
+    if options.stdin_filename and options.paths not in ([], ["-"]):
+        raise UserError("--stdin-filename names the one file to check; give no other path")
+    if "-" in options.paths and not options.stdin_filename:
+        raise UserError("reading stdin needs --stdin-filename, to say where the file belongs")
+    for pair in _EXCLUSIVE_OPTIONS:
+        if all(getattr(options, name) for name in pair):
+            raise UserError("--{} cannot be used with --{}".format(*pair).replace("_", "-"))
 
 
-def _complain(result: Result) -> None:
-    for note in result.session.project.build.notes:
+def _request(options: Namespace) -> Request:
+    if not (name := options.stdin_filename):
+        return make_request(options, options.paths)
+    if os.path.isdir(name):
+        raise UserError(f"--stdin-filename: {name} is a folder")
+    overlay = {os.path.realpath(name): sys.stdin.buffer.read()}
+    return replace(make_request(options, [name]), overlay=overlay)
+
+
+def _check(
+    request: Request, options: Namespace, progress: Progress
+) -> "tuple[Result, OldFindings | None]":
+    """Run the rules, and learn which findings are old if anything says so."""
+    earlier = None
+    if options.since:
+        from hdrlint.engine.since import findings_at
+
+        earlier = findings_at(options.since, request, progress)  # first: the cache keeps the last
+    result = check(request, progress)
+    has_baseline = options.baseline or result.session.project.config.baseline
+    if not (has_baseline or options.since):
+        return result, None
+    from hdrlint.cli.adoption import OldFindings
+
+    return result, OldFindings(result.session, options, earlier)
+
+
+def _render(report: Report, result: Result, options: Namespace) -> Iterable[Span]:
+    name = "text.statistics" if options.statistics else FORMATS[options.output_format]
+    module, _, function = name.partition(".")
+    render = getattr(import_module(f"hdrlint.report.{module}"), function)
+    # SARIF spells out each fix, and so needs the analysis too.
+    spans: Iterable[Span] = render(report, result) if module == "sarif" else render(report)
+    return spans
+
+
+def _complain(result: Result, notes: Sequence[str]) -> None:
+    for note in (*result.session.project.build.notes, *notes):
         terminal.complain("note", note)
     for node, reason in result.errors:
         terminal.complain("error", f"{shown_path(node.path)}: {reason}")

@@ -1,25 +1,35 @@
 """The part of `hdrlint check` behind `--fix` and `--diff`."""
 
+import os
 import sys
 from argparse import Namespace
 
+from hdrlint.cli.output import write_file
 from hdrlint.engine import Result
-from hdrlint.errors import UserError
 from hdrlint.fix.patch import patch_lines
 from hdrlint.fix.rounds import Choose, Outcome, fix_in_memory
 from hdrlint.fix.transaction import write_all
 from hdrlint.report import terminal
-from hdrlint.report.model import plural, shown_path
+from hdrlint.report.model import plural
 
 _PATCH_STYLES = {b"+": "green", b"-": "red", b"@": "cyan"}
 
 
 def plan(result: Result, choose: Choose, options: Namespace) -> Outcome:
-    return fix_in_memory(result, choose, options.unsafe_fixes)
+    if not options.verify:
+        return fix_in_memory(result, choose, options.unsafe_fixes)
+    from hdrlint.fix.verify import fix_and_verify
+
+    return fix_and_verify(result, choose, options.unsafe_fixes)
 
 
-def write(outcome: Outcome) -> None:
-    write_all(outcome.originals, outcome.stages)
+def write(outcome: Outcome, stdin_filename: str | None) -> None:
+    """Write the fixed files. What came from stdin goes to stdout, fixed or not."""
+    if stdin_filename:
+        sources = outcome.result.session.project.sources
+        sys.stdout.buffer.write(sources.bytes(os.path.realpath(stdin_filename)))
+    else:
+        write_all(outcome.originals, outcome.stages)
 
 
 def show_patch(outcome: Outcome, output_file: str | None) -> int:
@@ -31,11 +41,7 @@ def show_patch(outcome: Outcome, output_file: str | None) -> int:
         for line in patch_lines(project.relative(path), outcome.originals[path], data)
     ]
     if output_file:
-        try:
-            with open(output_file, "wb") as file:
-                file.writelines(lines)
-        except OSError as error:
-            raise UserError(f"{shown_path(output_file)}: {error.strerror}") from error
+        write_file(output_file, b"".join(lines), project.root)
     elif sys.stdout.isatty() or terminal.wants_colour(sys.stdout):
         texts = (line.decode(errors="replace").replace("\r\n", "\n") for line in lines)
         styles = (_PATCH_STYLES.get(line[:1], "") for line in lines)

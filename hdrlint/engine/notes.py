@@ -1,14 +1,45 @@
 """What a run says once, about the project as a whole."""
 
+import os
+from collections import Counter
+
 from hdrlint.engine.check import Result
+from hdrlint.engine.diagnostics import Diagnostic
+from hdrlint.project.config import FILE_NAME
 from hdrlint.project.platforms import SYSTEM_MACROS
 from hdrlint.project.source import display
 
 _MOST_NAMES = 3
+_MANY_FINDINGS = 200
+_MOST_CAUSES = 5
+_LEAST_SHARE = 0.02
 
 
 def notes_on(result: Result) -> list[str]:
     return [note for note in (_opaque_note(result), _targets_note(result)) if note]
+
+
+def causes_of(result: Result) -> list[str]:
+    """Return the lines that end a run with more findings than anyone will read."""
+    findings, project = result.findings, result.session.project
+    if len(findings) < _MANY_FINDINGS:
+        return []
+    first, *others = Counter(map(_cause, findings)).most_common(_MOST_CAUSES)
+    causes = [first, *(other for other in others if other[1] >= _LEAST_SHARE * len(findings))]
+    explained = sum(count for _, count in causes)
+    lines = ["", f"{100 * explained // len(findings)}% of the findings have these causes:"]
+    lines += [f"{count:8,}  {cause}" for cause, count in causes]
+    if not project.options.config and not os.path.exists(os.path.join(project.root, FILE_NAME)):
+        lines.append("`hdrlint init` writes a configuration that follows this project's habits.")
+    lines.append("`hdrlint --write-baseline FILE` accepts today's findings, so only new ones fail.")
+    return lines
+
+
+def _cause(finding: Diagnostic) -> str:
+    """Findings that take one route share a remedy: the header on it may be meant as an umbrella."""
+    if finding.route and (first := finding.route[0].target) is not finding.target:
+        return f"{finding.rule}: reached through {first.label}"
+    return finding.rule
 
 
 def _opaque_note(result: Result) -> str:

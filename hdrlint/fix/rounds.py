@@ -14,6 +14,7 @@ from hdrlint.fix.planner import Plan, plan_fixes
 
 Contents = dict[str, bytes]
 Choose = Callable[[Result], Sequence[Diagnostic]]
+Planner = Callable[[Result, Sequence[Diagnostic], bool], Plan]
 
 _MOST_ROUNDS = 12
 
@@ -25,6 +26,7 @@ class Outcome(Struct, frozen=True):
     fixed: int
     result: Result  # of the last run: what is left
     plan: Plan
+    notes: Sequence[str] = ()
 
     @property
     def contents(self) -> Contents:
@@ -32,14 +34,16 @@ class Outcome(Struct, frozen=True):
         return {path: data for path, data in sorted(final.items()) if data != self.originals[path]}
 
 
-def fix_in_memory(result: Result, choose: Choose, unsafe: bool) -> Outcome:
+def fix_in_memory(
+    result: Result, choose: Choose, unsafe: bool, planner: Planner = plan_fixes
+) -> Outcome:
     """Apply the fixes of the chosen findings, round after round."""
     originals: Contents = {}
     stages: list[Contents] = []
     fixed = 0
     for _ in range(_MOST_ROUNDS):
         session = result.session
-        plan = plan_fixes(result, choose(result), unsafe)
+        plan = planner(result, choose(result), unsafe)
         if not (contents := plan.contents()):
             return Outcome(originals, stages, fixed, result, plan)
         for path in contents.keys() - originals.keys():
@@ -50,4 +54,4 @@ def fix_in_memory(result: Result, choose: Choose, unsafe: bool) -> Outcome:
         session.close()
         overlay = {**session.request.overlay, **contents}
         result = check(replace(session.request, overlay=overlay), session.progress)
-    return Outcome(originals, stages, fixed, result, plan_fixes(result, choose(result), unsafe))
+    return Outcome(originals, stages, fixed, result, planner(result, choose(result), unsafe))

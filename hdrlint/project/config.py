@@ -83,9 +83,9 @@ class Config(Table, frozen=True):
     umbrellas: Annotated[Strings, Meta(description="Headers that provide all they include.")] = ()
     mapping_files: Annotated[Strings, Meta(description="IWYU mapping files (.imp).")] = ()
 
-    guard_style: GuardStyle | None = None
-    include_order: IncludeOrder | None = None
-    forbidden_include: tuple[Ban, ...] = ()
+    guard_style: Annotated[GuardStyle | None, Meta(description="The guards to ask for.")] = None
+    include_order: Annotated[IncludeOrder | None, Meta(description="The order to ask for.")] = None
+    forbidden_include: Annotated[tuple[Ban, ...], Meta(description="Bans on headers.")] = ()
     layers: Annotated[
         Strings, Meta(description="Folders, highest first; none may include one above it.")
     ] = ()

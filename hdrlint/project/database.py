@@ -52,11 +52,13 @@ class Command(msgspec.Struct, frozen=True):
             return windows
         try:
             return shlex.split(line)
-        except ValueError as error:
-            raise UserError(f"the compile command of {self.file}: {error}") from error
+        except ValueError:  # a quote is left open, and one bad entry may not stop the run
+            return windows
 
 
 def find_database(root: str) -> str | None:
+    if not os.path.isdir(root):  # of an editor's buffer that is not saved yet
+        return None
     builds = sorted(name for name in os.listdir(root) if name.startswith("build"))
     candidates = (os.path.join(root, folder, DATABASE_NAME) for folder in ["", *builds])
     return next(filter(os.path.isfile, candidates), None)

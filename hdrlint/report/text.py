@@ -28,7 +28,7 @@ def full(report: Report) -> Iterator[Span]:
         yield f" {source}".rstrip() + "\n", ""
         yield f"{gutter} | ", _MARGIN
         yield f"{' ' * indent}{'^' * width}\n", colour
-        for label, text in _remarks(finding, report):
+        for label, text in remarks(finding, report):
             yield f"{gutter} = ", _MARGIN
             yield f"{label}:", "bold"
             yield f" {one_line(text)}\n", ""
@@ -65,7 +65,7 @@ def summary(report: Report) -> Iterator[Span]:
     else:
         yield f"No findings {'left ' if report.fixed else ''}in {files}.\n", "bold green"
     for line in (*_fix_hints(report), *report.notes):
-        yield f"{line}\n", ""
+        yield f"{one_line(line)}\n", ""
 
 
 def _fix_hints(report: Report) -> Iterator[str]:
@@ -86,7 +86,7 @@ def _place(finding: Diagnostic) -> str:
     return f"{one_line(shown_path(finding.path))}:{finding.line}:{finding.column}"
 
 
-def _remarks(finding: Diagnostic, report: Report) -> Iterator[tuple[str, str]]:
+def remarks(finding: Diagnostic, report: Report) -> Iterator[tuple[str, str]]:
     if finding.route:
         yield "route", " -> ".join(route_steps(finding))
     if finding.help:

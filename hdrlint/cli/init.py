@@ -1,0 +1,68 @@
+"""`hdrlint init`."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from hdrlint.cli.request import make_request
+from hdrlint.engine import Result, check
+from hdrlint.errors import UserError
+from hdrlint.fix import plan_fixes
+from hdrlint.init.template import BASELINE_NAME, configuration_for
+from hdrlint.project.config import FILE_NAME
+from hdrlint.project.discovery import find_root
+from hdrlint.report import terminal, text
+from hdrlint.report.model import Report, Span, shown_path
+
+
+def run(options: Namespace) -> int:
+    if not os.path.isdir(options.path):
+        raise UserError(f"{options.path}: no such folder")
+    root = find_root([os.path.realpath(options.path)])
+    path = os.path.join(root, FILE_NAME)
+    if os.path.lexists(path):
+        raise UserError(f"{shown_path(path)} exists already; move it away to start again")
+    request = make_request(options, [root])
+    with terminal.ProgressBar() as progress:
+        before = check(request, progress)
+        before.session.close()
+        _create(path, configuration_for(before))
+        after = check(replace(request, options=replace(request.options, config=path)), progress)
+        verdicts = plan_fixes(after, after.findings).verdicts
+        after.session.close()
+    for note in after.session.project.build.notes:
+        terminal.complain("note", note)
+    report = Report(after.findings, verdicts, len(after.session.files), root)
+    terminal.write(_account(path, before, report), sys.stdout)
+    return 0
+
+
+def _create(path: str, content: str) -> None:
+    try:
+        with open(path, "x", encoding="utf-8", newline="\n") as file:
+            file.write(content)
+    except OSError as error:
+        raise UserError(f"{shown_path(path)}: {error.strerror}") from error
+
+
+def _account(path: str, before: Result, report: Report) -> Iterator[Span]:
+    yield f"Wrote {shown_path(path)}.", "bold green"
+    if len(report.findings) < len(before.findings):
+        yield (
+            f" It takes the findings from {len(before.findings):,} to {len(report.findings):,}.",
+            "",
+        )
+    yield "\n\n", ""
+    yield from text.statistics(report)
+    yield "\nNext:\n", "bold"
+    baseline = shown_path(os.path.join(report.root, BASELINE_NAME))
+    steps = [f"Read {shown_path(path)}, and correct it."]
+    if any(not verdict.reason for verdict in report.verdicts.values()):
+        steps.append("If you like, see the safe fixes with `hdrlint --diff`, and `hdrlint --fix`.")
+    steps.append(f"`hdrlint --write-baseline {baseline}` accepts the findings that are left.")
+    steps.append("Commit both files, and run `hdrlint` in a pre-commit hook or in CI.")
+    for number, step in enumerate(steps, 1):
+        yield f"  {number}. {step}\n", ""

@@ -1,0 +1,120 @@
+"""The findings that a project had at an earlier commit.
+
+Nothing is checked out. The old contents of the files that differ are laid over the working tree,
+so the old run has today's configuration, flags and generated headers, and shares today's cache.
+"""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from contextlib import closing, suppress
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hdrlint.engine.check import Request, Session, check
+from hdrlint.engine.git import Git
+from hdrlint.engine.identity import Key, portable, renamed, tally
+from hdrlint.engine.workers import Progress
+from hdrlint.errors import UnreadableError
+from hdrlint.project.discovery import is_inside
+from hdrlint.project.languages import is_c_family
+from hdrlint.project.project import Origin
+
+_RENAME_SIMILARITY = 0.5
+
+Contents = dict[str, bytes]
+
+
+class _Changes(Struct, frozen=True):
+    edited: Contents  # as they were
+    deleted: Contents
+    added: Contents  # as they are
+
+
+def findings_at(ref: str, request: Request, progress: Progress) -> Counter[Key]:
+    """Return the findings at the merge base of HEAD and `ref`, under today's file names."""
+    with closing(Session(request, progress)) as session:
+        changes = _changes_since(ref, session)
+    project = session.project
+    renames = _renames(changes.deleted, changes.added)
+    overlay = dict.fromkeys(changes.added, b"") | changes.edited | changes.deleted
+    for old in _found_at_new_place(renames, replace(request, overlay=overlay)):
+        overlay[renames[old]] = overlay.pop(old)
+    # A finding in a named file may have been in any file that has changed since.
+    others = [p for p in overlay if not any(is_inside(p, named) for named in project.named)]
+    result = check(replace(request, paths=(*request.paths, *others), overlay=overlay), progress)
+    result.session.close()
+    names = {
+        portable(project.relative(a)): portable(project.relative(b)) for a, b in renames.items()
+    }
+    emptied = {path for path in changes.added if not overlay[path]}
+    return renamed(tally(f for f in result.findings if f.path not in emptied), names)
+
+
+def _changes_since(ref: str, session: Session) -> _Changes:
+    project, files = session.project, session.graph.files
+    git = Git(project.root)
+    listing = git.listing(git.merge_base(ref))
+    known = set(project.files)
+    paths = [
+        path
+        for path in listing.blobs
+        if path in known or (is_c_family(path) and not os.path.lexists(path))
+    ]
+    now = {}
+    for path in known:
+        with suppress(UnreadableError):
+            now[path] = _with_lf(project.sources.bytes(path))
+    then = dict(zip(paths, git.read([listing.blobs[path] for path in paths]), strict=True))
+    return _Changes(
+        edited={p: data for p, data in then.items() if p in now and _with_lf(data) != now[p]},
+        deleted={path: data for path, data in then.items() if path not in known},
+        added={
+            path: now[path]
+            for path in sorted(now.keys() - then.keys())
+            if files[path].origin is Origin.OWN
+            and not any(is_inside(path, submodule) for submodule in listing.submodules)
+        },
+    )
+
+
+def _with_lf(data: bytes) -> bytes:
+    """Undo what git does to line endings when it checks a file out."""
+    return data.replace(b"\r\n", b"\n")
+
+
+def _renames(deleted: Contents, added: Contents) -> dict[str, str]:
+    """Pair deleted files with added ones that share most of their lines, the most alike first."""
+    lines = {path: set(data.splitlines()) for path, data in (deleted | added).items()}
+    namesakes = defaultdict(list)
+    for path in added:
+        namesakes[os.path.basename(path)].append(path)
+    pairs = [
+        (similarity, old, new)
+        for old in deleted
+        for new in namesakes.get(os.path.basename(old), added)
+        if (similarity := _similarity(lines[old], lines[new])) >= _RENAME_SIMILARITY
+    ]
+    renames: dict[str, str] = {}
+    taken = set()
+    for _, old, new in sorted(pairs, reverse=True):
+        if old not in renames and new not in taken:
+            renames[old] = new
+            taken.add(new)
+    return renames
+
+
+def _similarity(one: set[bytes], other: set[bytes]) -> float:
+    return len(one & other) / max(len(one), len(other), 1)
+
+
+def _found_at_new_place(renames: Mapping[str, str], old_tree: Request) -> list[str]:
+    """Return the moved headers that the old includes find where they are now.
+
+    An overlay can empty a file but cannot hide it, so such a header must not be in both places.
+    """
+    if not renames:
+        return []
+    with closing(Session(old_tree)) as session:
+        return [old for old, new in renames.items() if session.graph.files[new].includers]

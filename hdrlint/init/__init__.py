@@ -1,0 +1,1 @@
+"""`hdrlint init`: what a tree says about its habits, written as a configuration."""

@@ -1,0 +1,66 @@
+"""The text of a new `.hdrlint.toml`."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from hdrlint.engine import Result
+from hdrlint.init import survey
+
+BASELINE_NAME = ".hdrlint-baseline"
+
+_WIDTH = 100
+
+
+def configuration_for(result: Result) -> str:
+    session = result.session
+    paragraphs = [
+        "# Written by `hdrlint init` from what the tree shows. Correct what it got wrong.\n"
+        "# Patterns are as in .gitignore; `hdrlint schema` describes every key.",
+        "# Findings listed here do not fail. `hdrlint --write-baseline` writes the file.\n"
+        f'baseline = "{BASELINE_NAME}"',
+        _setting("Where includes are looked for.", "include-dirs", survey.include_roots(session)),
+        _setting(
+            "Headers that other people include. Taking an include out of one is an unsafe fix.",
+            "public",
+            _patterns(survey.public_folders(session)),
+        ),
+        _setting(
+            "Other people's code: read, but never reported or edited.",
+            "vendored",
+            _patterns(survey.vendored_folders(session)),
+        ),
+        _setting(
+            "What a tool writes: read, but never reported or edited.",
+            "generated",
+            _patterns(survey.generated_folders(session)),
+        ),
+        _setting("The platforms that the code must build on.", "targets", survey.targets(session)),
+        _setting(
+            "House headers: a file that includes one may rely on all that it includes.",
+            "umbrellas",
+            _patterns(survey.umbrellas(result)),
+        ),
+    ]
+    if style := survey.guard_style(session):
+        paragraphs.append(f'# Nearly every header is guarded so.\n[guard-style]\nstyle = "{style}"')
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _setting(comment: str, key: str, values: Sequence[str]) -> str:
+    if not values:
+        return ""
+    strings = [_string(value) for value in values]
+    line = f"{key} = [{', '.join(strings)}]"
+    if len(line) > _WIDTH:
+        line = "\n".join([f"{key} = [", *(f"    {string}," for string in strings), "]"])
+    return f"# {comment}\n{line}"
+
+
+def _patterns(names: Iterable[str]) -> list[str]:
+    """Return patterns that match just these paths from the root."""
+    return ["/" + re.sub(r"[\\*?\[]", r"\\\g<0>", name) for name in names]
+
+
+def _string(text: str) -> str:
+    text = text.encode(errors="replace").decode()  # TOML has no way to say what is not Unicode
+    return '"{}"'.format(re.sub(r'[\0-\x1f\x7f"\\]', lambda c: f"\\u{ord(c[0]):04X}", text))

@@ -1,0 +1,126 @@
+"""The `sarif` format: SARIF 2.1.0, as GitHub's code scanning takes it."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import islice
+from pathlib import Path
+from urllib.parse import quote
+
+from hdrlint import __version__
+from hdrlint.engine import Diagnostic, Result
+from hdrlint.engine.identity import fingerprints
+from hdrlint.engine.rule import Rule
+from hdrlint.fix import plan_fixes
+from hdrlint.project.source import display, to_text
+from hdrlint.report.model import Report, Span
+from hdrlint.report.repository import repository_path, repository_top
+
+Json = dict[str, object]
+
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+_BASE = "%SRCROOT%"
+_MOST_FIXES = 200  # a viewer applies one fix at a time, so each needs a plan of its own
+
+
+def render(report: Report, result: Result) -> Iterator[Span]:
+    rules = result.session.selection.rules
+    numbers = {rule.name: number for number, rule in enumerate(rules)}
+    safe = (f for f in report.findings if f in report.verdicts and not report.verdicts[f].reason)
+    fixes = {f: list(_fixes(f, result, report.root)) for f in islice(safe, _MOST_FIXES)}
+    results = [
+        _result(finding, report.root)
+        | {"ruleIndex": numbers[finding.rule], "partialFingerprints": {"hdrlint/v1": fingerprint}}
+        | ({"fixes": fixes[finding]} if fixes.get(finding) else {})
+        for finding, fingerprint in fingerprints(report.findings)
+    ]
+    driver = {"name": "hdrlint", "version": __version__, "rules": [_rule(rule) for rule in rules]}
+    top = Path(repository_top(report.root)).as_uri().removesuffix("/") + "/"
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [{"executionSuccessful": not result.errors}],
+        "originalUriBaseIds": {_BASE: {"uri": top}},
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+    }
+    yield json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n", ""
+
+
+def _rule(rule: Rule) -> Json:
+    return {
+        "id": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": rule.summary},
+        "help": {"text": rule.manual, "markdown": rule.manual},
+        "defaultConfiguration": {"level": rule.severity},
+    }
+
+
+def _result(finding: Diagnostic, root: str) -> Json:
+    region = {"startLine": finding.line, "startColumn": finding.column}
+    region["endColumn"] = max(finding.end_column, finding.column)
+    route = [
+        _location(edge.source.path, {"startLine": edge.include.line}, root)
+        | {"id": step, "message": _message(f"includes {display(edge.include.spelling)}")}
+        for step, edge in enumerate(finding.route, 1)
+        if not edge.is_forced
+    ]
+    return {
+        "ruleId": finding.rule,
+        "level": finding.severity,
+        "message": _message("; ".join(filter(None, (finding.message, finding.help)))),
+        "locations": [_location(finding.path, region, root)],
+        "relatedLocations": route,
+    }
+
+
+def _message(text: str) -> Json:
+    return {"text": re.sub(r"[\[\]]", r"\\\g<0>", text)}  # bare brackets would start a link
+
+
+def _location(path: str, region: dict[str, int], root: str) -> Json:
+    return {"physicalLocation": {"artifactLocation": _artifact(path, root), "region": region}}
+
+
+def _artifact(path: str, root: str) -> Json:
+    return {"uri": quote(os.fsencode(repository_path(path, root))), "uriBaseId": _BASE}
+
+
+def _fixes(finding: Diagnostic, result: Result, root: str) -> Iterator[Json]:
+    """Yield a finding's fix, with its edits in every file, if it is safe without the others."""
+    plan = plan_fixes(result, [finding])
+    sources = result.session.project.sources
+    changes = [
+        {
+            "artifactLocation": _artifact(path, root),
+            "replacements": list(_replacements(_lines(sources.bytes(path)), _lines(data))),
+        }
+        for path, data in plan.contents().items()
+    ]
+    if changes:
+        description = _message(plan.verdicts[finding].description)
+        yield {"description": description, "artifactChanges": changes}
+
+
+def _lines(data: bytes) -> list[str]:
+    """Return lines with their endings, and after the last ending whatever is left, if only ""."""
+    text = display(to_text(data)).removeprefix("\ufeff")
+    return re.split(r"(?<=\n)|(?<=\r)(?!\n)", text)
+
+
+def _replacements(old: list[str], new: list[str]) -> Iterator[Json]:
+    for change, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        if change != "equal":
+            region = _corner("start", old, start) | _corner("end", old, end)
+            inserted = {"text": "".join(new[new_start:new_end])}
+            yield {"deletedRegion": region, "insertedContent": inserted}
+
+
+def _corner(name: str, lines: list[str], index: int) -> dict[str, int]:
+    """Return the place before a line, which past the last one is the end of the file."""
+    line, column = (index + 1, 1) if index < len(lines) else (len(lines), len(lines[-1]) + 1)
+    return {f"{name}Line": line, f"{name}Column": column}
