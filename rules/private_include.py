@@ -1,3 +1,4 @@
+import os
 import re
 from collections.abc import Iterator
 
@@ -62,6 +63,10 @@ def _may_include(file: AnalysedFile, edge: Edge) -> bool:
         return bool(edge.condition)
     public = analysis.exports.public_headers(target)
     if analysis.exports.is_private(node) or edge in file.own_headers:
+        return True
+    if not public and (
+        node.is_header or os.path.dirname(node.path) == os.path.dirname(target.path)
+    ):
         return True
     if any(header is node or analysis.graph.reach.maybe(header) & node.bit for header in public):
         return True

@@ -154,10 +154,10 @@ class _Trial:
             ):
                 continue
             is_here = want.position == ANYWHERE or start < want.position < end
-            if is_here and (lost := self._lost_for(want, self.after.maybe_through(self.new))):
+            if is_here and (lost := self._lost_for(want)):
                 yield Break(self.node, lost, f"`{want.symbol}`", want)
 
-    def _lost_for(self, want: Want, in_sight: Mask) -> Mask:
+    def _lost_for(self, want: Want) -> Mask:
         if want.providers & self.kept:
             return 0
         if want.providers & self.gone and self._is_lost(want.providers, want.condition):
@@ -165,11 +165,9 @@ class _Trial:
         library = want.library
         if library is None or self.leaning.is_ubiquitous(want, self.kept):
             return 0
-        if want.providers & in_sight and (
-            want.condition
-            or library.origin != "iso"
-            or self.after.assures(self.new, want.providers, self.node.ambient)
-            or not want.providers & self.after.maybe_through(self.new)
+        is_plain = library.origin == "iso" and not want.condition and want.position != ANYWHERE
+        if want.providers & self.after.maybe_through(self.new) and (
+            not is_plain or self.after.assures(self.new, want.providers, self.node.ambient)
         ):
             return 0
         # With no provider in sight, the name came through some system header: any may be the one.
@@ -183,8 +181,10 @@ class _Trial:
     def _before_include(self, edge: Edge) -> Iterator[Break]:
         yield from self._lent(edge)
         target = edge.target
-        opaque = self.after.maybe(target) & self.leaning.opaque & ~self.kept
-        unknown = next(self.nodes(opaque & ~self.leaning.system), None)
+        opaque = self.after.always(target) & self.leaning.opaque & ~self.kept
+        unknowns = self.nodes(opaque & ~self.leaning.system) if opaque else ()
+        unknown = next((node for node in unknowns if not self.leaning.stands_alone(node)), None)
+        unknown = None if self.leaning.stands_alone(target) else unknown
         for node in self.nodes(self.gone):
             reason, is_evident = "", True
             if node.path:
@@ -192,9 +192,9 @@ class _Trial:
                     reason = f"the effect of {node.label}"
                 elif opaque and only_sets_switches(node):
                     reason = f"the settings in {node.label}"
-            elif node.name in _PREREQUISITES and target.system and target.system.family == "system":
+            elif node.name in _PREREQUISITES and _is_bsd_header(target):
                 reason = f"{node.label} before {target.label}"
-            elif unknown and _may_precede(node, unknown):
+            elif unknown and _may_precede(node, unknown, target):
                 reason = f"{node.label} before {unknown.label}, which is not in the project"
                 is_evident = False
             if reason and self._is_lost(node.bit, edge.condition):
@@ -202,10 +202,12 @@ class _Trial:
 
     def _leads_with(self, edge: Edge, setting: Node) -> bool:
         """Whether an include brings a configuring header itself, in good time."""
-        if not self.after.always(edge.target) & setting.bit:
+        had, _ = self.before.conditions(self.old, setting.bit)
+        has, _ = self.after.conditions([edge], setting.bit)
+        if not all(implies_any(route + edge.condition, has) for route in had):
             return False
-        if self.kept & self.leaning.system:  # too late for feature-test macros either way
-            return True
+        if self.kept & self.leaning.system or self.leaning.stands_alone(edge.target):
+            return True  # too late for feature-test macros either way, or known to work
         route = self.after.route([edge], setting.bit)
         return all(link is self.after.edges(link.source)[0] for link in route[1:])
 
@@ -214,27 +216,30 @@ class _Trial:
         following = self.after.maybe(edge.target) & ~self.node.bit
         if not edge.target.path:
             return
+        # A header that compiles alone needs no names from above, though it may heed macros.
+        is_proven = self.leaning.stands_alone(edge.target) and not following & self.shortened
         for lender in self.nodes(self.gone & ~self.leaning.system & ~self.leaning.opaque):
             for borrower in self.nodes(self.leaning.borrowers(lender, following)):
-                is_served = self._is_served(borrower, lender, edge, following, 0)
+                is_served = is_proven and lender.bit & following
+                is_served = is_served or self._is_served(borrower, lender.bit, edge, following, 0)
                 if not is_served and self._is_lost(lender.bit, edge.condition):
                     name = self.leaning.borrowed(borrower, lender)
                     yield Break(self.node, lender.bit, f"`{name}` for {borrower.label}")
                     break
-        for borrower, want in (
-            self.leaning.library_leans(following) if self.gone & self.leaning.system else ()
-        ):
-            if not want.providers & (self.kept | self.after.always(borrower)):
-                given = want.condition + borrower.ambient
-                lost = self._lost_for(want, self.after.maybe(borrower))
-                if lost and not self.after.assures(
-                    self.after.edges(borrower), want.providers, given
-                ):
+        if self.gone & self.leaning.system and not is_proven:
+            for borrower, want in self.leaning.library_leans(following):
+                is_met = want.providers & (self.kept | self.after.maybe(borrower))
+                if is_met or self._is_served(borrower, want.providers, edge, following, 0):
+                    continue
+                if lost := self._lost_for(want):
                     yield Break(borrower, lost, f"`{want.symbol}`", want)
 
-    def _is_served(self, header: Node, lender: Node, top: Edge, within: Mask, depth: int) -> bool:
+    def _is_served(self, header: Node, lenders: Mask, top: Edge, within: Mask, depth: int) -> bool:
         """Whether, below an include, a lender comes before a header on every way to it."""
-        if header is lender or (not depth and self.after.always(header) & lender.bit):
+        if header.bit & lenders or (not depth and self.after.always(header) & lenders):
+            return True
+        behind = self.after.maybe(header)
+        if behind & lenders and not behind & self.shortened and self.leaning.stands_alone(header):
             return True
         if header is top.target or depth > _DEEPEST:
             return False
@@ -244,8 +249,8 @@ class _Trial:
                 position = entry.include.position
                 above = [e for e in self.after.edges(includer) if e.include.position < position]
                 if not (
-                    self.after.assures(above, lender.bit, entry.condition)
-                    or self._is_served(includer, lender, top, within & ~header.bit, depth + 1)
+                    self.after.assures(above, lenders, entry.condition + header.ambient)
+                    or self._is_served(includer, lenders, top, within & ~header.bit, depth + 1)
                 ):
                     return False
         return True
@@ -304,8 +309,15 @@ def _may_bring(header: Node, want: Want) -> bool:
     return not (system and system.family != "c++" and want.symbol.startswith("std::"))
 
 
-def _may_precede(node: Node, unknown: Node) -> bool:
+def _is_bsd_header(node: Node) -> bool:
+    system = node.system
+    if system is None or node.name in _PREREQUISITES:
+        return False
+    return system.family == "system" and any(name.endswith("bsd") for name in system.platforms)
+
+
+def _may_precede(node: Node, unknown: Node, included: Node) -> bool:
     """Whether an opaque header might need a header first, as <jpeglib.h> does <stdio.h>."""
     if node.system is None:
-        return node is not unknown
+        return unknown is included and node is not unknown
     return node.system.family != "c++" or bool(node.system.twin)

@@ -75,7 +75,8 @@ class Exports:
             names.append(f"<{public}>")
         for spelling in _spellings(node) if self.mappings else ():
             names += self.mappings.stand_ins(spelling)
-        return [self.named(name, node) for name in names if name]
+        headers = (self.named(name, node) for name in names if name)
+        return [header for header in headers if header.path or header.system or header.includers]
 
     def named(self, spelling: str, near: Node) -> Node:
         """Return the header that a spelling in a pragma or a mapping means."""

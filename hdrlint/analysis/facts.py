@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hdrlint import stdlib
 from hdrlint.analysis.effects import Effect, completions, effect_of
@@ -26,6 +27,7 @@ ANYWHERE: Position = -1
 # Names that the compiler or the build supplies.
 _PREDEFINED = re.compile(r"__(?:builtin|atomic|sync|is|has)_\w+|__\w+__")
 _PLATFORM_TEST = re.compile(r"_\w+|N?DEBUG|WIN(?:32|64)")
+_UNDEMANDING = (Form.TAG_POINTER, Form.IN_OWN_MACRO)
 _BY_VALUE = (Form.PLAIN, Form.CALL, Form.TAG)
 _BUILD_OPTION = re.compile(r"_\w+|(?:HAVE|USE|ENABLE|WITH|NO|CONFIG)_\w+|N?DEBUG|WIN(?:32|64)")
 
@@ -88,6 +90,7 @@ class Facts:
             use
             for use in self.resolution.unresolved
             if use.form is not Form.TAG_POINTER
+            and not (use.form is Form.IN_OWN_MACRO and self.node.is_header)
             and use.name not in CXX.keywords
             and not (_BUILD_OPTION if use.form is Form.TEST else _PREDEFINED).fullmatch(use.name)
         ]
@@ -105,7 +108,13 @@ class Facts:
 
     @cached_property
     def implied_wants(self) -> list[Want]:
-        wants = list(self._named_wants(self.implied_names, Strength.IMPLIED))
+        # A header's macros are expanded, and their names looked up, somewhere else.
+        wants = [
+            replace(want, library=None)
+            if self.node.is_header and want.symbol not in self.symbols.implied
+            else want
+            for want in self._named_wants(self.implied_names, Strength.IMPLIED)
+        ]
         for declaration in self.symbols.declarations:
             # What the file defines, a header may give its linkage, attributes or default arguments.
             is_overload = declaration.name == "swap" or declaration.name.startswith("operator")
@@ -121,7 +130,7 @@ class Facts:
                 ]
                 strength = Strength.POSSIBLE if is_internal(declaration) else Strength.IMPLIED
                 wants += self._entry_wants(declaration.name, earlier, strength)
-        for node, declaration in self.unspelled.accessed:
+        for node, declaration in self.unspelled.accessed():
             if node is not self.node:
                 wants.append(Want(declaration.name, node.bit, Strength.IMPLIED))
         return wants
@@ -132,7 +141,7 @@ class Facts:
         return [
             *(want for need in self.resolution.needs for want in self._need_wants(need)),
             *self.implied_wants,
-            *self._named_wants(unspelled.from_macros - self.implied_names, Strength.IMPLIED),
+            *self._named_wants(unspelled.from_macros, Strength.IMPLIED),
             *self._named_wants(self.symbols.mentions, Strength.POSSIBLE),
             *self._type_wants(unspelled.types),
         ]
@@ -168,12 +177,13 @@ class Facts:
         names = {
             part
             for use in self.resolution.unresolved
-            if use.form is not Form.TAG_POINTER
+            if use.form not in _UNDEMANDING
             for part in use.name.split("::")[-2:]
         }
         for need in self.resolution.needs:
             is_own = need.is_own and need.use.form is not Form.TEST
-            if not is_own and not (need.providers | need.declarers) & always:
+            is_met = is_own or (need.providers | need.declarers) & always
+            if not is_met and need.use.form not in _UNDEMANDING:
                 names.add(need.use.name.rpartition("::")[2])
         visible, macros = self.lookup.visible, self._index.macros
         for word in self.unspelled.from_macros | self.symbols.mentions:
@@ -215,7 +225,9 @@ class Facts:
             providers = self._masks.of(need.library.providers)
             if not providers & self.reach:
                 providers |= self._masks.of(need.library.forward)
-            is_sure = not (need.is_own or need.entries or need.macros)
+            is_deferred = use.form is Form.IN_OWN_MACRO and self.node.is_header
+            is_doubted = need.strength is Strength.IMPLIED or need.library.origin == "extension"
+            is_sure = not (need.is_own or need.entries or need.macros or is_deferred or is_doubted)
             library = need.library if is_sure else None
             yield Want(need.symbol, providers, strength, *place, library)
         for node, _ in need.macros:

@@ -148,12 +148,22 @@ class GapFinder:
             stand_ins = [self._exports.named(name, node) for name in mapped or ()]
             if mask_of(stand_ins) & self._at_hand:
                 continue
-            route = reach.route(node.edges, need.providers or need.declarers)
+            route = reach.route(node.edges, self._proper_providers(need))
             if route and route[-1].target.path:
                 if self._has_one_home(need):
                     yield need, next(iter(stand_ins), self._providers.facade(route)), route, True
             elif need.library and (header := self._library_header(need, need.library, route)):
                 yield need, header, route, bool(route) or self._may_arrive(need)
+
+    def _proper_providers(self, need: Need) -> Mask:
+        """Leave out the stand-ins that a project has for a standard name on some platforms,
+        unless they are headers that hide the difference."""
+        if need.library is None or need.library.origin != "iso":
+            return need.providers or need.declarers
+        standard = self._base.masks.of(need.library.providers)
+        stand_ins = self._graph.nodes(need.providers & ~standard)
+        facades = mask_of(n for n in stand_ins if self._exports.provided_by(n) & standard)
+        return facades or standard & self._facts.reach or need.providers or need.declarers
 
     def _demands(self, need: Need) -> bool:
         """Whether a use asks for more than a `struct name;` that the language supplies itself."""

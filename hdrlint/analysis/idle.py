@@ -12,6 +12,7 @@ from hdrlint.analysis.facts import FactBase
 from hdrlint.analysis.gaps import Gap
 from hdrlint.analysis.needs import Need, Strength
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
+from hdrlint.preprocessor.reach import mask_of
 from hdrlint.project.project import Origin
 from hdrlint.symbols.records import Form
 
@@ -49,7 +50,8 @@ class IdleFinder:
         """Return the includes that provide something that the file names."""
         offers = {edge: self._exports.provided_by(edge.target) for edge in self._node.edges}
         offered = reduce(or_, offers.values(), 0)
-        wanted = 0
+        direct = mask_of(edge.target for edge in offers if not edge.condition)
+        wanted = gathered = 0  # the latter: what it takes from an umbrella and from nowhere else
         choices: dict[Mask, Need] = {}
         for need in self._facts.resolution.needs:
             if need.library and need.providers & offered and not (need.entries or need.macros):
@@ -58,9 +60,16 @@ class IdleFinder:
             elif need.strength > Strength.POSSIBLE:
                 is_provided = need.is_own or need.providers & offered
                 wanted |= need.providers if is_provided else need.providers | need.declarers
+                gathered |= 0 if need.providers & direct else need.providers | need.declarers
             for spelling in self._exports.mappings.symbols.get(need.symbol, ()):
                 wanted |= self._exports.named(spelling, self._node).bit
-        named = {edge for edge, offer in offers.items() if offer & wanted}.union(own_headers)
+        named = set(own_headers)
+        for edge, offer in offers.items():
+            is_umbrella = edge.target.origin is Origin.OWN and self._exports.is_umbrella(
+                edge.target
+            )
+            if offer & (gathered if is_umbrella and not edge.target.bit & wanted else wanted):
+                named.add(edge)
         # `NULL` has a dozen homes. It keeps the best one, and another only if it has no other.
         for providers in sorted(choices, key=int.bit_count):
             named.update(self._best_homes(choices[providers], offers, named))
@@ -113,14 +122,19 @@ class IdleFinder:
         reported = {need.symbol for gap in gaps for need in gap.needs}
         supplied = 0
         for gap in gaps:
-            supplied |= reach.maybe(gap.header)
+            supplied |= reach.always(gap.header)
         while candidates:
             after = reach.with_edges({node: [e for e in node.edges if e not in candidates]})
             for broken in self._breakage.after_removing(node, after, candidates):
                 want = broken.want
                 if not broken.is_evident or (broken.file is not node and want):
                     continue
-                if (want and want.symbol in reported) or not broken.lost & ~supplied:
+                is_standard = want and want.library and want.library.origin == "iso"
+                if want and (
+                    want.symbol in reported or (is_standard and want.strength is Strength.SPELLED)
+                ):
+                    continue
+                if not broken.lost & ~supplied and want:
                     continue
                 culprits = [e for e in candidates if reach.maybe(e.target) & broken.lost]
                 direct = [edge for edge in culprits if edge.target.bit & broken.lost]

@@ -82,4 +82,6 @@ def provides(declaration: Declaration) -> bool:
     """Whether a declaration makes a name available, and does not just complete one."""
     if declaration.traits & Trait.SPECIALISATION or declaration.kind is Kind.DIRECTIVE:
         return False
+    if declaration.kind is Kind.ALIAS and declaration.signature == f"typedef {declaration.name} @":
+        return False
     return not declaration.traits & Trait.QUALIFIED or declaration.kind is Kind.CLASS

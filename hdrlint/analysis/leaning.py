@@ -23,6 +23,7 @@ class Leaning:
         self._library_leans: dict[Node, list[Want]] = {}
         self._library_leaners: Mask = 0
         self._indexed: Mask = 0
+        self._standing: dict[Node, bool] = {}
         self._borrowers: dict[Node, tuple[Mask, Mask]] = {}  # and what was indexed at the time
 
     @cached_property
@@ -67,7 +68,7 @@ class Leaning:
         for name in sorted(ours.unmet & theirs.declared):
             if not self._includes_where_used(borrower, lender, name):
                 return name
-        if self._stands_alone(borrower):
+        if self.stands_alone(borrower):
             return ""
         for declaration in theirs.symbols.declarations:
             name = declaration.name
@@ -100,7 +101,7 @@ class Leaning:
             facts = self._facts[node]
             for name in facts.unmet | facts.incomplete.keys():
                 self._askers[name] |= node.bit
-            if not self._stands_alone(node) and (leans := self._unprovided(node)):
+            if not self.stands_alone(node) and (leans := self._unprovided(node)):
                 self._library_leans[node] = leans
                 self._library_leaners |= node.bit
 
@@ -109,15 +110,22 @@ class Leaning:
         return [
             want
             for want in self._facts[node].library_wants
-            if not want.providers & always
-            and not self.is_ubiquitous(want, always)
-            and not self._reach.assures(node.edges, want.providers, want.condition + node.ambient)
+            if not want.providers & self._reach.maybe(node) and not self.is_ubiquitous(want, always)
         ]
 
-    @staticmethod
-    def _stands_alone(node: Node) -> bool:
-        """Whether some source file includes a header first, which shows that it compiles alone."""
-        return any(
-            not edge.source.is_header and edge is edge.source.edges[0] and not edge.condition
-            for edge in node.includers
-        )
+    def stands_alone(self, node: Node) -> bool:
+        """Whether a header is the first that some source reads, which shows that it compiles alone."""
+        if node not in self._standing:
+            leading = [node]
+            for header in leading:
+                firsts = (e.source for e in header.includers if e is e.source.edges[0])
+                leading += [
+                    first for first in firsts if first not in leading and _opens_with_include(first)
+                ]
+            self._standing[node] = any(not other.is_header for other in leading[1:])
+        return self._standing[node]
+
+
+def _opens_with_include(node: Node) -> bool:
+    first, stretches = node.edges[0], node.outline.stretches
+    return not first.condition and not (stretches and stretches[0].line < first.include.line)

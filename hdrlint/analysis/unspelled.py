@@ -7,6 +7,7 @@ way, through every definition. Names here are unqualified, which can only make t
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -19,7 +20,7 @@ from hdrlint.preprocessor.macros import body_tokens, parameter_names
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.records import Macro
 from hdrlint.symbols.keywords import CXX, ISO_C
-from hdrlint.symbols.records import Declaration, Kind, Symbols, Trait
+from hdrlint.symbols.records import Declaration, Form, Kind, Symbols, Trait
 
 _TYPE_WORD = re.compile(r"std(?: :: \w+)+|(?:struct|union) \w+|[^\W\d][\w$]*")
 _TYPE_KINDS = (Kind.CLASS, Kind.FORWARD, Kind.ALIAS, Kind.USING)
@@ -76,7 +77,7 @@ class Unspelled:
         self.from_macros: set[str] = set()  # names in the bodies of the macros that it expands
         self.types: set[str] = set()
         self.members = set(symbols.members) | resolution.members
-        self.accessed: list[Entry] = []  # classes of which the file itself names a member
+        self._owners: dict[str, list[Entry]] = defaultdict(list)  # of each member that it names
         self._named_members = frozenset(self.members)
         self._definitions = index.macros.definitions
         self._lookup = lookup
@@ -88,14 +89,19 @@ class Unspelled:
         }
         self._node = node
         self._follow_macros(resolution, index.graph.reach.maybe(node) | index.graph.context(node))
-        self.members.update(use.name for use in resolution.unresolved)
-        self.members |= symbols.mentions
+        self._may_be_members = self.members | symbols.mentions
+        self._may_be_members.update(use.name for use in resolution.unresolved)
         self._follow_types(resolution, self.from_macros | symbols.mentions)
+
+    def accessed(self) -> list[Entry]:
+        """Return the classes of which the file names a member that no other class in sight has."""
+        owners = self._owners.values()
+        return [entry for each in owners if len({e[1].name for e in each}) == 1 for entry in each]
 
     def _follow_macros(self, resolution: Resolution, in_sight: Mask) -> None:
         definitions, node = self._definitions, self._node
-        names = {need.use.name for need in resolution.needs if need.macros}
-        names.update(use.name for use in resolution.unresolved)
+        uses = [need.use for need in resolution.needs if need.macros] + resolution.unresolved
+        names = {use.name for use in uses if use.form is not Form.IN_OWN_MACRO}
         pending = list(names & definitions.keys())
         while pending:
             for definer, macro in definitions[pending.pop()]:
@@ -130,9 +136,9 @@ class Unspelled:
             return [declaration.name]
         if members is None:
             return [declaration.signature]
-        if not self._named_members.isdisjoint(members):
-            self.accessed.append(entry)
-        names = self.members & members.keys()
+        for name in self._named_members.intersection(members):
+            self._owners[name].append(entry)
+        names = self._may_be_members & members.keys()
         if self._node.has_cxx_syntax:
             names.update(_silent_members(declaration, members))
         if declaration.name in self._constructed:

@@ -174,7 +174,9 @@ class Adder:
         if self._reach.assures(node.edges, header.bit, edge.condition + node.ambient):
             return ""
         is_first = node.is_header and not self._reach.always(node) & self._analysis.leaning.system
-        for affected in includers_of([node]) if is_first else [node]:
+        everyone = includers_of([node]) if is_first else [node]
+        self._analysis.index.load(n for n in everyone if not self._reach.always(n) & header.bit)
+        for affected in everyone:
             if hazard := self._newcomer_hazard(edge, affected):
                 return hazard
         return ""

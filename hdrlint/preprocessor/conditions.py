@@ -33,6 +33,10 @@ def negate(test: str) -> str:
     return f"!{test}" if is_simple else f"!({test})"
 
 
+def conjoin(one: Condition, other: Condition) -> Condition:
+    return tuple(dict.fromkeys(one + other)) if one and other else one or other
+
+
 def constant_value(test: str) -> bool | None:
     """Return the value that a test has in every configuration, if it has one."""
     formula = _parse(test)

@@ -1,9 +1,9 @@
 """What each file reaches: perhaps, always, or under which conditions."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 
-from hdrlint.preprocessor.conditions import ALWAYS, Condition, implies_any
+from hdrlint.preprocessor.conditions import ALWAYS, Condition, conjoin, implies_any
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 
 _MOST_STEPS = 400
@@ -20,6 +20,7 @@ class Reach:
         self._changed_mask = mask_of(self._changed)
         self._maybe: dict[Node, Mask] = {}
         self._always: dict[Node, Mask] = {}
+        self._routes: dict[tuple[Node, Mask], tuple[Sequence[Condition], bool]] = {}
 
     def with_edges(self, changed: Mapping[Node, Sequence[Edge]]) -> "Reach":
         return Reach(self, changed)
@@ -53,20 +54,47 @@ class Reach:
     def conditions(self, edges: Sequence[Edge], wanted: Mask) -> tuple[set[Condition], bool]:
         """Return the conditions of the routes to any wanted node, and whether that is all."""
         found: set[Condition] = set()
-        seen: set[tuple[Node, Condition]] = set()
-        pending = deque((edge, ALWAYS) for edge in edges)
-        while pending and len(seen) < _MOST_STEPS:
-            edge, outer = pending.popleft()
-            if not self.maybe(edge.target) & wanted:
-                continue
-            condition = tuple(dict.fromkeys(outer + edge.condition))
-            if self.always(edge.target) & wanted:
-                if not condition:
+        is_complete = True
+        for edge in edges:
+            if self.maybe(edge.target) & wanted:
+                inner, is_all = self._conditions_from(edge.target, wanted)
+                found.update(conjoin(edge.condition, condition) for condition in inner)
+                is_complete &= is_all
+                if ALWAYS in found:
                     return {ALWAYS}, True
-                found.add(condition)
-            elif (edge.target, condition) not in seen:
-                seen.add((edge.target, condition))
-                pending += [(onward, condition) for onward in self.edges(edge.target)]
+        return found, is_complete
+
+    def _conditions_from(self, start: Node, wanted: Mask) -> tuple[Sequence[Condition], bool]:
+        if self.always(start) & wanted:
+            return (ALWAYS,), True
+        if self._base and not self._base.maybe(start) & self._changed_mask:
+            return self._base._conditions_from(start, wanted)
+        key = start, wanted & self.maybe(start)
+        if key not in self._routes:
+            self._routes[key] = self._search(start, wanted)
+        return self._routes[key]
+
+    def _search(self, start: Node, wanted: Mask) -> tuple[Sequence[Condition], bool]:
+        """Walk the routes with the fewest tests first, so that each makes longer ones needless."""
+        found: list[Condition] = []
+        seen: dict[Node, list[Condition]] = defaultdict(list)
+        pending = deque([(start, ALWAYS)])
+        steps = 0
+        while pending and steps < _MOST_STEPS:
+            node, condition = pending.popleft()
+            is_there = self.always(node) & wanted
+            earlier = found if is_there else seen[node]
+            if any(map(set(condition).issuperset, earlier)):
+                continue
+            earlier.append(condition)
+            steps += bool(condition)
+            for edge in () if is_there else self.edges(node):
+                if not self.maybe(edge.target) & wanted:
+                    continue
+                if edge.condition:
+                    pending.append((edge.target, conjoin(condition, edge.condition)))
+                else:
+                    pending.appendleft((edge.target, condition))
         return found, not pending
 
     def route(self, edges: Sequence[Edge], wanted: Mask) -> list[Edge]:

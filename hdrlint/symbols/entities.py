@@ -12,6 +12,9 @@ from hdrlint.symbols.syntax import Declarator, Name
 _INTERNAL = Trait.STATIC | Trait.UNNAMED_NAMESPACE
 _SHARED_BODY = Trait.INLINE | Trait.CONSTEXPR | Trait.TEMPLATE
 _INITIALISERS = ("=", "{", "(", ":")  # and a bit-field's width
+_STATEMENT_KEYWORDS = frozenset(
+    {"public", "protected", "private", "namespace", "template", "using", "static_assert", "extern"}
+)
 _LONGEST_DEDUCED = 200  # tokens of an `auto` entity's body that may name its type
 
 
@@ -20,6 +23,7 @@ class EntityReader:
         self._out = recorder
         self._classes = classes
         self._dialect = recorder.dialect
+        self._openers = _STATEMENT_KEYWORDS & recorder.dialect.keywords
         self._syntax = recorder.syntax
         self._walker = recorder.walker
         self._tokens = recorder.stream.tokens
@@ -29,6 +33,9 @@ class EntityReader:
         tokens = self._tokens
         head = Head(start, traits | scope.traits & ~Trait.NESTED, walked=start)
         index = head.end = self._specifiers(start, scope, head)
+        if head.type_name and tokens[index] in self._openers:
+            self._walker.walk(start, index, scope.name)  # `Q_OBJECT public:`, `BEGIN namespace`
+            return index
         if not head.has_type and self._is_unknown_macro(index, scope):
             return self._unknown_macro(start, index, scope)
         while tokens[index] != ";":
@@ -36,6 +43,9 @@ class EntityReader:
             name = declarator.name
             if name is None and tokens[declarator.end] == ":" and scope.members is not None:
                 return self._out.skip(start, scope)  # padding: `int : 3;`
+            if name is None and looks_like_macro(head.type_name) and tokens[index] in ("}", ""):
+                self._walker.walk(head.walked, index, scope.name)  # `END_DECLS`
+                return index
             if name is None or not (head.has_type or declarator.is_function):
                 return self._out.skip(head.walked, scope)
             depth = self._walker.open_scope()
@@ -52,6 +62,8 @@ class EntityReader:
         while True:
             token = tokens[index]
             if token in dialect.specifiers:
+                if token == "extern" and tokens[index + 1].startswith('"'):
+                    return index
                 head.traits |= dialect.specifiers[token]
                 head.is_const |= token == "const"
                 has_operand = token == "explicit" and tokens[index + 1] == "("
@@ -107,9 +119,11 @@ class EntityReader:
         """Match the bracket in `T (*name)(int)` or `T (name)(int)`."""
         tokens = self._tokens
         closing = self._syntax.closer(opening)
-        if tokens[closing + 1] == "(":
+        if tokens[closing + 1] == "(" or (
+            tokens[closing + 1] == "[" and tokens[closing + 2] != "["
+        ):
             return True
-        return tokens[opening + 1] in keywords.POINTERS and tokens[closing + 1] in ("[", ";", "=")
+        return tokens[opening + 1] in keywords.POINTERS and tokens[closing + 1] in (";", "=")
 
     def _is_unknown_macro(self, index: int, scope: Scope) -> bool:
         """Match `NAME(...)` with no type in front, unless it is a constructor."""
@@ -136,6 +150,11 @@ class EntityReader:
             fixture = tokens[index + 2] if self._dialect.cxx and tokens[index + 3] == "," else ""
             walker.walk(end, closing + 1, qualify(scope.name, fixture))
             return closing + 1
+        if tokens[end] in ("->", "."):  # `BENCHMARK(f)->Arg(8);`, or a deduction guide
+            rest, end = end, self._syntax.statement_end(end)
+            walker.mention(tokens[rest:end])
+            self._out.has_mystery |= looks_like_macro(tokens[index])
+            return end
         if scope.members is not None:
             scope.members.update(dict.fromkeys(filter(is_name, tokens[index + 1 : end]), ""))
         declarator = self._syntax.declarator(end)

@@ -111,4 +111,6 @@ CXX = Dialect(cxx=True)
 
 
 def looks_like_macro(name: str) -> bool:
-    return (name.isupper() and len(name) > 2) or name.startswith("__") or name[0] == name[-1] == "_"
+    return (
+        (name.isupper() and len(name) > 2) or name.startswith("__") or name[:1] == name[-1:] == "_"
+    )

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from hdrlint.preprocessor.conditions import conjoin
 from hdrlint.preprocessor.lexer import Position, Text, is_name, offset_of, tokenize
 from hdrlint.preprocessor.macros import body_tokens, parameter_names
 from hdrlint.preprocessor.nodes import Node
@@ -118,7 +119,7 @@ def _walk_own_macros(
         if macro.body and macro.name in used:
             inner = _walk_macro(macro, text, macros, dialect)
             site = used[macro.name]
-            condition = tuple(dict.fromkeys(macro.condition + site.condition))
+            condition = conjoin(macro.condition, site.condition)
             for use in inner.uses.values():
                 use = Use(use.name, use.scope, Form.IN_OWN_MACRO, use.position, condition)
                 found.add(use)

@@ -74,7 +74,8 @@ class Syntax:
         tokens = self.tokens
         end = start + 2
         while tokens[end] not in ("(", ";", "{", ",", ""):
-            end += 1
+            is_type = tokens[end] == "<" and is_name(tokens[end - 1])
+            end = max(self.after_arguments(end) if is_type else 0, end + 1)
         end += tokens[end - 1] == "("  # `operator()`
         return "".join(tokens[start:end]), end
 

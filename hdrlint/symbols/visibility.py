@@ -119,12 +119,14 @@ class VisibleMacros:
         return self._chosen[name]
 
     def any_definition(self, name: str) -> Macro | None:
-        """Like `shaping`, for inside an expansion, where any name may be about to be pasted."""
-        if name in self._own:
-            return self._own_definition(name)
+        """Like `shaping`, and constants too: inside an expansion one may be about to be pasted."""
         if name not in self._index.definitions or name in CXX.keywords:
             return None
-        return self.shaping(name) or self._choose(self.alternatives(name))
+        if macro := self.shaping(name):
+            return macro
+        is_own = name in self._own
+        macro = self._own_definition(name) if is_own else self._choose(self.alternatives(name))
+        return macro if macro and macro.parameters is None else None
 
     def pastes(self, name: str) -> bool:
         return self._role(name)[1]
@@ -196,9 +198,10 @@ def _own_role(
         return body[0] == "for", pastes, (), called
     outer = _outside_round_brackets(body)
     is_alias = len(body) == 1 and (body[0] in names or (cxx and is_name(body[0])))
-    shapes = (
+    shapes = (  # the third test is for `#define CALLBACK(name) (CDECL *name)`
         not body
         or is_alias
+        or (len(body) < 6 and body[:1] + body[-3::2] == ("(", "*", ")") and body[-2] in names)
         or outer[:2] == ["[", "["]
         or (body[0] != "(" and not _DECLARING.isdisjoint(outer))
         or any(is_name(a) and is_name(b) for a, b in zip(outer, outer[1:], strict=False))
