@@ -62,6 +62,18 @@ def test_renames_are_followed(branch, move):
     assert branch.places(*SINCE, "tool") == []
 
 
+def test_a_folder_with_namesakes_moves_as_one(tree):
+    files = {"main.c": '#include "os.h"\nint main(void) { return any(); }\n'}
+    for folder, name in ("lib", "any"), ("lib/one", "one"):
+        files[f"{folder}/os.h"] = f"#pragma once\n#include <stdio.h>\nint {name}(void);\n"
+        files[f"{folder}/os.c"] = f'#include "os.h"\nint {name}(void) {{ return EOF; }}\n'
+    commit(tree.write(files)).run("-I", "lib", "--write-baseline", "accepted")
+    tree.shell("mv lib base")
+    assert len(tree.places("-I", "base")) == 2
+    assert tree.places("-I", "base", *SINCE) == []
+    assert tree.places("-I", "base", "--baseline", "accepted") == []
+
+
 def test_a_rename_that_strands_an_includer_is_new(branch):
     branch.shell("mv tool/wrap.h tool/cover.h")
     assert "unresolved-include tool/lean.c:1" in branch.places(*SINCE)

@@ -68,17 +68,24 @@ def _parse(text: str) -> Counter[Key]:
 
 
 def _moves(entries: Counter[Key], session: Session) -> dict[str, str]:
-    """Pair each file that is gone with its namesake in another folder, if just one is new."""
+    """Pair each file that is gone with the nearest namesake that the baseline does not know."""
     present = _names_present(session)
     listed = {key.path for key in entries}
     listed |= {key.subject for key in entries if "." in key.subject}
     newcomers = defaultdict(list)
     for name in present - listed:
         newcomers[os.path.basename(name)].append(name)
-    namesakes = {name: newcomers[os.path.basename(name)] for name in listed - present}
-    return {
-        name: found[0] for name, found in namesakes.items() if len(found) == 1 and name[0] != "<"
-    }
+    moves = {}
+    for name in listed - present:
+        ranked = sorted((_distance(name, new), new) for new in newcomers[os.path.basename(name)])
+        is_clear = len(ranked) == 1 or (ranked and ranked[0][0] < ranked[1][0])
+        if is_clear and not name.startswith("<"):
+            moves[name] = ranked[0][1]
+    return moves
+
+
+def _distance(one: str, other: str) -> int:
+    return len(set(one.split("/")) ^ set(other.split("/")))
 
 
 def _judged_by(result: Result) -> Callable[[Key], bool]:

@@ -110,11 +110,24 @@ def _similarity(one: set[bytes], other: set[bytes]) -> float:
 
 
 def _found_at_new_place(renames: Mapping[str, str], old_tree: Request) -> list[str]:
-    """Return the moved headers that the old includes find where they are now.
+    """Return the moved files that the old includes find where they are now.
 
-    An overlay can empty a file but cannot hide it, so such a header must not be in both places.
+    An overlay can empty a file but cannot hide it, so such a file must not be in both places.
+    Files that moved together stay together, since they find each other by their folder.
     """
     if not renames:
         return []
     with closing(Session(old_tree)) as session:
-        return [old for old, new in renames.items() if session.graph.files[new].includers]
+        files = session.graph.files
+    lead: Counter[tuple[str, str]] = Counter()  # of the new place, in includes that find it
+    for old, new in renames.items():
+        outsiders = [edge for edge in files[old].includers if edge.source.path not in renames]
+        lead[_move(old, new)] += len(files[new].includers) - sum(not e.is_guess for e in outsiders)
+    return [old for old, new in renames.items() if lead[_move(old, new)] > 0]
+
+
+def _move(old: str, new: str) -> tuple[str, str]:
+    """Return what was moved where: `a/b/x.h` and `c/b/x.h` give `a` and `c`."""
+    while os.path.basename(old) == os.path.basename(new):
+        old, new = os.path.dirname(old), os.path.dirname(new)
+    return old, new

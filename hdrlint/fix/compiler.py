@@ -85,6 +85,7 @@ class Compiler:
         if is_inside(path, self._root):
             # A generated prefix header names the project's headers by their absolute paths.
             old, new = (os.fsencode(f'"{folder}/') for folder in (self._root, self._copy))
+            os.makedirs(os.path.dirname(self._in_copy(path)), exist_ok=True)
             with open(self._in_copy(path), "wb") as file:
                 file.write(data.replace(old, new))
 
