@@ -32,6 +32,11 @@ _HEADER_FEATURE = re.compile(
 )
 # On the BSDs, many system headers compile only after these.
 _PREREQUISITES = frozenset({"sys/types.h", "sys/param.h", "sys/socket.h", "netinet/in.h"})
+# In every C library these declare little but their own names, and a few basic types.
+_SELF_CONTAINED = frozenset(
+    {"assert.h", "ctype.h", "errno.h", "fenv.h", "float.h", "iso646.h", "limits.h", "locale.h",
+     "setjmp.h", "stdalign.h", "stdarg.h", "stdbool.h", "stddef.h", "stdint.h"}
+)  # fmt: skip
 _DEEPEST = 8
 
 
@@ -306,6 +311,10 @@ class _Trial:
 def _may_bring(header: Node, want: Want) -> bool:
     """Whether a system header might declare a name by accident. No C header has `std::` names."""
     system = header.system
+    if system and {system.name, system.twin} & _SELF_CONTAINED:
+        return want.symbol.endswith(("_t", "NULL")) or bool(
+            want.library and want.library.origin != "iso"
+        )
     return not (system and system.family != "c++" and want.symbol.startswith("std::"))
 
 

@@ -170,13 +170,23 @@ class Exports:
         for edge in node.edges:
             target = edge.target
             is_library_part = node.origin in _THIRD_PARTY and not target.system
-            if edge in choices or is_library_part or self._hides(node, target):
+            is_chosen = edge in choices or (edge.condition and self._has_stand_in(node, target))
+            if is_chosen or is_library_part or self._hides(node, target):
                 kinds[edge] = Export.HIDDEN
             elif is_umbrella or edge.include.line in marks.exported:
                 kinds[edge] = Export.OPEN
             elif edge.include.keyword == "include_next":
                 kinds[edge] = Export.HIDDEN
         return kinds
+
+    def _has_stand_in(self, node: Node, target: Node) -> bool:
+        """Match `#ifdef OLD / typedef char bool; / #else / #include <stdbool.h>`."""
+        if not (node.is_header and target.system):
+            return False
+        names = [d.name for d in self._facts[node].symbols.declarations if d.condition]
+        names += [macro.name for macro in node.outline.macros if macro.condition]
+        libraries = filter(None, map(stdlib.lookup, names))
+        return any(library.providers[0] == target.name for library in libraries)
 
     def _hides(self, node: Node, target: Node) -> bool:
         if self.is_fragment(target):

@@ -24,6 +24,11 @@ from hdrlint.symbols.records import Declaration, Form, Kind, Symbols, Trait, Use
 
 ANYWHERE: Position = -1
 
+# Macros that C23 made keywords, and others too common to blame on a header that is not there.
+OFTEN_BUILT_IN = frozenset(
+    {"bool", "true", "false", "static_assert", "alignas", "alignof", "thread_local", "nullptr",
+     "noreturn", "complex", "imaginary", "I", "and", "or", "not", "xor", "unreachable"}
+)  # fmt: skip
 # Names that the compiler or the build supplies.
 _PREDEFINED = re.compile(r"__(?:builtin|atomic|sync|is|has)_\w+|__\w+__")
 _PLATFORM_TEST = re.compile(r"_\w+|N?DEBUG|WIN(?:32|64)")
@@ -226,7 +231,9 @@ class Facts:
             if not providers & self.reach:
                 providers |= self._masks.of(need.library.forward)
             is_deferred = use.form is Form.IN_OWN_MACRO and self.node.is_header
-            is_doubted = need.strength is Strength.IMPLIED or need.library.origin == "extension"
+            is_doubted = need.strength is Strength.IMPLIED or not _is_telling(
+                need.symbol, need.library
+            )
             is_sure = not (need.is_own or need.entries or need.macros or is_deferred or is_doubted)
             library = need.library if is_sure else None
             yield Want(need.symbol, providers, strength, *place, library)
@@ -283,6 +290,7 @@ class Facts:
                 yield Want(name, node.bit, strength)
             if library := library_name(name, uses_std):
                 is_sure = strength is Strength.IMPLIED and library.origin == "iso"
+                is_sure = is_sure and _is_telling(name, library)
                 is_sure = is_sure and not entries and not definitions and name not in self.declared
                 providers = self._masks.of(library.providers)
                 yield Want(name, providers, strength, library=library if is_sure else None)
@@ -294,6 +302,11 @@ class Facts:
                     yield Want(word, node.bit, Strength.IMPLIED, condition=declaration.condition)
             if word.startswith(("std::", "struct ")) and (library := stdlib.lookup(word)):
                 yield Want(word, self._masks.of(library.providers), Strength.IMPLIED)
+
+
+def _is_telling(name: str, library: stdlib.LibraryName) -> bool:
+    """Whether a name can only be the library's, even where none of its headers is in sight."""
+    return library.origin != "extension" and name not in OFTEN_BUILT_IN
 
 
 def _is_nameable(declaration: Declaration) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from hdrlint import stdlib
 from hdrlint.analysis.exports import Export, Exports
-from hdrlint.analysis.facts import FactBase
+from hdrlint.analysis.facts import OFTEN_BUILT_IN, FactBase
 from hdrlint.analysis.lookup import Lookup
 from hdrlint.analysis.needs import Need, Resolver, Strength
 from hdrlint.analysis.portability import exists_under
@@ -21,11 +21,6 @@ from hdrlint.symbols.records import Form, Kind, Trait, Use
 _FREESTANDING = frozenset(
     {"float.h", "iso646.h", "limits.h", "stdalign.h", "stdarg.h", "stdbool.h", "stddef.h",
      "stdint.h", "stdnoreturn.h"}
-)  # fmt: skip
-# Macros that C23 made keywords, and others too common to blame on a header that is not there.
-_OFTEN_BUILT_IN = frozenset(
-    {"bool", "true", "false", "static_assert", "alignas", "alignof", "thread_local", "nullptr",
-     "noreturn", "complex", "imaginary", "I", "and", "or", "not", "xor", "unreachable"}
 )  # fmt: skip
 
 
@@ -194,7 +189,7 @@ class GapFinder:
             facade = self._providers.facade(route)
             is_iso = library.origin == "iso"
             return header if facade is route[-1].target or is_iso else facade
-        if use.form in (Form.TEST, Form.IN_OWN_MACRO) or need.symbol in _OFTEN_BUILT_IN:
+        if use.form in (Form.TEST, Form.IN_OWN_MACRO) or need.symbol in OFTEN_BUILT_IN:
             return None
         if library.origin == "extension":
             return None

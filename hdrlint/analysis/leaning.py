@@ -1,5 +1,6 @@
 """Headers that compile only because of what their includers have included before them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -11,6 +12,7 @@ from hdrlint.symbols.records import Kind
 # Names that nearly every standard header brings along, on every platform, and the headers that do.
 _UBIQUITOUS = frozenset({"size_t", "NULL", "std::size_t"})
 _HOSTED_C = ("stddef.h", "stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "wchar.h")
+_OPTIONAL_TEST = re.compile(r"__has_include|HA(?:VE|S)_\w+_H\b")
 _BARE_CXX = ("cassert", "cerrno", "cfloat", "climits", "cstdarg", "cctype", "cstdint", "limits")
 
 
@@ -86,6 +88,14 @@ class Leaning:
                 yield node, want
 
     def _includes_where_used(self, node: Node, lender: Node, name: str) -> bool:
+        """Whether a header reaches a lender itself, or leaves the choice of one to a facade."""
+        facades = (edge.target for edge in node.edges if not edge.condition)
+        reached = (self._reach.maybe(facade) for facade in facades)
+        if any(mask & lender.bit and not mask & node.bit for mask in reached):
+            return True
+        optional = (edge for edge in node.edges if edge.target is lender and edge.condition)
+        if any(_OPTIONAL_TEST.search(test) for edge in optional for test in edge.condition):
+            return True
         return bool(self._reach.maybe(node) & lender.bit) and all(
             self._reach.assures(node.edges, lender.bit, use.condition + node.ambient)
             for use in self._facts[node].symbols.uses

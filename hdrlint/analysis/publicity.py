@@ -37,16 +37,14 @@ class Publicity:
         if self._project.config.public is not None:
             return node.name in self._public
         if self._has_include_folder:
-            return bool(_INCLUDE_FOLDER.search(node.name))
+            return _is_under_include(node)
         if _INTERNAL_FOLDER.search(node.name) or TEST_PATH.search(node.name):
             return False
         return not self._is_only_a_program
 
     @cached_property
     def _has_include_folder(self) -> bool:
-        return any(
-            _INCLUDE_FOLDER.search(n.name) and not TEST_PATH.search(n.name) for n in self._own
-        )
+        return any(map(_is_under_include, self._own))
 
     @cached_property
     def _is_only_a_program(self) -> bool:
@@ -59,3 +57,10 @@ class Publicity:
             for declaration in self._index.symbols(node).declarations
             if not declaration.condition
         )
+
+
+def _is_under_include(node: Node) -> bool:
+    """An `include/` inside `internal/` or `tests/` is no sign of what a project publishes."""
+    match = _INCLUDE_FOLDER.search(node.name)
+    above = node.name[: match.start() + 1] if match else ""
+    return bool(match) and not (_INTERNAL_FOLDER.search(above) or TEST_PATH.search(above))

@@ -8,7 +8,7 @@ way, through every definition. Names here are unqualified, which can only make t
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from functools import lru_cache
 
 from hdrlint import stdlib
@@ -23,6 +23,7 @@ from hdrlint.symbols.keywords import CXX, ISO_C
 from hdrlint.symbols.records import Declaration, Form, Kind, Symbols, Trait
 
 _TYPE_WORD = re.compile(r"std(?: :: \w+)+|(?:struct|union) \w+|[^\W\d][\w$]*")
+_PASTE = re.compile(r"\b\w+(?:\s*##\s*\w+)+")
 _TYPE_KINDS = (Kind.CLASS, Kind.FORWARD, Kind.ALIAS, Kind.USING)
 # Members that code reaches without naming them.
 _SILENT_MEMBERS = frozenset({"()", "begin", "end", "get", "value_type", "promise_type"})
@@ -63,6 +64,19 @@ def macro_words(macro: Macro) -> tuple[frozenset[str], frozenset[str]]:
     return frozenset(names - ISO_C - {"std", *parameter_names(macro)}), frozenset(members)
 
 
+@lru_cache(maxsize=1 << 12)
+def _affixes(macro: Macro) -> set[tuple[str, str]]:
+    """Return what a macro pastes before and after an argument: `DBL_##name` gives ("DBL_", "")."""
+    parameters = parameter_names(macro)
+    affixes = set()
+    for chain in _PASTE.findall(macro.body or ""):
+        parts = [part.strip() for part in chain.split("##")]
+        places = [n for n, part in enumerate(parts) if part in parameters]
+        if len(places) == 1:
+            affixes.add(("".join(parts[: places[0]]), "".join(parts[places[0] + 1 :])))
+    return affixes
+
+
 class Unspelled:
     """All that one file may depend on, beyond what it names."""
 
@@ -88,7 +102,8 @@ class Unspelled:
             if declaration.kind is Kind.FUNCTION and declaration.traits & Trait.QUALIFIED
         }
         self._node = node
-        self._follow_macros(resolution, index.graph.reach.maybe(node) | index.graph.context(node))
+        in_sight = index.graph.reach.maybe(node) | index.graph.context(node)
+        self._follow_macros(resolution, symbols.mentions, in_sight)
         self._may_be_members = self.members | symbols.mentions
         self._may_be_members.update(use.name for use in resolution.unresolved)
         self._follow_types(resolution, self.from_macros | symbols.mentions)
@@ -98,11 +113,27 @@ class Unspelled:
         owners = self._owners.values()
         return [entry for each in owners if len({e[1].name for e in each}) == 1 for entry in each]
 
-    def _follow_macros(self, resolution: Resolution, in_sight: Mask) -> None:
-        definitions, node = self._definitions, self._node
+    def _follow_macros(self, resolution: Resolution, mentions: Set[str], in_sight: Mask) -> None:
         uses = [need.use for need in resolution.needs if need.macros] + resolution.unresolved
-        names = {use.name for use in uses if use.form is not Form.IN_OWN_MACRO}
-        pending = list(names & definitions.keys())
+        self._expand({use.name for use in uses if use.form is Form.TEST}, in_sight)
+        # In `#if`, only other macros matter.
+        tested, self.from_macros = set(filter(str.isupper, self.from_macros)), set()
+        names = {use.name for use in uses if use.form not in (Form.IN_OWN_MACRO, Form.TEST)}
+        if affixes := self._expand(names, in_sight):
+            # The scanner has pasted with one definition of each macro. Others paste other names.
+            known = self._definitions
+            pieces = [w for w in self.from_macros | mentions if w.isupper() and w not in known]
+            pasted = {front + piece + back for front, back in affixes for piece in pieces}
+            real = {n for n in pasted if n in known or self._lookup.visible(n) or stdlib.lookup(n)}
+            self.from_macros |= real
+            self._expand(real, in_sight)
+        self.from_macros |= tested
+
+    def _expand(self, names: Set[str], in_sight: Mask) -> set[tuple[str, str]]:
+        """Gather the words of macros, and of those in them. Return what they paste."""
+        definitions, node = self._definitions, self._node
+        affixes = set()
+        pending = list(definitions.keys() & names)
         while pending:
             for definer, macro in definitions[pending.pop()]:
                 if macro.body and (definer.bit & in_sight or definer is node):
@@ -111,6 +142,9 @@ class Unspelled:
                     fresh = (words | members & definitions.keys()) - self.from_macros
                     self.from_macros |= fresh
                     pending += fresh & definitions.keys()
+                    if "##" in macro.body:
+                        affixes |= _affixes(macro)
+        return affixes
 
     def _follow_types(self, resolution: Resolution, names: Iterable[str]) -> None:
         visible = self._lookup.visible

@@ -129,6 +129,8 @@ class Adder:
         condition: Condition, arrival: Edge | None, intent: AddInclude, slots: Slots
     ) -> Condition:
         """Return the existing branch to go into: the deepest that is needed, or the route's."""
+        if condition and slots.hosts(condition, intent.before):
+            return condition
         shared = common_prefix(intent.conditions)
         deepest = len(common_prefix([shared, condition]))
         if arrival:

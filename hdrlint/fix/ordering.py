@@ -71,7 +71,7 @@ class Ordering:
             return "system" not in families or node.system.family not in ("posix", "system")
         if not node.path:
             is_setting = self._graph.search.is_generated(node.name) or is_first
-            return not is_setting and not header.path
+            return not is_setting and (not header.path or self._is_self_contained(header))
         if self._sets_features(node):
             return False
         if header.path:
@@ -89,6 +89,17 @@ class Ordering:
         return any(want.providers & theirs for _, want in leans) or any(
             node.path and facts[node].effect is Effect.CONFIGURES
             for node in self._graph.nodes(ours)
+        )
+
+    def _is_self_contained(self, header: Node) -> bool:
+        """Whether nothing suggests that a header takes names from an opaque one above it."""
+        facts = self._analysis.facts
+        behind = self._graph.nodes(self._reach.maybe(header))
+        return self._analysis.leaning.stands_alone(header) or not any(
+            node.path
+            and facts[node].unknown_uses
+            and not facts[node].reach & self._analysis.leaning.opaque
+            for node in behind
         )
 
     def _is_in_loop(self, node: Node) -> bool:

@@ -5,8 +5,10 @@ with, never past code or a macro, and stops in the block of its own kind, in tha
 """
 
 import os
+import re
 from collections.abc import Callable, Collection, Sequence
 from itertools import count, pairwise
+from pathlib import PurePath
 
 from msgspec import Struct
 
@@ -19,6 +21,9 @@ from hdrlint.fix.slots import TOP
 from hdrlint.preprocessor.conditions import Condition, to_expression
 from hdrlint.preprocessor.lexer import Position, position_at
 from hdrlint.preprocessor.nodes import Edge
+from hdrlint.preprocessor.reach import Reach
+
+_TEST_SUFFIX = r"(?:[-_]?(?:unit)?test)?"
 
 
 class _Row(Struct, eq=False):
@@ -36,12 +41,13 @@ class Placer:
         self,
         file: AnalysedFile,
         adder: Adder,
-        removed: Collection[Edge],
+        after: Reach,
         document: Document,
         system_first: Callable[[], bool],
     ) -> None:
         self._file = file
         self._adder = adder
+        self._after = after
         self._document = document
         self._system_first = system_first
         self._style = sort_style(os.path.dirname(file.node.path))
@@ -50,7 +56,11 @@ class Placer:
         barriers = [position_at(stretch.start) for stretch in outline.stretches]
         barriers += [macro.position for macro in outline.macros]
         barriers += [pragma.position for pragma in outline.pragmas]
-        self._rows = [_Row(position) for position in barriers] + self._include_rows(removed)
+        self._rows = [_Row(position) for position in barriers] + self._include_rows(
+            set(after.edges(file.node))
+        )
+        self._main = self._main_include()
+        self._regroups = self._style.blocks == "Regroup" and self._is_grouped()
 
     def place(self, additions: Sequence[Addition]) -> None:
         """Write the additions into the document."""
@@ -64,7 +74,7 @@ class Placer:
             self._settle(row)
         self._write()
 
-    def _include_rows(self, removed: Collection[Edge]) -> list[_Row]:
+    def _include_rows(self, staying: Collection[Edge]) -> list[_Row]:
         slots = self._adder.slots(self._file.node)
         rows: list[_Row] = []
         for edge in self._file.node.edges:
@@ -73,9 +83,29 @@ class Placer:
             if slots.is_plain(include) and not edge.is_guess and not edge.is_forced:
                 joins = rows and rows[-1].block and rows[-1].below == include.line
                 row.block = rows[-1].block if joins else next(self._blocks)
-                row.is_removed = edge in removed
+                row.is_removed = edge not in staying
             rows.append(row)
         return rows
+
+    def _main_include(self) -> Edge | None:
+        """Return the include that stays first: `hash.h` in `hash.cc`, or in `hash_test.cc`."""
+        node, rows = self._file.node, [row for row in self._rows if row.block]
+        if self._style.blocks == "Preserve":
+            rows = [row for row in rows if row.block == rows[0].block]
+        quoted = (row.edge for row in rows if row.edge and row.edge.include.delimiter == '"')
+        stem = PurePath(node.name).stem
+        for edge in () if node.is_header else quoted:
+            if re.fullmatch(re.escape(PurePath(edge.include.name).stem) + _TEST_SUFFIX, stem, re.I):
+                return edge
+        return None
+
+    def _is_grouped(self) -> bool:
+        """Whether the file's blocks are the ones that its `.clang-format` would make."""
+        rows = [row for row in self._rows if row.block]
+        return all(
+            (upper.block == lower.block) == (self._key(upper)[0] == self._key(lower)[0])
+            for upper, lower in pairwise(rows)
+        )
 
     def _arrival(self, addition: Addition) -> list[Position]:
         """Order additions as the preprocessor now meets them."""
@@ -117,15 +147,9 @@ class Placer:
 
     def _is_supplied(self, edge: Edge, index: int) -> bool:
         """Whether an include that stays, above an index, already brings the header."""
-        always = self._file.analysis.graph.reach.always
-        return edge.target.system is None and any(
-            row.edge
-            and not row.is_removed
-            and not row.edge.condition
-            and row.edge.target is not edge.target
-            and always(row.edge.target) & edge.target.bit
-            for row in self._rows[:index]
-        )
+        above = [row for row in self._rows[:index] if not row.is_removed and not row.addition]
+        given = edge.condition + self._file.node.ambient
+        return self._after.assures([r.edge for r in above if r.edge], edge.target.bit, given)
 
     def _choose(self, row: _Row, edge: Edge, neutral: int, low: int, high: int) -> int:
         rows = self._rows
@@ -139,12 +163,13 @@ class Placer:
                 self._join(row, index, members[0] if index == members[0] else index - 1)
                 return index
         is_early = not members and (edge.include.delimiter == "<") == self._system_first()
-        own = self._file.own_headers
         blocks = {
-            rows[n].block: n for n in reversed(peers) if rows[n].edge not in own or n > peers[0]
+            rows[n].block: n
+            for n in reversed(peers)
+            if rows[n].edge is not self._main or n > peers[0]
         }
         starts = sorted(n for n in blocks.values() if low <= n <= high and self._starts_block(n))
-        if self._style.blocks == "Regroup":
+        if self._regroups:
             starts = [
                 n for n in starts if self._key(rows[n]) > self._style.key(edge.include.spelling)
             ]
@@ -197,12 +222,13 @@ class Placer:
         def likeness(index: int) -> tuple[bool, bool, int]:
             other = rows[index].edge
             assert other
-            is_main = index == peers[0] and other in self._file.own_headers
-            if self._style.blocks == "Regroup":
+            is_main = index == peers[0] and other is self._main
+            if self._regroups:
                 is_kin = self._style.priority(other.include.spelling) == priority
             else:
                 is_kin = other.include.delimiter == include.delimiter
-            shared = os.path.commonprefix([other.include.name, include.name]).count("/")
+            folders = zip(_folder(other).split("/"), _folder(edge).split("/"), strict=False)
+            shared = sum(a == b for a, b in folders)
             same_group = group_of(other.target, other.include.delimiter) == group
             depth = include.name.count("/") == other.include.name.count("/")
             return is_kin and not is_main, same_group, 2 * shared + depth
@@ -214,8 +240,7 @@ class Placer:
 
     def _key(self, row: _Row) -> tuple[int, str, str]:
         assert row.edge
-        is_main = row.edge in self._file.own_headers[:1] and row.edge.include.delimiter == '"'
-        return (0, "", "") if is_main else self._style.key(row.edge.include.spelling)
+        return (0, "", "") if row.edge is self._main else self._style.key(row.edge.include.spelling)
 
     def _is_sorted(self, members: Sequence[int]) -> bool:
         keys = [self._key(self._rows[n]) for n in members if not self._rows[n].is_removed]
@@ -229,6 +254,9 @@ class Placer:
             staying = [
                 n for n in members if (e := rows[n].edge) and e.include.delimiter == delimiter
             ]
+            folder = _folder(edge)
+            kin = [n for n in staying if (e := rows[n].edge) and _folder(e) == folder]
+            staying = kin or staying
             if not self._is_sorted(staying):
                 return staying[-1] + 1
         later = (n for n in staying if self._key(rows[n]) > key)
@@ -263,6 +291,10 @@ class Placer:
         text = next((self._document[mate.above] for mate in mates), "#include")
         prefix = text.partition("include")[0]
         return prefix if prefix.strip(" \t") == "#" else "#"
+
+
+def _folder(edge: Edge) -> str:
+    return edge.include.name.rpartition("/")[0]
 
 
 def _continues(upper: _Row | None, lower: _Row | None) -> bool:

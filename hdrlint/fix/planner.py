@@ -186,15 +186,15 @@ class Plan:
         affected = set(includers_of(edge.source for edge in self.removals))
         self.analysis.index.load(node for node in nodes if node in affected)
         shaken = []
-        after, planned = self._graph_after(), dict(self.removals)
+        after, planned = self.graph_after(), dict(self.removals)
         for node in nodes:
             if node in affected and self._examine(node, after, planned, tried):
                 shaken.append(node)
                 if any(edge.source.bit for edge in planned.keys() - self.removals.keys()):
-                    after, planned = self._graph_after(), dict(self.removals)
+                    after, planned = self.graph_after(), dict(self.removals)
         return shaken
 
-    def _graph_after(self) -> Reach:
+    def graph_after(self) -> Reach:
         changed: dict[Node, list[Edge]] = {}
         for edge in [*self.removals, *(addition.edge for addition in self.additions)]:
             if (node := edge.source) not in changed:

@@ -60,10 +60,9 @@ def render(plan: "Plan", with_removals: bool) -> dict[str, bytes]:
         elif isinstance(intent, SortIncludes) and intent.file not in reshaped:
             _sort(intent, documents[intent.file])  # otherwise the next round sorts the new list
     system_first = cache(lambda: _puts_system_headers_first(analysis))
+    after = plan.graph_after()
     for node, new in additions.items():
-        placer = Placer(
-            analysis.file(node), plan.adder, plan.removals, documents[node], system_first
-        )
+        placer = Placer(analysis.file(node), plan.adder, after, documents[node], system_first)
         placer.place(list(_distinct(new)))
     for edge, removal in removals.items():
         _remove(edge, documents[edge.source])

@@ -60,6 +60,8 @@ class Walker:
             "}": self._leave_block,
             "enum": self._enumerators,
         }
+        self._handlers |= dict.fromkeys(("__attribute__", "__declspec"), self._attribute)
+        self._attribute_names: set[int] = set()
         if dialect.cxx:
             self._handlers |= dict.fromkeys(_LANGUAGE_SUPPORT, self._language_support)
             self._handlers |= {"using": self._using, "new": self._new, "auto": self._auto}
@@ -121,6 +123,8 @@ class Walker:
         token, after = tokens[index], tokens[index + 1]
         before = tokens[index - 1] if index > start else ""
         if before == "." or before == "->" or before == "goto":
+            return False
+        if index in self._attribute_names or (before == "[" and tokens[index - 2] == "["):
             return False
         if before == "::" or after == "::":
             self._qualified_name(index, before, scope)
@@ -241,6 +245,14 @@ class Walker:
             for item in range(opening + 1, self._stream.closer(opening)):
                 if tokens[item - 1] in ("{", ","):
                     self.declare(tokens[item])
+
+    def _attribute(self, index: int) -> None:
+        """In `__attribute__((noreturn, aligned(N)))` only `N` is a use."""
+        tokens = self._tokens
+        index += 1 + (tokens[index] == "__attribute__")
+        while tokens[index] in ("(", ","):
+            self._attribute_names.add(index + 1)
+            index = self._stream.closer(index + 2) + 1 if tokens[index + 2] == "(" else index + 2
 
     def _language_support(self, index: int) -> None:
         self._found.implied.add(_LANGUAGE_SUPPORT[self._tokens[index]])

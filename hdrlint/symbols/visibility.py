@@ -192,7 +192,7 @@ def _own_role(
         or (left in _SELECTORS and right in names)
         for left, right in pairs
     )
-    called = tuple(left for left, right in pairs if right == "(" and names)
+    called = tuple(left for left, right in pairs if right == "(")
     if body and (body[0] in keywords.STATEMENTS or body[0] == "{"):
         # `for (T item = ...` declares an argument.
         return body[0] == "for", pastes, (), called
