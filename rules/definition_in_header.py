@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from hdrlint.analysis.analysis import AnalysedFile
 from hdrlint.analysis.linkage import is_external_definition
+from hdrlint.analysis.sharing import shared_declarations
 from hdrlint.engine.rule import Finding, rule
 from hdrlint.symbols.records import Kind, Trait
 
@@ -28,7 +29,7 @@ def definition_in_header(file: AnalysedFile) -> Iterator[Finding]:
     inline int twice(int n) { return n * 2; }
     ```
     """
-    for declaration in file.shared_declarations:
+    for declaration in shared_declarations(file):
         if is_external_definition(declaration, file.node) and not declaration.traits & Trait.UNSURE:
             name = declaration.qualified_name
             is_function = declaration.kind is Kind.FUNCTION

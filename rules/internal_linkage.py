@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from hdrlint.analysis.analysis import AnalysedFile
 from hdrlint.analysis.linkage import is_constant, is_entity
+from hdrlint.analysis.sharing import shared_declarations
 from hdrlint.engine.rule import Finding, rule
 from hdrlint.symbols.records import Kind, Trait
 
@@ -40,7 +41,7 @@ def internal_linkage(file: AnalysedFile) -> Iterator[Finding]:
     extern int hits;
     ```
     """
-    for declaration in file.shared_declarations:
+    for declaration in shared_declarations(file):
         name, traits = declaration.name, declaration.traits
         if declaration.kind is Kind.NAMESPACE and not name:
             message = "an unnamed namespace gives each source file its own copy of what it holds"

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.analysis.sharing import may_be_reincluded
 from hdrlint.engine.intents import SetGuard
 from hdrlint.engine.rule import Finding, rule
 
@@ -29,5 +30,5 @@ def missing_guard(file: AnalysedFile) -> Iterator[Finding]:
     ## Options
     The fix follows the project's habit, or `[guard-style]` if that is set.
     """
-    if file.is_header and not file.outline.is_guarded and not file.may_be_reincluded:
+    if file.is_header and not file.outline.is_guarded and not may_be_reincluded(file):
         yield Finding(at=0, message="this header has no include guard", fix=SetGuard(file.node))

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from hdrlint import stdlib
 from hdrlint.analysis.analysis import AnalysedFile
 from hdrlint.analysis.portability import first_standard, is_shielded, lacking, standard_year
+from hdrlint.analysis.sharing import is_optional
 from hdrlint.engine.rule import Finding, rule
 from hdrlint.preprocessor.nodes import Edge
 
@@ -51,7 +52,7 @@ def nonportable_include(file: AnalysedFile) -> Iterator[Finding]:
         absent = lacking(target, file.analysis.project.targets)
         since = first_standard(target, file.node)
         # Compilers offer C99's headers in every mode, and C90 projects count on it.
-        if year and since > max(year, 1999) and not edge.condition and not file.is_optional:
+        if year and since > max(year, 1999) and not edge.condition and not is_optional(file.node):
             language = "C++" if file.node.has_cxx_syntax else "C"
             message = f"{spelling} is new in {language}{since % 100}, and this file is {language}{year % 100:02}"
         elif absent and not is_shielded(edge):

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from hdrlint.analysis.analysis import AnalysedFile
 from hdrlint.analysis.linkage import is_constant, is_entity, is_internal
+from hdrlint.analysis.sharing import is_opt_in
 from hdrlint.engine.rule import Finding, rule
 from hdrlint.symbols.records import Declaration, Kind, Trait
 
@@ -39,7 +40,7 @@ def tu_local_exposure(file: AnalysedFile) -> Iterator[Finding]:
         if not owner or owner in reported or not need.entries or need.macros:
             continue
         if all(_differs_by_file(declaration) for _, declaration in need.entries):
-            if not file.is_opt_in(need.use.condition):
+            if not is_opt_in(file.node, need.use.condition):
                 reported.add(owner)
                 yield Finding(
                     at=owner,

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.analysis.sharing import shared_declarations
 from hdrlint.engine.rule import Finding, rule
 from hdrlint.symbols.records import Kind
 
@@ -34,7 +35,7 @@ def using_namespace_in_header(file: AnalysedFile) -> Iterator[Finding]:
     std::string greeting();
     ```
     """
-    for declaration in file.shared_declarations:
+    for declaration in shared_declarations(file):
         if declaration.kind is not Kind.DIRECTIVE or declaration.name != "namespace":
             continue
         scope, target = declaration.scope, declaration.signature

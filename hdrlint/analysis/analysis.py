@@ -1,12 +1,10 @@
 """The analysed project, and one file of it as rules see it."""
 
-import re
 from functools import cached_property
 
 from msgspec import Struct
 
 from hdrlint.analysis.breakage import Breakage
-from hdrlint.analysis.effects import Effect, sets_feature_macro
 from hdrlint.analysis.exports import Exports
 from hdrlint.analysis.externals import Externals
 from hdrlint.analysis.facts import FactBase
@@ -18,16 +16,10 @@ from hdrlint.analysis.leaning import Leaning
 from hdrlint.analysis.needs import Need, Strength
 from hdrlint.analysis.publicity import Publicity
 from hdrlint.analysis.spelling import Speller
-from hdrlint.preprocessor.conditions import Condition
 from hdrlint.preprocessor.graph import Graph
-from hdrlint.preprocessor.lexer import NAME
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
-from hdrlint.preprocessor.reach import includers_of
 from hdrlint.preprocessor.records import Annotation
 from hdrlint.project.languages import Language, Role
-from hdrlint.symbols.records import Declaration
-
-_IMPLEMENTATION = re.compile(r"(?i)(?:^|[_-])(?:impl|implement|implementation|main|define)(?:_|$)")
 
 
 class Analysis:
@@ -88,59 +80,6 @@ class AnalysedFile:
     def is_header(self) -> bool:
         """Whether it is a header in its own right, and no fragment."""
         return self.node.role is Role.HEADER and not self.is_fragment
-
-    @property
-    def may_be_reincluded(self) -> bool:
-        """Whether a header has no need of a guard, or would stop working with one."""
-        outline = self.outline
-        if not outline.stretches and not outline.macros:
-            return True
-        if not outline.stretches and any(macro.body is None for macro in outline.macros):
-            return True
-        if is_precompiled(self.node) or outline.switched_off:
-            return True
-        is_all_conditional = all(item.condition for item in outline.stretches) and all(
-            macro.condition for macro in outline.macros
-        )
-        is_consumer = self.facts.effect is Effect.CONFIGURES and not sets_feature_macro(outline)
-        return is_consumer or (is_all_conditional and not outline.stretches)
-
-    @property
-    def is_optional(self) -> bool:
-        """Whether a header is compiled only under conditions, or not by this project at all."""
-        return self.node.is_header and all(edge.condition for edge in self.node.includers)
-
-    @cached_property
-    def shared_declarations(self) -> list[Declaration]:
-        """Return what a header puts into every source file that includes it."""
-        if not self.is_header or self.symbols.is_malformed or self.symbols.is_foreign:
-            return []
-        is_implementation = _IMPLEMENTATION.search(_stem(self.node)) and self._has_one_user
-        if is_implementation or self.node.language is Language.OBJC:
-            return []
-        return [d for d in self.symbols.declarations if not self.is_opt_in(d.condition)]
-
-    @property
-    def _has_one_user(self) -> bool:
-        return sum(not node.is_header for node in includers_of([self.node])) == 1
-
-    def is_opt_in(self, condition: Condition) -> bool:
-        """Whether code is for the one source file that asks: `#ifdef LIB_IMPLEMENTATION`."""
-        return any(
-            _IMPLEMENTATION.search(name) or name in self._set_by_sources
-            for test in condition
-            for name in re.findall(NAME, test)
-        )
-
-    @cached_property
-    def _set_by_sources(self) -> set[str]:
-        """Return the macros that some source files define before they include this header."""
-        return {
-            macro.name
-            for edge in self.node.includers
-            for macro in edge.source.outline.macros
-            if not edge.source.is_header and macro.position < edge.include.position
-        }
 
     @cached_property
     def has_reliable_uses(self) -> bool:
