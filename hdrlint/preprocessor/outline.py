@@ -32,7 +32,7 @@ _GENERATED_BANNER = re.compile(
     re.IGNORECASE,
 )
 _BANNER_LENGTH = 2000
-_SWITCHED_OFF = re.compile(r"/[*/][ \t]*#[ \t]*(?:undef|define)[ \t]+(\w+)")
+_SWITCHED_OFF = re.compile(r"\n/(?:\*[ \t]*#[ \t]*(?:undef|define)|/[ \t]*#(?:undef|define))[ \t]+(\w+)")
 _MERGE_MARKER = re.compile(r"^<<<<<<< .*\n(?s:.*?)^>>>>>>> ", re.MULTILINE)
 # A byte that could lead a double-byte character, then a backslash that ends a line or a string.
 _DOUBTFUL_BACKSLASH = re.compile(r"[\x81-\xfe]\\(?:\n|\"[^\"\n]*\n)")
