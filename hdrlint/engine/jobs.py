@@ -56,8 +56,6 @@ class Scanning(Struct, frozen=True):
         try:
             with working_on(node.path):
                 text = Text(self.sources.text(node.path))
-                if len(text.physical) != node.outline.size:
-                    raise UnreadableError("it changed while it was being read")
                 return scan(node, text, VisibleMacros(self.macros, node, sight))
         except UnreadableError as error:
             return Symbols(problem=str(error))

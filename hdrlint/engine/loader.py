@@ -15,6 +15,7 @@ from hdrlint.preprocessor.graph import Graph
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.records import Outline
 from hdrlint.project.project import Project
+from hdrlint.project.source import Sources
 from hdrlint.symbols.records import Symbols
 from hdrlint.symbols.visibility import MacroIndex, Sight, sight_of
 
@@ -88,7 +89,7 @@ class Loader:
 
     def _outlines(self, paths: Sequence[str]) -> list[Outline]:
         def compute(missing: Sequence[str]) -> list[Outline]:
-            weights = [_size(path) for path in missing]
+            weights = [_size(self._sources, path) for path in missing]
             work = Outlining(self._sources, missing)
             return _OUTLINING.run(work, weights, self._jobs, self._progress)
 
@@ -123,7 +124,7 @@ class Loader:
         stamps = {}
         for path in paths:
             with suppress(OSError):
-                status = os.stat(path)
+                status = self._sources.status(path)
                 times = status.st_mtime_ns, status.st_ctime_ns
                 if max(times) < settled_before and path not in self._sources.overlay:
                     stamps[path] = f"{times}{status.st_size} {status.st_ino} {encoding}".encode()
@@ -155,8 +156,8 @@ class Loader:
         return known
 
 
-def _size(path: str) -> int:
+def _size(sources: Sources, path: str) -> int:
     try:
-        return os.path.getsize(path)
+        return sources.status(path).st_size
     except OSError:
         return 0

@@ -1,8 +1,10 @@
 """The flags of each file, from the user and from whatever the build has left behind."""
 
+import codecs
 import os
 from collections import defaultdict
 from functools import cache
+from itertools import chain
 
 from hdrlint.errors import UserError
 from hdrlint.project.database import (
@@ -15,6 +17,7 @@ from hdrlint.project.database import (
 )
 from hdrlint.project.discovery import ancestors, is_inside
 from hdrlint.project.flags import Flags
+from hdrlint.project.source import extends_ascii
 
 
 class Build:
@@ -50,6 +53,18 @@ class Build:
                     return command
         return None
 
+    def encoding(self) -> str:
+        """Return the encoding of the sources. It is one for all, as they share their headers."""
+        if self._user_flags.encoding:
+            return self._user_flags.encoding
+        commands = (commands[0] for commands in self.commands.values())
+        naming = (c for c in commands if "-finput-charset" in (c.command or " ".join(c.arguments)))
+        named = (
+            flags.encoding for flags in chain([self.default_flags], map(self._flags_of, naming))
+        )
+        usable = (name for name in named if name and extends_ascii(name))
+        return next((name for name in usable if codecs.lookup(name).name != "utf-8"), "")
+
     def _flags_of(self, command: Command) -> Flags:
         if command not in self._flags:
             self._flags[command] = command.flags().overridden_by(self._user_flags)
@@ -61,10 +76,12 @@ class Build:
         gone = 0
         for command in commands:
             folder, name = os.path.split(command.path)
-            path = os.path.join(real_folder(folder), name)
-            if not os.path.isfile(path):
+            if not os.path.isfile(command.path):
                 gone += 1
                 continue
+            path = os.path.join(real_folder(folder), name)
+            if os.path.islink(path):
+                path = os.path.realpath(path)
             self.commands[path].append(command)
             for above in ancestors(real_folder(folder)):
                 if above in self._by_folder:

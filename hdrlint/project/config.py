@@ -1,6 +1,5 @@
 """`.hdrlint.toml`. The structs here define it, validate it and give its JSON Schema."""
 
-import codecs
 from collections.abc import Collection, Iterable
 from typing import Annotated, Any, Literal
 
@@ -9,6 +8,7 @@ from msgspec import Meta
 
 from hdrlint.errors import UserError, did_you_mean
 from hdrlint.project.platforms import PLATFORMS, Target
+from hdrlint.project.source import extends_ascii
 
 FILE_NAME = ".hdrlint.toml"
 
@@ -111,7 +111,7 @@ def load_config(path: str, rule_names: Collection[str]) -> Config:
         raise UserError(f"{path}: {error.strerror}") from error
     except UnicodeError as error:
         raise UserError(f"{path}: not UTF-8, which TOML requires") from error
-    except (ValueError, LookupError, RecursionError, msgspec.ValidationError, UserError) as error:
+    except (ValueError, RecursionError, msgspec.ValidationError, UserError) as error:
         raise UserError(f"{path}: {str(error).replace('`$.', '`')}") from error
     return config
 
@@ -143,5 +143,7 @@ def _check_values(config: Config, rule_names: Collection[str]) -> None:
         if platform not in PLATFORMS:
             hint = did_you_mean(platform, PLATFORMS)
             raise UserError(f"unknown platform `{platform}` in `platform-words`{hint}")
-    if config.encoding:
-        codecs.lookup(config.encoding)
+    if config.encoding and not extends_ascii(config.encoding):
+        raise UserError(
+            f"`encoding` cannot be `{config.encoding}`; write it like shift_jis, gbk or big5"
+        )

@@ -12,7 +12,7 @@ from msgspec import Struct
 from hdrlint.errors import UnreadableError, UserError
 from hdrlint.project.build import Build
 from hdrlint.project.config import FILE_NAME, Config, load_config
-from hdrlint.project.discovery import find_root, is_inside, walk
+from hdrlint.project.discovery import find_root, is_inside, leaves_by_link, walk
 from hdrlint.project.flags import Flags, absolute, parse_standard
 from hdrlint.project.languages import is_c_family
 from hdrlint.project.patterns import Patterns
@@ -35,7 +35,8 @@ TEST_PATH = re.compile(
 )
 _LIBRARY_RULE = re.compile(
     r"(?i)library ?\(|_(?:LT)?LIBRARIES *\+?=|include_HEADERS|install_headers|includedir"
-    r"|install ?\( *(?:FILES|DIRECTORY)|\$[({]AR[)}]|-shared\b|\blib\w+\.(?:a|so)\b|(?:static|shared)lib"
+    r"|install ?\( *(?:FILES|DIRECTORY)|\$[({]AR[)}]|-shared\b|\blib\w+\.(?:a|so)\b"
+    r"|(?:static|shared)lib"
 )
 
 
@@ -69,16 +70,21 @@ class Project:
         rule_names: Collection[str],
         overlay: Mapping[str, bytes],
     ) -> None:
-        self.named = [os.path.realpath(path) for path in paths]
-        for path, real in zip(paths, self.named, strict=True):
-            if real not in overlay and not os.path.exists(real):
+        for path in paths:
+            if (real := os.path.realpath(path)) not in overlay and not os.path.exists(real):
                 raise UserError(f"{path}: no such file or folder")
-        self.root = find_root(self.named)
+        escaping = [path for path in paths if leaves_by_link(path)]
+        self.named = [os.path.realpath(path) for path in paths if path not in escaping]
+        self.root = find_root(self.named or [os.path.realpath(os.curdir)])
         self.options = options
         self.config = _find_config(self.root, options, rule_names)
         self.targets = self.config.targets or DEFAULT_TARGETS
         self.build = Build(self.root, self._user_flags(), options.build_dir)
-        self.sources = Sources(overlay, self.build.default_flags.encoding)
+        self.build.notes += [
+            f"{path} is skipped: a symbolic link leads it out of the project; name the real place"
+            for path in escaping
+        ]
+        self.sources = Sources(overlay, self.build.encoding())
         self.tree = walk(self.root)
         self._prefix = os.path.join(self.root, "")
         self._listed = set(self.tree.files)
@@ -88,6 +94,7 @@ class Project:
         self._platform_words = PATH_WORDS | self.config.platform_words
         self._listed.update(path for path in overlay if is_inside(path, self.root))
         self._named_files = {p for p in self.named if is_c_family(p) and not os.path.isdir(p)}
+        self._named_folders = tuple(os.path.join(p, "") for p in self.named if os.path.isdir(p))
         self.files = sorted(self._listed | self._named_files)
 
     def relative(self, path: str) -> str:
@@ -121,7 +128,7 @@ class Project:
             return True
         return (
             origin is Origin.OWN
-            and (path in self._named_files or any(is_inside(path, named) for named in self.named))
+            and (path in self._named_files or path.startswith(self._named_folders))
             and not self.is_excluded(path)
         )
 

@@ -10,7 +10,7 @@ import stat
 from collections.abc import Mapping
 
 from hdrlint import limits
-from hdrlint.errors import UnreadableError
+from hdrlint.errors import UnreadableError, UserError
 
 BOM = codecs.BOM_UTF8.decode("latin-1")
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -22,16 +22,27 @@ class Sources:
     def __init__(self, overlay: Mapping[str, bytes], encoding: str = "") -> None:
         self.overlay = overlay
         self.encoding = encoding
+        self._stamps: dict[str, tuple[int, int]] = {}
+
+    def status(self, path: str) -> os.stat_result:
+        """Return a file's status. Lines are counted once, so no file may change during a run."""
+        status = os.stat(path)
+        stamp = status.st_size, status.st_mtime_ns
+        if self._stamps.setdefault(path, stamp) != stamp:
+            raise UserError(f"{path} changed while hdrlint was running; run it again")
+        return status
 
     def bytes(self, path: str) -> bytes:
         if path in self.overlay:
             return self.overlay[path]
         try:
-            status = os.stat(path)
+            status = self.status(path)
             if not stat.S_ISREG(status.st_mode):
                 raise UnreadableError("not a regular file")
             if status.st_size > limits.FILE_BYTES:
                 raise UnreadableError(f"larger than the limit of {limits.FILE_BYTES >> 20} MiB")
+            if not status.st_size:  # as the kernel's pseudo-files claim to be, which may block
+                return b""
             with open(path, "rb") as file:
                 return file.read()
         except OSError as error:
@@ -40,12 +51,21 @@ class Sources:
     def text(self, path: str) -> str:
         """Return the text to analyse: no BOM, and every line ends in LF."""
         data = self.bytes(path)
-        if self.encoding and data[:2] not in _UTF16:
+        if self.encoding and not data.startswith((codecs.BOM_UTF8, *_UTF16)):
             data = data.decode(self.encoding, "replace").encode()
         text = to_text(data).removeprefix(BOM).removesuffix("\x1a")
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         return text
+
+
+def extends_ascii(encoding: str) -> bool:
+    """Whether a name is that of an encoding in which ASCII text means what it says."""
+    probe = "".join(map(chr, range(1, 127))) + "\\u0041"
+    try:
+        return probe.encode().decode(encoding, "replace") == probe
+    except (LookupError, ValueError):
+        return False
 
 
 def to_text(data: bytes) -> str:
