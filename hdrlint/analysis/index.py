@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from hdrlint.preprocessor.graph import Graph
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.reach import mask_of
@@ -35,6 +37,7 @@ class SymbolIndex:
         self.entries: dict[str, list[Entry]] = defaultdict(list)
         self.directives: list[Entry] = []
         self.switched_off: dict[str, Mask] = defaultdict(int)
+        self.refused: Mask = 0  # files that turned out opaque when they were scanned
         self._scanner = scanner
         self._symbols: dict[Node, Symbols] = {}
         self._loaded: Mask = 0
@@ -67,6 +70,9 @@ class SymbolIndex:
 
     def _add(self, node: Node, symbols: Symbols) -> None:
         self._symbols[node] = symbols
+        if symbols.problem:
+            node.outline = replace(node.outline, problem=symbols.problem)
+            self.refused |= node.bit
         if not node.bit:
             return
         for name in node.outline.switched_off:

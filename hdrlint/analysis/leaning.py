@@ -32,8 +32,12 @@ class Leaning:
     def system(self) -> Mask:
         return self._graph.mask_where(lambda node: node.system and node.includers)
 
-    @cached_property
+    @property
     def opaque(self) -> Mask:
+        return self._unread | self._facts.index.refused
+
+    @cached_property
+    def _unread(self) -> Mask:
         return self._graph.mask_where(lambda node: node.is_opaque)
 
     @cached_property

@@ -40,6 +40,7 @@ class Lookup:
         self._visible: dict[str, list[Entry]] = {}
         self._views: dict[str, View] = {}
         self._directives: dict[str, list[str]] = defaultdict(list)
+        self._entered = 0  # classes whose views are being filled in, each for a base of the last
         symbols = index.symbols(node)
         directives = [entry[1] for entry in index.directives if entry[0].bit & self._reach]
         for declaration in symbols.declarations:
@@ -122,8 +123,12 @@ class Lookup:
 
     def _with_directives(self, namespace: str) -> list[str]:
         scopes = [namespace]
+        seen = {namespace}
         for scope in scopes:
-            scopes += [other for other in self._directives.get(scope, ()) if other not in scopes]
+            for other in self._directives.get(scope, ()):
+                if other not in seen:
+                    seen.add(other)
+                    scopes.append(other)
         return scopes
 
     def _namespace(self, written: str, scope: str, depth: int = 0) -> str:
@@ -154,7 +159,9 @@ class Lookup:
             return
         view.members = set(outer.members)
         view.ranks[scope] = rank
-        classes = list(self._classes(entries, view, 0))
+        self._entered += 1
+        classes = list(self._classes(entries, view, set(), 0)) if self._entered < _DEEPEST else []
+        self._entered -= 1
         view.has_unknown_base |= not classes
         for _, declaration in classes:
             view.members.update(declaration.members or ())
@@ -163,10 +170,16 @@ class Lookup:
             view.ranks.setdefault(declaration.scope, rank + 1)
             view.members.discard(declaration.name)
 
-    def _classes(self, entries: Sequence[Entry], view: View, depth: int) -> Iterator[Entry]:
-        """Yield the classes that entries stand for, then their bases."""
+    def _classes(
+        self, entries: Sequence[Entry], view: View, seen: set[int], depth: int
+    ) -> Iterator[Entry]:
+        """Yield the classes that entries stand for, then their bases, each once."""
+        view.has_unknown_base |= bool(entries) and depth >= _DEEPEST
         for entry in entries if depth < _DEEPEST else ():
             declaration = entry[1]
+            if id(declaration) in seen:
+                continue
+            seen.add(id(declaration))
             if declaration.members is not None:
                 yield entry
             if declaration.kind not in (Kind.CLASS, Kind.ALIAS, Kind.USING):
@@ -175,7 +188,7 @@ class Lookup:
                 around = self.view(declaration.scope)
                 found = [e for e in self.find(base, around).entries if e[1] is not declaration]
                 view.has_unknown_base |= not found and not base.startswith("std::")
-                yield from self._classes(found, view, depth + 1)
+                yield from self._classes(found, view, seen, depth + 1)
 
 
 def base_names(signature: str) -> list[str]:

@@ -22,10 +22,11 @@ class Suppressions:
         self._by_line: dict[int, list[Annotation]] = defaultdict(list)
         self._ranges: list[tuple[range, Annotation]] = []
         for lines, annotation in _covered_lines(outline):
-            if len(lines) > 1:
+            if len(lines) > 2:
                 self._ranges.append((lines, annotation))
             else:
-                self._by_line[lines.start].append(annotation)
+                for line in lines:
+                    self._by_line[line].append(annotation)
 
     def hides(self, rule: Rule, line: int) -> bool:
         ranged = [annotation for lines, annotation in self._ranges if line in lines]
@@ -43,16 +44,17 @@ class Suppressions:
 
 
 def _covered_lines(outline: Outline) -> Iterator[tuple[range, Annotation]]:
-    notes = [note for note in outline.annotations if note.tool != "IWYU"]
-    for number, note in enumerate(notes):
+    ends: dict[str, int] = {}  # the nearest NOLINTEND below, by its argument
+    for note in reversed(outline.annotations):
+        if note.tool == "IWYU":
+            continue
         if note.verb == "ignore-file":
             yield range(_END_OF_FILE), note
+        elif note.verb == "END":
+            ends[note.argument] = note.line
         elif note.verb == "BEGIN":
-            ends = (
-                n.line for n in notes[number:] if (n.verb, n.argument) == ("END", note.argument)
-            )
-            yield range(note.line, next(ends, _END_OF_FILE) + 1), note
+            yield range(note.line, ends.get(note.argument, _END_OF_FILE) + 1), note
         elif note.verb == "NEXTLINE" or (note.verb == "ignore" and note.stands_alone):
             yield range(note.line + (note.verb == "NEXTLINE"), note.line + 2), note
-        elif note.verb != "END":
+        else:
             yield range(note.line, note.line + 1), note

@@ -5,7 +5,10 @@ is a no-op for the preprocessor. That slot is what makes an addition safe. `plac
 move it to a prettier one.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -13,9 +16,10 @@ from hdrlint.analysis.analysis import AnalysedFile
 from hdrlint.analysis.effects import FEATURE_MACRO
 from hdrlint.preprocessor.conditions import ALWAYS, Condition
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position, offset_of, position_at
-from hdrlint.preprocessor.records import Include
+from hdrlint.preprocessor.records import Branch, Include
 
 TOP = 0  # as a line: below the banner, wherever that ends
+_POSITION = attrgetter("position")
 
 
 class Slot(Struct, frozen=True):
@@ -41,24 +45,50 @@ class Slots:
 
     def hosts(self, condition: Condition, before: Position) -> bool:
         """Whether a branch with this condition has an include that another could stand beside."""
-        return any(slot.position < before for slot in self._slots(condition))
+        return bool(self._above(condition, before))
 
     def after(self, route_start: Position, host: Condition, before: Position) -> Slot:
         """Return the first slot past an include, or else the last that is above a position."""
-        slots = [slot for slot in self._slots(host) if slot.position < before]
-        later = (slot for slot in slots if slot.position > route_start)
-        return next(later, slots[-1] if slots else self._top())
+        slots = self._above(host, before)
+        later = bisect_right(slots, route_start, key=_POSITION)
+        return slots[min(later, len(slots) - 1)] if slots else self._top()
 
     def last(self, host: Condition, before: Position) -> Slot:
         """Return the slot below the includes that a file, or a branch, starts with."""
-        slots = [slot for slot in self._slots(host) if slot.position < before]
-        opening = [slot for slot in slots if slot.position < self.first_code]
-        return (opening or slots or [self._top()])[-1]
+        opening = self._above(host, min(before, self.first_code))
+        return (opening or self._above(host, before) or [self._top()])[-1]
 
     def condition_at(self, position: Position) -> Condition:
-        around = [b for b in self._outline.branches if b.position < position < b.end]
-        is_in_test = around and offset_of(position) == offset_of(around[-1].position)
-        return around[-1].condition[: -1 if is_in_test else None] if around else ALWAYS
+        branch = next(self._around(position), None)
+        if branch is None:
+            return ALWAYS
+        is_in_test = offset_of(position) == offset_of(branch.position)
+        return branch.condition[:-1] if is_in_test else branch.condition
+
+    def _around(self, position: Position) -> Iterator[Branch]:
+        """Yield the branches that hold a position, innermost first."""
+        branches = self._outline.branches
+        number = bisect_left(branches, position, key=_POSITION) - 1
+        while number >= 0:
+            if position < branches[number].end:
+                yield branches[number]
+            number = self._parents[number]
+
+    @cached_property
+    def _parents(self) -> list[int]:
+        """Return for each branch the number of the one that holds it, or -1."""
+        branches = self._outline.branches
+        parents: list[int] = []
+        for number, branch in enumerate(branches):
+            parent = number - 1
+            while parent >= 0 and branches[parent].end <= branch.position:
+                parent = parents[parent]
+            parents.append(parent)
+        return parents
+
+    @cached_property
+    def _last_of_group(self) -> dict[int, Branch]:
+        return {branch.group: branch for branch in self._outline.branches}
 
     def _top(self) -> Slot:
         outline, start = self._outline, self._file.symbols.includes_start
@@ -70,10 +100,11 @@ class Slots:
             return Slot(outline.guard.position + 1 if outline.guard else 0, line + 1)
         return Slot(0, TOP)
 
-    def _slots(self, host: Condition) -> list[Slot]:
+    def _above(self, host: Condition, before: Position) -> list[Slot]:
         if host not in self._anchors:
-            self._anchors[host] = sorted(set(self._find(host)), key=lambda slot: slot.position)
-        return self._anchors[host]
+            self._anchors[host] = sorted(set(self._find(host)), key=_POSITION)
+        slots = self._anchors[host]
+        return slots[: bisect_left(slots, before, key=_POSITION)]
 
     def _find(self, host: Condition) -> Iterator[Slot]:
         """Yield a slot after each include and feature-test macro, or after the `#if` around it."""
@@ -93,12 +124,10 @@ class Slots:
                 yield slot
 
     def _after_group(self, position: Position, host: Condition) -> Slot | None:
-        branches = self._outline.branches
-        around = (b for b in branches if b.position < position < b.end)
-        branch = next((b for b in around if len(b.condition) > len(host)), None)
-        if branch is None:
+        deeper = [branch for branch in self._around(position) if len(branch.condition) > len(host)]
+        if not deeper:
             return None
-        last = [other for other in branches if other.group == branch.group][-1]
+        last = self._last_of_group[deeper[-1].group]
         return Slot(last.end + 1, last.endif_line + 1, host)
 
 

@@ -8,10 +8,11 @@ from hdrlint.preprocessor.directives import OPAQUE_TEXT
 from hdrlint.preprocessor.lexer import Text, position_at
 from hdrlint.preprocessor.records import Annotation
 
+# Arguments are bounded, so that a search costs linear time.
 _FORMS = {
-    "IWYU": r"^/[/*]\s*IWYU pragma:\s*(\w+),?[ \t]*(.*?)\s*(?:\*/|$)",
-    "hdrlint": r"hdrlint:\s*(ignore(?:-file)?)\s*\[([^\]]*)\]",
-    "NOLINT": r"\bNOLINT(NEXTLINE|BEGIN|END|)\b(?:\(([^)]*)\))?",
+    "IWYU": r"^/[/*]\s*IWYU pragma:\s*(\w+)\b,?(.{0,1000}?)(?:\*/|$)",
+    "hdrlint": r"hdrlint:\s*(ignore(?:-file)?)\s*\[([^\][]{0,1000})\]",
+    "NOLINT": r"\bNOLINT(NEXTLINE|BEGIN|END|)\b(?:\(([^()]{0,1000})\))?",
 }
 
 
@@ -32,5 +33,5 @@ def find_annotations(text: Text) -> Iterator[Annotation]:
                 alone = not code[code.rfind("\n", 0, start) + 1 : start].strip()
                 for match in re.finditer(_FORMS[tool], comment[0], re.MULTILINE):
                     line = text.line(start + match.start())
-                    argument = match[2] or ""
+                    argument = (match[2] or "").strip()
                     yield Annotation(tool, match[1], argument, position_at(start), line, alone)

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import count
 
 from hdrlint import stdlib
 from hdrlint.errors import UnreadableError
@@ -22,6 +23,7 @@ from hdrlint.project.source import from_path
 ReadOutlines = Callable[[Sequence[str]], list[Outline]]
 
 _MOST_GUESSES = 16
+_MOST_LOOKUPS = 10_000  # to expand one computed include; past that it is opaque
 
 
 class Graph:
@@ -34,6 +36,7 @@ class Graph:
         self.reach = Reach()
         self._others: dict[str, Node] = {}
         self._numbered: list[Node] = []
+        self._own_macros: dict[Node, dict[str, list[Macro]]] = {}
         self._connect()
         for node in self.files.values():
             if node.includers or node.is_header:
@@ -149,15 +152,19 @@ class Graph:
     def _computed_names(self, node: Node, include: Include) -> Iterator[tuple[str, str]]:
         """Yield what `#include MACRO` names, under each definition of the macro."""
         tokens = tokenize(include.name)
-        local = [*map(command_line_macro, node.flags.defines), *node.outline.macros]
+        if node not in self._own_macros:
+            own = [*map(command_line_macro, node.flags.defines), *node.outline.macros]
+            self._own_macros[node] = _by_name(own)
+        steps = count()
 
         def definitions(name: str) -> list[Macro]:
-            own = [macro for macro in local if macro.name == name and macro.body]
-            return own or self._macros.get(name, [])
+            return self._own_macros[node].get(name) or self._macros.get(name, [])
 
         for first in definitions("".join(tokens[:1]))[:_MOST_GUESSES]:
 
             def lookup(name: str, first: Macro = first) -> Macro | None:
+                if next(steps) > _MOST_LOOKUPS:
+                    raise UnreadableError
                 return first if name == first.name else next(iter(definitions(name)), None)
 
             try:
@@ -169,12 +176,8 @@ class Graph:
 
     @cached_property
     def _macros(self) -> dict[str, list[Macro]]:
-        macros = defaultdict(list)
-        for path in self.project.files:
-            for macro in self.files[path].outline.macros:
-                if macro.body:
-                    macros[macro.name].append(macro)
-        return macros
+        outlines = (self.files[path].outline for path in self.project.files)
+        return _by_name(macro for outline in outlines for macro in outline.macros)
 
     def _assign_languages(self) -> None:
         """A header that C code includes is C. Others follow their includers, then contents."""
@@ -202,6 +205,14 @@ class Graph:
         for node in self.files.values():
             if node not in decided and (is_all_cxx or node.outline.looks_like_cxx):
                 node.language = Language.CXX
+
+
+def _by_name(macros: Iterable[Macro]) -> dict[str, list[Macro]]:
+    named = defaultdict(list)
+    for macro in macros:
+        if macro.body:
+            named[macro.name].append(macro)
+    return named
 
 
 def _includes(node: Node) -> Sequence[Include]:

@@ -1,15 +1,21 @@
 """Recognising include guards, broken ones too."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
+from operator import attrgetter
+from typing import TypeVar
 
-from hdrlint.preprocessor.lexer import NAME, Text, offset_of, position_at
+from hdrlint.preprocessor.lexer import NAME, Position, Text, offset_of, position_at
 from hdrlint.preprocessor.records import Branch, Guard, GuardFault, Include, Macro, Stretch
 
 _GUARD_TEST = re.compile(rf"\(? ?! ?\(? ?defined ?\(? ?({NAME}|\d\w*) ?\)? ?\)? ?\)?", re.ASCII)
 _WRITTEN_NAME = re.compile(r"#\s*(?:ifndef|define)\s+([^\s/]+)", re.ASCII)
 _GUARD_LIKE = re.compile(r"(?i)(?:_|^)(?:h|hh|hpp|hxx|inc|inl|included?|guard|header)_*$")
 _TYPO_SIMILARITY = 0.5
+_LONGEST_COMPARED = 200
+
+_Placed = TypeVar("_Placed", Macro, Include)
 
 
 def find_guard(
@@ -20,10 +26,10 @@ def find_guard(
     includes: Sequence[Include],
 ) -> Guard | None:
     """Return the guard: the first outermost `#ifndef X` that holds all of the file, or most."""
+    group_ends = {branch.group: branch.end for branch in branches}
     for branch in branches:
         if len(branch.condition) == 1 and (match := _GUARD_TEST.fullmatch(branch.test)):
-            others = [b for b in branches if b.group == branch.group and b is not branch]
-            end = max(other.end for other in [branch, *others])
+            end = group_ends[branch.group]
             outside = [
                 stretch
                 for stretch in stretches
@@ -31,15 +37,20 @@ def find_guard(
             ]
             if any(branch.end < position_at(stretch.start) < end for stretch in outside):
                 return None
-            inside = [m for m in macros if branch.position < m.position < branch.end]
+            inside = _between(macros, branch.position, branch.end)
             has_body = len(outside) < len(stretches) or len(inside) > 1
-            has_body = has_body or any(branch.position < i.position < end for i in includes)
+            has_body = has_body or bool(_between(includes, branch.position, end))
             is_whole = not outside and len(inside) == len(macros)
             if guard := _guard(text, branch, match[1], inside, outside, has_body, is_whole):
                 return guard
             if has_body or outside:
                 return None
     return None
+
+
+def _between(records: Sequence[_Placed], start: Position, end: Position) -> Sequence[_Placed]:
+    first, last = (bisect_left(records, at, key=attrgetter("position")) for at in (start, end))
+    return records[first:last]
 
 
 def _guard(
@@ -88,5 +99,6 @@ def _written_name(text: Text, position: int, lexed: str) -> str:
 def _is_typo(tested: str, define: Macro) -> bool:
     from difflib import SequenceMatcher
 
-    similarity = SequenceMatcher(None, tested.upper(), define.name.upper()).ratio()
+    one, other = (name[-_LONGEST_COMPARED:].upper() for name in (tested, define.name))
+    similarity = SequenceMatcher(None, one, other).ratio()
     return define.body in ("", "1") and similarity >= _TYPO_SIMILARITY

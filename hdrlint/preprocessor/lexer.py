@@ -7,7 +7,7 @@ number of tokens since, and `Text.locate` works out a line and column for the fe
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import accumulate, islice
 
@@ -32,23 +32,30 @@ _OPERATOR = (
 _LITERAL = rf"(?:u8|[uUL])?(?:{STRING}|{CHARACTER})\w*"
 _TOKEN = rf"[(),;{{}}\[\]]|(?![uUL]8?[\"']){NAME}|{_NUMBER}|{_LITERAL}|{NAME}|{_OPERATOR}|\S"
 _RAW_TOKEN = rf"(?:u8|[uUL])?R{RAW_STRING}\w*"
+_UNIVERSAL_NAME = rf"(?:{NAME})?(?:\\[uU][\da-fA-F]{{4}}[\w$\x80-\xff]*)+"
+_OPEN_STRING = re.compile(r'(?:u8|[uUL])?(?:"[^"\\]*(?:\\.[^"\\]*)*|R"([^(]*)\((?s:(?!.*\)\1").*))')
 
 DIGRAPHS = {"<%": "{", "%>": "}", "<:": "[", ":>": "]", "%:": "#", "%:%:": "##"}
 SPACE = " "
 
 NAME_START = frozenset(
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_$" + "".join(map(chr, range(128, 256)))
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_$\\" + "".join(map(chr, range(128, 256)))
 )
 
 
 @cache
-def _pattern(raw_strings: bool) -> re.Pattern[str]:
-    token = f"{_RAW_TOKEN}|{_TOKEN}" if raw_strings else _TOKEN
+def _pattern(rare_tokens: bool) -> re.Pattern[str]:
+    token = f"{_RAW_TOKEN}|{_UNIVERSAL_NAME}|{_TOKEN}" if rare_tokens else _TOKEN
     return re.compile(rf"{GAP}({token}|\Z)", re.ASCII)
 
 
+def _has_rare_tokens(code: str) -> bool:
+    """Whether code may hold raw strings or universal character names, which slow lexing down."""
+    return 'R"' in code or ("\\" in code and ("\\u" in code or "\\U" in code))
+
+
 def tokenize(code: str) -> list[str]:
-    if 'R"' in code:
+    if _has_rare_tokens(code):
         tokens = [match[1] for match in _pattern(True).finditer(code)]
     else:
         tokens = _pattern(False).findall(code)
@@ -60,7 +67,7 @@ def tokenize(code: str) -> list[str]:
 def tokenize_spaced(code: str) -> list[str]:
     """Tokenize, with a `SPACE` wherever white space or a comment was. `#` needs to know."""
     tokens = []
-    for match in _pattern('R"' in code).finditer(code):
+    for match in _pattern(_has_rare_tokens(code)).finditer(code):
         if match[1]:
             if match.start(1) > match.start():
                 tokens.append(SPACE)
@@ -70,11 +77,17 @@ def tokenize_spaced(code: str) -> list[str]:
 
 def token_matches(code: str, start: int, end: int) -> Iterator[re.Match[str]]:
     """Match each token of a stretch. Group 1 is the token, and is empty at the end."""
-    return _pattern(code.find('R"', start, end) >= 0).finditer(code, start, end)
+    return _pattern(_has_rare_tokens(code[start:end])).finditer(code, start, end)
 
 
 def is_name(token: str) -> bool:
     return token[:1] in NAME_START and '"' not in token and "'" not in token
+
+
+def open_string(tokens: Iterable[str]) -> str:
+    """Return the first string literal that is never closed, or ""."""
+    strings = [token for token in tokens if '"' in token]
+    return next(filter(_OPEN_STRING.fullmatch, strings), "")
 
 
 def position_at(offset: int) -> Position:
@@ -115,7 +128,7 @@ class Text:
 
     def locate(self, positions: list[Position]) -> dict[Position, tuple[int, int, int]]:
         """Return the line, byte column from 0 and length of the token at each position."""
-        pattern = _pattern('R"' in self.code)
+        pattern = _pattern(_has_rare_tokens(self.code))
         places = {}
         last = -1
         start = end = 0

@@ -59,6 +59,11 @@ class Expander:
         self._depth = 0
         self._produced = 0
 
+    @property
+    def produced(self) -> int:
+        """Return how many tokens the last expansion made on its way."""
+        return self._produced
+
     def expand(self, tokens: Sequence[str]) -> list[str]:
         """Replace every macro. An invocation that the tokens do not complete stays as it is."""
         self._produced = 0

@@ -17,13 +17,15 @@ from hdrlint.preprocessor.directives import (
     without_comments,
 )
 from hdrlint.preprocessor.guards import find_guard
-from hdrlint.preprocessor.lexer import GAP, Text, position_at
+from hdrlint.preprocessor.lexer import GAP, Text, open_string, position_at, tokenize
 from hdrlint.preprocessor.records import Branch, Include, Macro, Outline, Pragma, Stretch
 
 _GAP = re.compile(GAP, re.ASCII)
+# Every run is bounded, so that a search costs linear time.
 _CXX_LINE = re.compile(
-    r"\n[ \t]*(?:namespace\s+[\w:]*\s*\{|template\s*<|class\s+\w+[^;=\n]*[{:;\n]|using\s+\w+"
-    r"[\s:]+[\w=]|(?:public|private):|#\s*include\s*<[a-z_]+>|[\w \t]*\bstd::)"
+    r"\n[ \t]{0,80}(?![ \t])(?:namespace\s{1,80}(?!\s)[\w:]{0,200}\s{0,80}\{|template\s{0,80}<"
+    r"|class\s{1,80}\w[^;=\n]{0,400}[{:;\n]|using\s{1,80}\w{1,200}[\s:]{1,80}[\w=]"
+    r"|(?:public|private):|#[ \t]{0,80}include[ \t]{0,80}<[a-z_]+>|[\w \t]{0,200}\bstd::)"
 )
 _GENERATED_BANNER = re.compile(
     r"@generated|do not (?:edit|modify)|(?:auto-?|automatically )generated|made by gnu bison"
@@ -32,10 +34,11 @@ _GENERATED_BANNER = re.compile(
     re.IGNORECASE,
 )
 _BANNER_LENGTH = 2000
-_SWITCHED_OFF = re.compile(r"\n/(?:\*[ \t]*#[ \t]*(?:undef|define)|/[ \t]*#(?:undef|define))[ \t]+(\w+)")
-_MERGE_MARKER = re.compile(r"^<<<<<<< .*\n(?s:.*?)^>>>>>>> ", re.MULTILINE)
+_SWITCHED_OFF = re.compile(
+    r"\n/(?:\*[ \t]*#[ \t]*(?:undef|define)|/[ \t]*#(?:undef|define))[ \t]+(\w+)"
+)
 # A byte that could lead a double-byte character, then a backslash that ends a line or a string.
-_DOUBTFUL_BACKSLASH = re.compile(r"[\x81-\xfe]\\(?:\n|\"[^\"\n]*\n)")
+_DOUBTFUL_BACKSLASH = re.compile(r'[\x81-\xfe]\\(?:\n|\\?"[^\n]*)')
 
 
 class _Group(Struct):
@@ -63,20 +66,25 @@ def _refuse_non_source(physical: str, encoding_is_known: bool) -> None:
 
     if "\0" in physical:
         raise UnreadableError("holds NUL bytes: it is binary, or UTF-16 without a byte order mark")
-    marker = physical.find("<<<<<<< ")
-    if marker >= 0 and _MERGE_MARKER.match(physical, marker):
-        raise UnreadableError(f"line {line(marker)}: unresolved merge conflict")
-    if encoding_is_known or physical.isascii():
-        return
-    if (match := _DOUBTFUL_BACKSLASH.search(physical)) and not _is_utf8(physical):
+    marker = 0 if physical.startswith("<<<<<<< ") else physical.find("\n<<<<<<< ")
+    if marker >= 0 and physical.find("\n>>>>>>> ", marker) >= 0:
+        raise UnreadableError(f"line {line(marker + 1)}: unresolved merge conflict")
+    if not (encoding_is_known or physical.isascii()) and (offset := _doubtful_backslash(physical)):
         raise UnreadableError(
-            f"line {line(match.start())}: a backslash may be half of a Shift-JIS, GBK or Big5 "
+            f"line {line(offset)}: a backslash may be half of a Shift-JIS, GBK or Big5 "
             "character; set `encoding` in the configuration"
         )
 
 
-def _is_utf8(physical: str) -> bool:
-    return "\ufffd" not in physical.encode("latin-1").decode(errors="replace")
+def _doubtful_backslash(physical: str) -> int:
+    """Return the offset of one that would join two lines or leave a string open, else 0."""
+    if "\ufffd" not in physical.encode("latin-1").decode(errors="replace"):
+        return 0
+    for match in _DOUBTFUL_BACKSLASH.finditer(physical):
+        line = physical[physical.rfind("\n", 0, match.start()) + 1 : match.end()]
+        if line.endswith("\n") or open_string(tokenize(line)):
+            return match.start() + 1
+    return 0
 
 
 class _Outliner:

@@ -87,7 +87,7 @@ class Search:
         system = stdlib.header(name)
         for root in roots:
             if path := self._probe(root, name):
-                # A copy of a standard header outside the project says nothing that the table doesn't.
+                # A standard header outside the project says no more than the table does.
                 if system and not is_inside(path, self._project.root):
                     return Found()
                 return Found((path,), True, "" if root == folders[0] and own else root)

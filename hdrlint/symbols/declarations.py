@@ -7,8 +7,6 @@ up to the next `;` or block, and it says so: no rule may then assume that it kno
 
 from collections.abc import Callable
 
-from hdrlint import limits
-from hdrlint.errors import UnreadableError
 from hdrlint.symbols import keywords
 from hdrlint.symbols.classes import ClassReader
 from hdrlint.symbols.entities import EntityReader
@@ -50,8 +48,6 @@ class Parser:
 
     def _sequence(self, index: int, scope: Scope) -> int:
         """Read declarations up to a `}` or the end, and return its index."""
-        if scope.depth > limits.SCOPE_NESTING:
-            raise UnreadableError(f"scopes nested deeper than the limit of {limits.SCOPE_NESTING}")
         tokens = self._tokens
         is_outermost = scope.members is None and not scope.name
         while (token := tokens[index]) and token != "}":
@@ -127,7 +123,7 @@ class Parser:
             self._walker.mention(tokens[end - 2 : end - 1])
             return end
         keyword = index
-        inner = scope.block()
+        inner = scope
         index = self._syntax.attributes(index + 1)[0]
         if tokens[index] == "{":
             inner = scope.block(traits=Trait.UNNAMED_NAMESPACE)
@@ -139,9 +135,10 @@ class Parser:
             ):
                 is_inline = traits & Trait.INLINE or tokens[index - 1] == "inline"
                 out.declare(tokens[index], index, Kind.NAMESPACE, inner, is_inline and Trait.INLINE)
-                inner = inner if is_inline else inner.block(tokens[index])
+                inner = inner.block("" if is_inline else tokens[index])
             index += 1
         index = self._syntax.trailer(index)[0]
+        inner = scope.block() if inner is scope else inner
         return self._block(index, inner) if tokens[index] == "{" else out.skip(keyword, scope)
 
     def _using(self, index: int, scope: Scope, traits: int) -> int:

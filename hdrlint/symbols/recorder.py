@@ -2,7 +2,7 @@
 
 from hdrlint.symbols.keywords import Dialect
 from hdrlint.symbols.records import Declaration, Kind, Trait, qualify
-from hdrlint.symbols.scopes import Scope
+from hdrlint.symbols.scopes import Scope, check_depth
 from hdrlint.symbols.stream import Stream
 from hdrlint.symbols.syntax import Syntax
 from hdrlint.symbols.uses import Walker
@@ -30,6 +30,8 @@ class Recorder:
         qualifier: str = "",
     ) -> None:
         """Record a declaration. In a class that is a member, and a nested class is both."""
+        if qualifier:
+            check_depth(qualifier.count("::"))
         if scope.members is not None:
             if self.dialect.cxx or kind is Kind.VARIABLE or kind is Kind.FUNCTION:
                 earlier = scope.members.get(name)

@@ -12,6 +12,7 @@ from hdrlint.preprocessor.nodes import Node
 from hdrlint.preprocessor.records import Branch, Macro
 from hdrlint.symbols import keywords
 from hdrlint.symbols.declarations import Parser
+from hdrlint.symbols.effort import Effort
 from hdrlint.symbols.keywords import Dialect
 from hdrlint.symbols.recorder import Recorder
 from hdrlint.symbols.records import Form, Symbols, Use
@@ -27,8 +28,9 @@ _OBJECTIVE_C = frozenset({"interface", "protocol", "class", "implementation"})
 def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
     dialect = keywords.CXX if node.has_cxx_syntax else keywords.C
     found = Gathered()
-    pieces, aside = read_pieces(text.code, node.outline)
-    stream = Stream(pieces, macros)
+    pieces, aside = read_pieces(text, node.outline)
+    effort = Effort(len(text.code))
+    stream = Stream(pieces, macros, effort)
     recorder = Recorder(stream, dialect, Walker(stream, dialect, found))
     parser = Parser(recorder)
     try:
@@ -46,7 +48,7 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
         for use in _macros_in_macros(node, text, macros):
             found.add(use)
     else:
-        _walk_own_macros(node, text, macros, dialect, found)
+        _walk_own_macros(node, text, macros, dialect, effort, found)
     tokens = stream.tokens
     return Symbols(
         declarations=tuple(recorder.declarations),
@@ -111,13 +113,13 @@ def _macros_in_macros(node: Node, text: Text, macros: VisibleMacros) -> Iterator
 
 
 def _walk_own_macros(
-    node: Node, text: Text, macros: VisibleMacros, dialect: Dialect, found: Gathered
+    node: Node, text: Text, macros: VisibleMacros, dialect: Dialect, effort: Effort, found: Gathered
 ) -> None:
     """What a source file's own macros use, the file uses, provided that it expands them."""
     used = {use.name: use for use in reversed(found.uses.values()) if use.form is Form.MACRO}
     for macro in reversed(node.outline.macros):  # a macro's helpers are usually defined above it
         if macro.body and macro.name in used:
-            inner = _walk_macro(macro, text, macros, dialect)
+            inner = _walk_macro(macro, text, macros, dialect, effort)
             site = used[macro.name]
             condition = conjoin(macro.condition, site.condition)
             for use in inner.uses.values():
@@ -126,10 +128,12 @@ def _walk_own_macros(
                 used.setdefault(use.name, use)
 
 
-def _walk_macro(macro: Macro, text: Text, macros: VisibleMacros, dialect: Dialect) -> Gathered:
+def _walk_macro(
+    macro: Macro, text: Text, macros: VisibleMacros, dialect: Dialect, effort: Effort
+) -> Gathered:
     tokens = _directive_tokens(text, macro.position)
     start = tokens.index(")") + 1 if macro.parameters is not None and ")" in tokens else 3
-    stream = Stream([Piece(tokens[start:], macro.position + start, ())], macros)
+    stream = Stream([Piece(tokens[start:], macro.position + start, ())], macros, effort)
     inner = Gathered()
     walker = Walker(stream, dialect, inner)
     parameters = _placeholders(macro, tokens)

@@ -2,9 +2,16 @@
 
 from msgspec import Struct
 
+from hdrlint import limits
+from hdrlint.errors import UnreadableError
 from hdrlint.symbols.records import Trait, qualify
 
 _INHERITED = Trait.UNNAMED_NAMESPACE | Trait.C_LINKAGE | Trait.TEMPLATE
+
+
+def check_depth(depth: int) -> None:
+    if depth > limits.SCOPE_NESTING:
+        raise UnreadableError(f"scopes nested deeper than the limit of {limits.SCOPE_NESTING}")
 
 
 class Scope(Struct, frozen=True):
@@ -13,6 +20,9 @@ class Scope(Struct, frozen=True):
     class_name: str = ""
     members: dict[str, str] | None = None  # set inside a class
     depth: int = 0
+
+    def __post_init__(self) -> None:
+        check_depth(self.depth)
 
     def block(self, name: str = "", traits: int = 0) -> "Scope":
         """Return the scope inside a namespace or `extern "C"`."""

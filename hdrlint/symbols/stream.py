@@ -15,14 +15,24 @@ from msgspec import Struct
 from hdrlint import limits
 from hdrlint.errors import UnreadableError
 from hdrlint.preprocessor.conditions import ALWAYS, Condition
-from hdrlint.preprocessor.lexer import DIGRAPHS, END_OF_FILE, Position, position_at, tokenize
+from hdrlint.preprocessor.lexer import (
+    DIGRAPHS,
+    END_OF_FILE,
+    Position,
+    Text,
+    open_string,
+    position_at,
+    tokenize,
+)
 from hdrlint.preprocessor.macros import Expander
 from hdrlint.preprocessor.records import Branch, Outline
+from hdrlint.symbols.effort import Effort
 from hdrlint.symbols.keywords import BRACKETS
 from hdrlint.symbols.records import Form, Use
 from hdrlint.symbols.visibility import VisibleMacros
 
 _PADDING = [""] * 4  # lets the scanner look around without checking bounds
+_SHORT_SEARCH = 64  # tokens; not worth counting
 
 
 class Piece(Struct, frozen=True):
@@ -44,7 +54,8 @@ class UnbalancedError(Exception):
 
 
 class Stream:
-    def __init__(self, pieces: Sequence[Piece], macros: VisibleMacros) -> None:
+    def __init__(self, pieces: Sequence[Piece], macros: VisibleMacros, effort: Effort) -> None:
+        self.effort = effort
         self.tokens: list[str] = []
         self.macro_uses: dict[tuple[str, Condition], Use] = {}
         self.arguments: set[str] = set()  # of expanded macros, which another branch may use
@@ -52,7 +63,6 @@ class Stream:
         self._starts = [0]
         self._spans = [_Span(0, ALWAYS)]
         self._expanded: list[tuple[int, str]] = []
-        self._expanded_size = 0
         for piece in pieces:
             self._append(piece)
         self.end = len(self.tokens)
@@ -84,7 +94,10 @@ class Stream:
         return any(map(self._macros.is_doubtful, names))
 
     def closer(self, opening: int) -> int:
-        return find_closer(self.tokens, opening)
+        closing = find_closer(self.tokens, opening)
+        if closing - opening > _SHORT_SEARCH:
+            self.effort.look_ahead(closing - opening)
+        return closing
 
     def _append(self, piece: Piece) -> None:
         tokens, macros = piece.tokens, self._macros
@@ -110,14 +123,14 @@ class Stream:
                 copied = end
         self._copy(piece, copied, len(tokens))
 
-    @staticmethod
-    def _invocation_end(tokens: Sequence[str], name: int) -> int:
+    def _invocation_end(self, tokens: Sequence[str], name: int) -> int:
         """Return the index after a macro's arguments, or 0 if it has none in this piece."""
         if name + 1 == len(tokens) or tokens[name + 1] != "(":
             return 0
         try:
             return find_closer(tokens, name + 1) + 1
         except UnbalancedError:
+            self.effort.look_ahead(len(tokens) - name)
             return 0
 
     def _copy(self, piece: Piece, start: int, end: int) -> None:
@@ -130,12 +143,9 @@ class Stream:
         macros = self._macros
         invocation = piece.tokens[start:end]
         lookup = macros.any_definition if macros.pastes(invocation[0]) else macros.shaping
-        expansion = Expander(lookup).expand(invocation)
-        self._expanded_size += len(expansion)
-        if self._expanded_size > 4 * limits.MACRO_TOKENS:
-            raise UnreadableError(
-                f"macros expand past the limit of {4 * limits.MACRO_TOKENS:,} tokens in a file"
-            )
+        expander = Expander(lookup)
+        expansion = expander.expand(invocation)
+        self.effort.expand(expander.produced)
         self._expanded.append((len(self.tokens), invocation[0]))
         self.arguments.update(set(invocation[2:]).difference(expansion))
         if expansion:
@@ -163,12 +173,19 @@ def find_closer(tokens: Sequence[str], opening: int) -> int:
     return index
 
 
-def read_pieces(code: str, outline: Outline) -> tuple[list[Piece], list[Piece]]:
+def read_pieces(text: Text, outline: Outline) -> tuple[list[Piece], list[Piece]]:
     """Tokenize a file's code. Return the pieces that read as one text, and those set aside."""
+    code = text.code
     has_digraphs = "<%" in code or "<:" in code
     pieces = []
     for stretch in outline.stretches:
-        tokens = tokenize(code[stretch.start : stretch.end])
+        written = code[stretch.start : stretch.end]
+        tokens = tokenize(written)
+        # Under a condition it may be prose, which compilers let pass.
+        if not stretch.condition and '"' in written and (string := open_string(tokens)):
+            position = position_at(stretch.start) + tokens.index(string)
+            line, _, _ = text.locate([position])[position]
+            raise UnreadableError(f"line {line}: unterminated string")
         if has_digraphs:
             tokens = [DIGRAPHS.get(token, token) for token in tokens]
         pieces.append(Piece(tokens, position_at(stretch.start), stretch.condition))

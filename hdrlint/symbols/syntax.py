@@ -11,6 +11,7 @@ from hdrlint.symbols.records import Trait
 from hdrlint.symbols.stream import Stream
 
 _LONGEST_ARGUMENT_LIST = 2000
+_STEPS_PER_TOKEN = 8  # a search for `>` is that much slower than one for `)`
 _VALUE_STARTS = frozenset({"&", "-", "!", "{", "new", "sizeof", "true", "false", "nullptr", "["})
 
 
@@ -40,6 +41,7 @@ class Syntax:
     def __init__(self, stream: Stream, dialect: Dialect) -> None:
         self.tokens = stream.tokens
         self.closer = stream.closer
+        self._effort = stream.effort
         self._dialect = dialect
         self._keywords = dialect.keywords
 
@@ -102,6 +104,7 @@ class Syntax:
                 index = self.closer(index)
             elif token in (";", "{", "}", ")", "]", ""):
                 break
+        self._effort.look_ahead(_STEPS_PER_TOKEN * (index - opening))
         return 0
 
     def attributes(self, index: int) -> tuple[int, int]:

@@ -5,9 +5,12 @@ name and arguments, so it leaves them alone. It expands only those that change h
 around them reads: `API int f(void)`, `BEGIN_NAMESPACE`, `DEFINE_SPAN(int)`, `FIELD(p, name)`.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import pairwise
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -35,6 +38,8 @@ _LINKAGE = frozenset(word for word, trait in CXX.specifiers.items() if trait) | 
 _SELECTORS = frozenset({".", "->", "::"})
 # Where a macro has several definitions, the code's shape comes from those of this one compiler.
 _REFERENCE_MACROS = {"__GNUC__": "12", "__STDC__": "1", "__STDC_VERSION__": "201112"}
+_MOST_EARLIER = 64  # of a file's own definitions of one name, the latest are considered
+_POSITION = attrgetter("position")
 
 
 class MacroIndex:
@@ -90,6 +95,7 @@ class VisibleMacros:
         self._alternatives: dict[str, list[Macro]] = {}
         self._chosen: dict[str, Macro | None] = {}
         self._roles: dict[str, tuple[bool, bool]] = {}
+        self._doubts: dict[tuple[str, int], bool] = {}
         self._depth = 0
 
     def names_among(self, tokens: Iterable[str]) -> set[str]:
@@ -133,6 +139,11 @@ class VisibleMacros:
 
     def is_doubtful(self, name: str, depth: int = 0) -> bool:
         """Whether a macro's definitions disagree on a word that decides linkage."""
+        if (name, depth) not in self._doubts:
+            self._doubts[name, depth] = self._disagrees(name, depth)
+        return self._doubts[name, depth]
+
+    def _disagrees(self, name: str, depth: int) -> bool:
         bodies = [body_tokens(macro.body or "") for macro in self.alternatives(name)]
         if len({_LINKAGE.intersection(body) for body in bodies}) > 1:
             return True
@@ -147,10 +158,11 @@ class VisibleMacros:
         )
 
     def _own_definition(self, name: str) -> Macro | None:
-        earlier = [macro for macro in self._own[name] if macro.position < self.position]
-        if not earlier:
+        own = self._own[name]
+        end = bisect_left(own, self.position, key=_POSITION)
+        if not end:
             return self._choose([m for _, m in self._index.within(name, self._reach)])
-        macro = self._choose(earlier[::-1])
+        macro = self._choose(own[max(end - _MOST_EARLIER, 0) : end][::-1])
         return macro if macro and macro.body is not None else None
 
     def _choose(self, macros: Sequence[Macro]) -> Macro | None:
@@ -185,7 +197,7 @@ def _own_role(
     (those outside brackets) or paste (those that it calls)."""
     body = body_tokens(text)
     names = parameter_names(Macro("", parameters, text))
-    pairs = list(zip(body, body[1:], strict=False))
+    pairs = list(pairwise(body))
     pastes = any(
         (left == "##" and right in names and right != "__VA_ARGS__")
         or (right == "##" and left in names)
@@ -204,7 +216,7 @@ def _own_role(
         or (len(body) < 6 and body[:1] + body[-3::2] == ("(", "*", ")") and body[-2] in names)
         or outer[:2] == ["[", "["]
         or (body[0] != "(" and not _DECLARING.isdisjoint(outer))
-        or any(is_name(a) and is_name(b) for a, b in zip(outer, outer[1:], strict=False))
+        or any(is_name(a) and is_name(b) for a, b in pairwise(outer))
     )
     return shapes, pastes, tuple(filter(is_name, outer)), called or tuple(outer[-1:])
 
