@@ -6,7 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from benchmarks import accuracy, fix, prepare, speed
+from benchmarks import accuracy, explain, fix, prepare, scaling, speed
 from benchmarks.compiler import TARGETS
 from benchmarks.corpus import Release
 from benchmarks.projects import CORPUS, HELD_OUT, PROJECTS
@@ -24,6 +24,9 @@ def main() -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
+    if options.command == "scaling":
+        scaling.main()
+        return
     work = options.work.resolve()
     projects = [PROJECTS[name] for name in options.projects] or CORPUS
     releases = [Release(project, work) for project in projects]
@@ -38,6 +41,8 @@ def _run(options: argparse.Namespace) -> None:
         case "accuracy":
             modes = DATABASE_MODES[options.database]
             accuracy.main(releases, options.targets, modes, options.skip_removals)
+        case "explain":
+            explain.main(releases, options.only or explain.PARTS)
         case "fix":
             fix.main(releases, options.targets, DATABASE_MODES[options.database], options.peers)
 
@@ -78,11 +83,15 @@ def _parser() -> argparse.ArgumentParser:
     add("speed", parents=[common], help="time hdrlint and clang-include-cleaner").add_argument(
         "--repeat", type=int, default=1, metavar="N", help="take the median of N runs"
     )
+    add("scaling", help="measure what ten times the input costs, on generated projects")
     add("accuracy", parents=[judging], help="judge removals, additions and recall").add_argument(
         "--skip-removals", action="store_true", help="compile nothing: additions and recall only"
     )
     add("fix", parents=[judging], help="judge `hdrlint --fix`").add_argument(
         "--peers", action="store_true", help="judge the peers' own fixes too"
+    )
+    add("explain", parents=[common], help="compare deps, preprocess and cost to GCC").add_argument(
+        "--only", action="append", choices=explain.PARTS, help="measure just this"
     )
     return parser
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from hdrlint import __version__
+from hdrlint.cli.explain_arguments import explain_commands
 from hdrlint.errors import UserError
 
 # Each format's module in `hdrlint.report`, and its function from a report to text.
@@ -125,6 +126,7 @@ COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "check": ("Check the includes and headers of C and C++ code.", _check_options),
     "rule": ("List the rules, or explain one.", _rule_command_options),
     "init": ("Write a .hdrlint.toml that follows the project's habits.", _init_options),
+    **explain_commands(_project_options, _rule_options),
     "completion": ("Print a shell's completion script.", _completion_options),
     "schema": ("Print the JSON Schema of .hdrlint.toml.", lambda parser: None),
 }

@@ -20,6 +20,7 @@ from hdrlint.preprocessor.records import Macro
 Lookup = Callable[[str], Macro | None]
 
 _PLACEMARKER = ""
+_OMITTED: list[str] = []  # an argument that is not even there as an empty one
 
 
 class _Painted(str):
@@ -30,6 +31,12 @@ class _EndOf(str):
     """Marks the end of the replacement of the macro that it names."""
 
     __slots__ = ()
+
+
+class Placed(str):
+    """A macro's name that knows its line in the file, for `__LINE__`."""
+
+    line: int
 
 
 @lru_cache(maxsize=1 << 16)
@@ -58,6 +65,7 @@ class Expander:
         self._disabled: set[str] = set()
         self._depth = 0
         self._produced = 0
+        self.line = 0  # of the outermost invocation that is under way
 
     @property
     def produced(self) -> int:
@@ -69,23 +77,38 @@ class Expander:
         self._produced = 0
         return self._expand(tokens)
 
+    def expand_first(self, stack: list[str]) -> list[str]:
+        """Pop one token and expand it, taking only as many more as it needs for arguments."""
+        self._produced = self._depth = 0
+        self._disabled.clear()
+        return self._drain(stack, only_first=True)
+
     def _expand(self, tokens: Sequence[str]) -> list[str]:
+        line = self.line
+        output = self._drain(list(reversed(tokens)))
+        self.line = line
+        return output
+
+    def _drain(self, stack: list[str], only_first: bool = False) -> list[str]:
         self._depth += 1
         if self._depth > limits.MACRO_NESTING:
             raise UnreadableError(f"macros nested deeper than the limit of {limits.MACRO_NESTING}")
         lookup, disabled = self._lookup, self._disabled
-        stack = list(reversed(tokens))
         output: list[str] = []
         while stack:
             token = stack.pop()
             if type(token) is _EndOf:
                 disabled.discard(token)
+                if only_first and not disabled:
+                    break
             elif type(token) is _Painted or (macro := lookup(token)) is None:
                 output.append(token)
             elif token in disabled:
                 output.append(_Painted(token))
-            elif (replacement := self._invoke(macro, stack)) is None:
-                output.append(token)
+            elif (replacement := self._invoke(token, macro, stack)) is None:
+                output.append(str(token))
+                if only_first and not disabled:
+                    break
             else:
                 self._count(macro, replacement)
                 disabled.add(token)
@@ -101,7 +124,9 @@ class Expander:
                 f"`{macro.name}` expands past the limit of {limits.MACRO_TOKENS:,} tokens"
             )
 
-    def _invoke(self, macro: Macro, stack: list[str]) -> Sequence[str] | None:
+    def _invoke(self, name: str, macro: Macro, stack: list[str]) -> Sequence[str] | None:
+        if type(name) is Placed:
+            self.line = name.line
         body = body_tokens(macro.body or "", self._spaced)
         if macro.parameters is None:
             return self._substitute(body, {}, "") if "##" in body else body
@@ -110,9 +135,29 @@ class Expander:
         arguments = self._take_arguments(stack, len(names) if is_variadic else 0)
         if arguments is None:
             return None
-        arguments += [[]] * (len(names) - len(arguments))
+        if len(arguments) != len(names):
+            self._miscounted(macro, arguments)
+        elif is_variadic and arguments == [[]]:
+            arguments = []
+        arguments += [_OMITTED] * (len(names) - len(arguments))
         bound = dict(zip(names, arguments, strict=False))
         return self._substitute(body, bound, names[-1] if is_variadic else "")
+
+    def _miscounted(self, macro: Macro, arguments: list[list[str]]) -> None:
+        """Hear that parameters and arguments differ in number. The linter makes do."""
+
+    def _unclosed(self) -> None:
+        """Hear that the tokens end among a macro's arguments. The linter leaves them alone."""
+
+    def _take_token(self, stack: list[str]) -> str:
+        """Pop the next token as it is written; "" if there is none."""
+        while stack:
+            token = stack.pop()
+            if type(token) is _EndOf:
+                self._disabled.discard(token)
+            elif token != SPACE:
+                return token
+        return ""
 
     def _take_arguments(self, stack: list[str], most: int) -> list[list[str]] | None:
         """Pop `(a, b)` off the stack. From argument number `most` on, commas do not split."""
@@ -139,6 +184,7 @@ class Expander:
                 depth += (token == "(") - (token == ")")
                 is_painted = token in disabled and token not in ended
                 arguments[-1].append(_Painted(token) if is_painted else token)
+        self._unclosed()
         return None
 
     def _substitute(
@@ -173,8 +219,8 @@ class Expander:
             if token == "##" and result and index + 1 < len(body):
                 is_gnu_comma = result[-1] == "," and body[index + 1] == variadic
                 tokens, index = operand(index + 1, raw=True)
-                if is_gnu_comma:  # `, ## __VA_ARGS__` drops the comma if there are no arguments
-                    result[-1:] = [",", *tokens] if tokens else [_PLACEMARKER]
+                if is_gnu_comma:  # `, ## __VA_ARGS__` drops the comma if they are left out
+                    result[-1:] = [_PLACEMARKER] if tokens is _OMITTED else [",", *tokens]
                 elif tokens:
                     result[-1:] = [*_paste(result[-1], tokens[0]), *tokens[1:]]
             elif token in arguments or token in ("#", "__VA_OPT__"):

@@ -1,0 +1,1 @@
+"""Questions about the include graph: why a header is here, what it costs, how it all hangs."""
