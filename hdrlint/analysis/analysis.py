@@ -30,7 +30,7 @@ class Analysis:
         self.index = SymbolIndex(graph, scanner)
         self.facts = FactBase(self.index)
         self.exports = Exports(self.facts)
-        self.leaning = Leaning(self.facts)
+        self.leaning = Leaning(self.facts, self.exports)
         self.breakage = Breakage(self.facts, self.leaning)
         self.providers = Providers(self.facts, self.exports)
         self.publicity = Publicity(self.index)
@@ -131,17 +131,11 @@ class AnalysedFile:
 
     @cached_property
     def _shared_with_source(self) -> Mask:
-        """Return what a header's own source file need not include again.
-
-        That is what the header itself needs, and what `leaked-include` will move to the source.
-        """
+        """Return what a header includes and needs: its own source need not include that again."""
         if not self.has_reliable_uses:
             return self._provided
-        edges = self._idle_finder.named(())
-        if not self.analysis.publicity.is_public(self.node):
-            edges.update(self.idle_includes)
         mask = self.analysis.exports.provided_by(self.node)
-        for edge in edges:
+        for edge in self._idle_finder.named(()):
             mask |= self.analysis.exports.provided_by(edge.target)
         return mask
 

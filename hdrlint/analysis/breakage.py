@@ -167,10 +167,9 @@ class _Trial:
             return 0
         if want.providers & self.gone and self._is_lost(want.providers, want.condition):
             return want.providers & self.gone
-        library = want.library
-        if library is None or self.leaning.is_ubiquitous(want, self.kept):
+        if want.library is None or self.leaning.is_ubiquitous(want, self.kept):
             return 0
-        is_plain = library.origin == "iso" and not want.condition and want.position != ANYWHERE
+        is_plain = want.is_standard and not want.condition and want.position != ANYWHERE
         if want.providers & self.after.maybe_through(self.new) and (
             not is_plain or self.after.assures(self.new, want.providers, self.node.ambient)
         ):
@@ -233,15 +232,15 @@ class _Trial:
                     break
         if self.gone & self.leaning.system and not is_proven:
             for borrower, want in self.leaning.library_leans(following):
-                is_met = want.providers & (self.kept | self.after.maybe(borrower))
-                if is_met or self._is_served(borrower, want.providers, edge, following, 0):
-                    continue
-                if lost := self._lost_for(want):
+                lost = self._lost_for(want)
+                if want.providers & self.after.maybe(borrower):
+                    lost &= want.providers
+                if lost and not self._is_served(borrower, want.providers, edge, following, 0):
                     yield Break(borrower, lost, f"`{want.symbol}`", want)
 
     def _is_served(self, header: Node, lenders: Mask, top: Edge, within: Mask, depth: int) -> bool:
         """Whether, below an include, a lender comes before a header on every way to it."""
-        if header.bit & lenders or (not depth and self.after.always(header) & lenders):
+        if header.bit & lenders or (not depth and self._brings(header, lenders)):
             return True
         behind = self.after.maybe(header)
         if behind & lenders and not behind & self.shortened and self.leaning.stands_alone(header):
@@ -259,6 +258,12 @@ class _Trial:
                 ):
                     return False
         return True
+
+    def _brings(self, header: Node, lenders: Mask) -> bool:
+        """Whether a header includes a lender itself, or will once its own finding is fixed."""
+        edges = self.after.edges(header)
+        added = (edge.target for edge in edges if edge not in header.edges)
+        return bool((self.after.always(header) | mask_of(added)) & lenders)
 
     def _at_end(self) -> Iterator[Break]:
         for node in self.nodes(self.gone):

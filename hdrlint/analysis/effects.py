@@ -76,7 +76,8 @@ def sets_feature_macro(outline: Outline) -> bool:
 
 def describes_options(node: Node) -> bool:
     """Whether a header describes one build, so that another build's may define other macros."""
-    return bool(node.outline.switched_off or _OPTIONS_NAME.search(node.name))
+    outline = node.outline
+    return not outline.stretches and bool(outline.switched_off or _OPTIONS_NAME.search(node.name))
 
 
 def only_sets_switches(node: Node) -> bool:

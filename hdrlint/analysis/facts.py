@@ -45,7 +45,11 @@ class Want(Struct, frozen=True):
     strength: Strength
     position: Position = ANYWHERE
     condition: Condition = ALWAYS
-    library: stdlib.LibraryName | None = None
+    library: stdlib.LibraryName | None = None  # set if it is surely that name of the library
+
+    @property
+    def is_standard(self) -> bool:
+        return self.library is not None and self.library.origin == "iso"
 
 
 class Facts:

@@ -10,11 +10,12 @@ from hdrlint.analysis.exports import Export, Exports
 from hdrlint.analysis.facts import OFTEN_BUILT_IN, FactBase
 from hdrlint.analysis.lookup import Lookup
 from hdrlint.analysis.needs import Need, Resolver, Strength
-from hdrlint.analysis.portability import exists_under
-from hdrlint.preprocessor.conditions import Condition, excludes
+from hdrlint.analysis.portability import exists_under, lacking
+from hdrlint.preprocessor.conditions import Condition, excludes, implies
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.preprocessor.reach import mask_of
 from hdrlint.project.languages import Language
+from hdrlint.project.platforms import platform_test
 from hdrlint.project.project import TEST_PATH, Origin
 from hdrlint.symbols.records import Form, Kind, Trait, Use
 
@@ -183,7 +184,9 @@ class GapFinder:
         header = self._providers.library_header(node, need.symbol, library)
         if node.flags.freestanding and header.name not in _FREESTANDING:
             return None
-        if not exists_under(header, use.condition + node.ambient):
+        given = use.condition + node.ambient
+        is_windows = implies(given, (platform_test("windows"),))
+        if not exists_under(header, given) or (is_windows and lacking(header, ["windows"])):
             return None
         if route:
             facade = self._providers.facade(route)

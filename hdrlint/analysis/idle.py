@@ -129,7 +129,7 @@ class IdleFinder:
                 want = broken.want
                 if not broken.is_evident or (broken.file is not node and want):
                     continue
-                is_standard = want and want.library and want.library.origin == "iso"
+                is_standard = want and want.is_standard
                 if want and (
                     want.symbol in reported or (is_standard and want.strength is Strength.SPELLED)
                 ):

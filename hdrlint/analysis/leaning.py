@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from hdrlint.analysis.exports import Exports
 from hdrlint.analysis.facts import FactBase, Want
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.symbols.records import Kind
@@ -17,7 +18,8 @@ _BARE_CXX = ("cassert", "cerrno", "cfloat", "climits", "cstdarg", "cctype", "cst
 
 
 class Leaning:
-    def __init__(self, facts: FactBase) -> None:
+    def __init__(self, facts: FactBase, exports: Exports) -> None:
+        self._exports = exports
         self._facts = facts
         self._graph = facts.graph
         self._reach = facts.graph.reach
@@ -94,8 +96,7 @@ class Leaning:
     def _includes_where_used(self, node: Node, lender: Node, name: str) -> bool:
         """Whether a header reaches a lender itself, or leaves the choice of one to a facade."""
         facades = (edge.target for edge in node.edges if not edge.condition)
-        reached = (self._reach.maybe(facade) for facade in facades)
-        if any(mask & lender.bit and not mask & node.bit for mask in reached):
+        if any(self._exports.provided_by(facade) & lender.bit for facade in [node, *facades]):
             return True
         optional = (edge for edge in node.edges if edge.target is lender and edge.condition)
         if any(_OPTIONAL_TEST.search(test) for edge in optional for test in edge.condition):
@@ -120,11 +121,15 @@ class Leaning:
                 self._library_leaners |= node.bit
 
     def _unprovided(self, node: Node) -> list[Want]:
-        always = self._reach.always(node)
+        reach = self._reach
+        always, maybe = reach.always(node), reach.maybe(node)
         return [
             want
             for want in self._facts[node].library_wants
-            if not want.providers & self._reach.maybe(node) and not self.is_ubiquitous(want, always)
+            if not (want.providers & always or self.is_ubiquitous(want, always))
+            # A platform's header under any condition is taken to be under the right one.
+            and (want.is_standard or not want.providers & maybe)
+            and not reach.assures(node.edges, want.providers, want.condition + node.ambient)
         ]
 
     def stands_alone(self, node: Node) -> bool:

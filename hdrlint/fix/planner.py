@@ -223,6 +223,8 @@ class Plan:
         attempts = set()
         for broken in self.analysis.breakage.after_removing(node, after, cuts):
             causes = [edge for edge in cuts if self._reach.maybe(edge.target) & broken.lost] or cuts
+            # Blame the file's own lines first. If that is not enough, the next round will tell.
+            causes = [edge for edge in causes if edge.source is node] or causes
             if all(edge.source is node and planned[edge].declarations for edge in causes):
                 continue
             attempt = node, broken.lost, broken.reason
