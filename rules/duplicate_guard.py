@@ -1,10 +1,9 @@
 from collections.abc import Iterator
 
 from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.analysis.guards import rival_of
 from hdrlint.engine.intents import SetGuard
 from hdrlint.engine.rule import Finding, rule
-from hdrlint.preprocessor.conditions import excludes
-from hdrlint.preprocessor.nodes import Node
 
 
 @rule(severity="error", replaces=["build/header_guard"], yields_to=["broken-guard"])
@@ -13,7 +12,8 @@ def duplicate_guard(file: AnalysedFile) -> Iterator[Finding]:
 
     ## Why
     Whichever is included second vanishes, and the errors appear far from the cause. Alternatives
-    may share a guard: headers with one file name, or ones for exclusive platforms or branches.
+    may share a guard: headers with one file name, ones for exclusive platforms or branches, and
+    ones that declare mostly the same names.
 
     ## Bad
     ```c
@@ -40,25 +40,11 @@ def duplicate_guard(file: AnalysedFile) -> Iterator[Finding]:
     #endif
     ```
     """
-    node, guard = file.node, file.outline.guard
-    if guard is None:
-        return
-    for other in file.analysis.guards.owners.get(guard.tested, ()):
-        is_reported_there = other.origin is node.origin and other.name >= node.name
-        if not is_reported_there and not _are_alternatives(node, other):
-            yield Finding(
-                at=guard.position,
-                message=f"the guard `{guard.tested}` is also the guard of {other.label}",
-                symbol=guard.tested,
-                fix=SetGuard(node),
-            )
-            return
-
-
-def _are_alternatives(one: Node, other: Node) -> bool:
-    if one.name.rpartition("/")[2] == other.name.rpartition("/")[2]:
-        return True
-    if one.platform and other.platform and one.platform != other.platform:
-        return True
-    pairs = [(a, b) for a in one.includers for b in other.includers]
-    return bool(pairs) and all(excludes(a.condition, b.condition) for a, b in pairs)
+    guard = file.outline.guard
+    if guard and (rival := rival_of(file.node, file.analysis.guards, file.analysis.facts)):
+        yield Finding(
+            at=guard.position,
+            message=f"the guard `{guard.tested}` is also the guard of {rival.label}",
+            symbol=guard.tested,
+            fix=SetGuard(file.node),
+        )

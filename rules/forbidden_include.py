@@ -1,10 +1,8 @@
-from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Iterator
 
 from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.analysis.layers import bans_in, is_banned, layer_of, route_upward
 from hdrlint.engine.rule import Finding, rule
-from hdrlint.preprocessor.nodes import Edge, Node
-from hdrlint.project.patterns import Patterns
 from hdrlint.project.source import from_path
 
 
@@ -45,39 +43,14 @@ def forbidden_include(file: AnalysedFile) -> Iterator[Finding]:
     from the highest to the lowest: none may include one above it, directly or through files that
     are in no layer.
     """
-    config = file.analysis.config
-    bans = [
-        b for b in config.forbidden_include if not b.files or file.node.name in Patterns(b.files)
-    ]
+    layers = file.analysis.config.layers
+    bans = bans_in(file.node, file.analysis.config.forbidden_include)
     for edge in file.includes:
         spelling = edge.include.spelling
-        names = edge.include.name, edge.target.name, spelling
-        banned = (b for b in bans if any(fnmatchcase(n, h) for n in names for h in b.headers))
-        if ban := next(banned, None):
+        if ban := next((ban for ban in bans if is_banned(edge, ban)), None):
             message = f"{spelling} is forbidden here"
             yield Finding(edge.include.position, message, header=edge, help=from_path(ban.reason))
-        elif route := _route_upward(edge, config.layers):
-            lower, upper = (
-                config.layers[_layer(n, config.layers)] for n in (file.node, route[-1].target)
-            )
+        elif route := route_upward(edge, layers):
+            lower, upper = layer_of(file.node, layers), layer_of(route[-1].target, layers)
             message = f"{spelling} leads from `{from_path(lower)}` up to `{from_path(upper)}`"
             yield Finding(edge.include.position, message, header=edge, route=route)
-
-
-def _layer(node: Node, layers: Sequence[str]) -> int:
-    """Return the index of the innermost layer that holds a file, or -1."""
-    holders = (n for n, name in enumerate(layers) if node.name.startswith(name.strip("/") + "/"))
-    return max(holders, key=lambda n: len(layers[n]), default=-1) if node.path else -1
-
-
-def _route_upward(edge: Edge, layers: Sequence[str]) -> list[Edge]:
-    own = _layer(edge.source, layers)
-    routes, seen = [[edge]] if own > 0 else [], set()
-    for route in routes:
-        target = route[-1].target
-        if 0 <= (layer := _layer(target, layers)) < own:
-            return route
-        if layer < 0 and target not in seen:
-            seen.add(target)
-            routes += [[*route, onward] for onward in target.edges if not onward.is_guess]
-    return []

@@ -13,7 +13,8 @@ def forward_declarable(file: AnalysedFile) -> Iterator[Finding]:
     ## Why
     A pointer or reference needs no class body. Without the include, the header's users compile
     faster and rebuild less often. The price is a declaration to keep in step, so the rule is off
-    unless selected. Templates, enums and other libraries' classes are never proposed.
+    unless selected. Templates, enums and other libraries' classes are never proposed, nor
+    is a class whose pointers the header's inline code does anything with.
 
     ## Bad
     ```cpp

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.guards import is_reserved
+from hdrlint.analysis.guards import covers_everything, guards_itself, is_reserved
 from hdrlint.engine.intents import SetGuard
 from hdrlint.engine.rule import Finding, rule
 
@@ -17,7 +17,7 @@ def guard_style(file: AnalysedFile) -> Iterator[Finding]:
 
     ## Why
     One style is easier to review, and names made from the path cannot collide. Names that start
-    with `_` and a capital, or hold `__`, belong to the compiler.
+    with `__`, or `_` and a capital, belong to the compiler. In C++ so do all that hold `__`.
 
     ## Bad
     ```c
@@ -40,23 +40,21 @@ def guard_style(file: AnalysedFile) -> Iterator[Finding]:
     ## Options
     In `[guard-style]`, `style` is `ifndef`, `pragma-once` or `prevailing`. `name` is a template:
     for `include/net/tcp.h`, `{FILE}` is `TCP_H` and `{PATH}` is `NET_TCP_H`; `{PROJECT}` is the
-    name of the root folder.
+    name of the root folder. A name that the template gives to two headers is asked of neither.
     """
-    node, guard, guards = file.node, file.outline.guard, file.analysis.guards
-    if not file.is_header or not file.outline.is_guarded:
+    node, outline, guards = file.node, file.outline, file.analysis.guards
+    if not file.is_header or not outline.is_guarded:
         return
-    name = guards.configured_name(node)
+    guard, name = outline.guard, guards.configured_name(node)
     if guard is None:
-        if guards.style == "ifndef":
+        if guards.style == "ifndef" and not guards_itself(outline):
             message = "this header has `#pragma once`, and the project uses `#ifndef` guards"
             yield Finding(0, message, fix=SetGuard(node, "ifndef", name))
-        return
-    if guards.style == "pragma-once" and not file.outline.once_line:
-        message = "this header has an `#ifndef` guard, and the project uses `#pragma once`"
-        is_whole = all(guard.line < s.line < guard.end_line for s in file.outline.stretches)
-        fix = SetGuard(node, "pragma-once") if is_whole else None
-        yield Finding(guard.position, message, symbol=guard.tested, fix=fix)
-    elif (name and name != guard.tested) or (not name and is_reserved(guard.tested)):
+    elif guards.style == "pragma-once" and not outline.once_line:
+        if covers_everything(outline):  # `#pragma once` would shut out an implementation block
+            message = "this header has an `#ifndef` guard, and the project uses `#pragma once`"
+            yield Finding(guard.position, message, guard.tested, fix=SetGuard(node, "pragma-once"))
+    elif name != guard.tested if name else is_reserved(guard.tested, node):
         fault = f"should be `{name}`" if name else "is a reserved name"
         message = f"the guard `{guard.tested}` {fault}"
         yield Finding(guard.position, message, guard.tested, fix=SetGuard(node, name=name))

@@ -12,7 +12,8 @@ def include_cycle(file: AnalysedFile) -> Iterator[Finding]:
     ## Why
     The guards end the loop, but one header then meets the other half read, so whether the code
     compiles depends on which is included first. The finding shows the shortest loop, and stands
-    at the include that supplies the fewest names.
+    at the include that supplies the fewest names. A file of template bodies (`.tpp`, `.inl`) may
+    include its header back.
 
     ## Bad
     ```c
@@ -36,9 +37,9 @@ def include_cycle(file: AnalysedFile) -> Iterator[Finding]:
     struct leaf { struct branch *parent; };
     ```
     """
-    for loop in loops_to_cut_in(file.analysis.facts, file.node):
+    for loop in loops_to_cut_in(file):
         edge = loop[0]
-        names = uses_through(file.analysis.facts, edge)
+        names = uses_through(file.analysis, edge)
         yield Finding(
             at=edge.include.position,
             message="this header includes itself"

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.ordering import group_of
+from hdrlint.analysis.ordering import group_of, include_lists
 from hdrlint.engine.intents import SortIncludes
 from hdrlint.engine.rule import Finding, rule
 from hdrlint.preprocessor.nodes import Edge
@@ -27,7 +27,8 @@ def include_order(file: AnalysedFile) -> Iterator[Finding]:
     ## Why
     With its own header first, a source file proves that the header compiles alone. Fixed groups
     make a list easy to read. The order inside a group is left to clang-format. A comment, a macro
-    or an `#if` between two includes ends a list.
+    or an `#if` between two includes ends a list. So does an include that works through its place:
+    a precompiled header, a leading `"config.h"`, feature-test macros, a fragment.
 
     ## Bad
     ```c
@@ -63,25 +64,14 @@ def include_order(file: AnalysedFile) -> Iterator[Finding]:
     def rank(edge: Edge) -> int:
         return next((n for n, name in enumerate(groups) if name == group(edge)), len(groups))
 
-    for run in _runs(file):
-        ordered = sorted(run, key=rank)
-        for edge, there in zip(ordered, run, strict=True):
-            if edge is not there:
-                yield Finding(
-                    at=edge.include.position,
-                    message=f"{edge.include.spelling} is {_GROUP_NAMES[group(edge)]}, "
-                    f"and belongs above {there.include.spelling}",
-                    header=edge,
-                    fix=SortIncludes(file.node, ordered, own),
-                )
-                break
-
-
-def _runs(file: AnalysedFile) -> list[list[Edge]]:
-    """Split the includes wherever anything but blank lines comes between two."""
-    runs: list[list[Edge]] = []
-    for edge in file.includes:
-        if not runs or not edge.include.follows_include:
-            runs.append([])
-        runs[-1].append(edge)
-    return runs
+    for edges in include_lists(file):
+        ordered = sorted(edges, key=rank)
+        misplaced = [pair for pair in zip(ordered, edges, strict=True) if pair[0] is not pair[1]]
+        for edge, there in misplaced[:1]:
+            yield Finding(
+                at=edge.include.position,
+                message=f"{edge.include.spelling} is {_GROUP_NAMES[group(edge)]}, "
+                f"and belongs above {there.include.spelling}",
+                header=edge,
+                fix=SortIncludes(file.node, ordered, own),
+            )

@@ -1,12 +1,24 @@
 from collections.abc import Iterator
 
 from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.linkage import is_constant, is_entity
-from hdrlint.analysis.sharing import shared_declarations
+from hdrlint.analysis.definitions import copied_definitions
 from hdrlint.engine.rule import Finding, rule
-from hdrlint.symbols.records import Kind, Trait
+from hdrlint.symbols.records import Kind
 
-_FINE = Trait.UNSURE | Trait.UNNAMED_NAMESPACE | Trait.TEMPLATE | Trait.CONSTEXPR
+_ADVICE = {
+    Kind.NAMESPACE: (
+        "an unnamed namespace gives each source file its own copy of what it holds",
+        "name it `detail`, and use `inline`",
+    ),
+    Kind.VARIABLE: (
+        "`{}` is a mutable `static`: each source file gets its own copy",
+        "declare it `extern` and define it in one source file, or make it `const`",
+    ),
+    Kind.FUNCTION: (
+        "`{}` is a `static` function: each source file gets its own copy",
+        "make it `inline`, or move it to a source file",
+    ),
+}
 
 
 @rule(
@@ -14,6 +26,7 @@ _FINE = Trait.UNSURE | Trait.UNNAMED_NAMESPACE | Trait.TEMPLATE | Trait.CONSTEXP
     replaces=[
         "google-build-namespaces",
         "cert-dcl59-cpp",
+        "fuchsia-header-anon-namespaces",
         "misc-anonymous-namespace-in-header",
         "build/namespaces",
         "build/namespaces_headers",
@@ -41,28 +54,7 @@ def internal_linkage(file: AnalysedFile) -> Iterator[Finding]:
     extern int hits;
     ```
     """
-    for declaration in shared_declarations(file):
-        name, traits = declaration.name, declaration.traits
-        if declaration.kind is Kind.NAMESPACE and not name:
-            message = "an unnamed namespace gives each source file its own copy of what it holds"
-            yield Finding(declaration.position, message, help="name it `detail`, and use `inline`")
-        elif not is_entity(declaration) or not traits & Trait.STATIC or traits & _FINE:
-            continue
-        elif declaration.kind is Kind.VARIABLE and not is_constant(declaration):
-            yield Finding(
-                at=declaration.position,
-                message=f"`{name}` is a mutable `static`: each source file gets its own copy",
-                symbol=name,
-                help="declare it `extern` and define it in one source file, or make it `const`",
-            )
-        elif (
-            declaration.kind is Kind.FUNCTION
-            and traits & Trait.DEFINITION
-            and not traits & Trait.INLINE
-        ):
-            yield Finding(
-                at=declaration.position,
-                message=f"`{name}` is a `static` function: each source file gets its own copy",
-                symbol=name,
-                help="make it `inline`, or move it to a source file",
-            )
+    for declaration in copied_definitions(file):
+        message, remedy = _ADVICE[declaration.kind]
+        name = declaration.name
+        yield Finding(declaration.position, message.format(name), symbol=name, help=remedy)

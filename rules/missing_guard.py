@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.analysis.guards import guards_itself
 from hdrlint.analysis.sharing import may_be_reincluded
 from hdrlint.engine.intents import SetGuard
 from hdrlint.engine.rule import Finding, rule
@@ -30,5 +31,6 @@ def missing_guard(file: AnalysedFile) -> Iterator[Finding]:
     ## Options
     The fix follows the project's habit, or `[guard-style]` if that is set.
     """
-    if file.is_header and not file.outline.is_guarded and not may_be_reincluded(file):
+    is_guarded = file.outline.is_guarded or guards_itself(file.outline)
+    if file.is_header and not is_guarded and not may_be_reincluded(file):
         yield Finding(at=0, message="this header has no include guard", fix=SetGuard(file.node))

@@ -2,8 +2,7 @@ from collections.abc import Iterator
 
 from hdrlint import stdlib
 from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.portability import first_standard, is_shielded, lacking, standard_year
-from hdrlint.analysis.sharing import is_optional
+from hdrlint.analysis.portability import is_shielded, lacking, newer_standard
 from hdrlint.engine.rule import Finding, rule
 from hdrlint.preprocessor.nodes import Edge
 
@@ -46,20 +45,15 @@ def nonportable_include(file: AnalysedFile) -> Iterator[Finding]:
     `targets` lists the platforms (by default linux, macos, and windows with MSVC). `std` gives the
     oldest standard. `platform-words` adds words that mark a path as one platform's.
     """
-    year = standard_year(file.node)
     for edge in file.includes:
-        target, spelling = edge.target, edge.include.spelling
-        absent = lacking(target, file.analysis.project.targets)
-        since = first_standard(target, file.node)
-        # Compilers offer C99's headers in every mode, and C90 projects count on it.
-        if year and since > max(year, 1999) and not edge.condition and not is_optional(file.node):
-            language = "C++" if file.node.has_cxx_syntax else "C"
-            message = f"{spelling} is new in {language}{since % 100}, and this file is {language}{year % 100:02}"
-        elif absent and not is_shielded(edge):
-            message = f"{spelling} does not exist on {', '.join(absent)}"
-        else:
-            continue
-        yield Finding(edge.include.position, message, header=edge, help=_replacements(file, edge))
+        fault = newer_standard(edge)
+        absent = lacking(edge.target, file.analysis.project.targets)
+        if not fault and absent and not is_shielded(edge):
+            fault = f"does not exist on {', '.join(absent)}"
+        if fault:
+            message = f"{edge.include.spelling} {fault}"
+            advice = _replacements(file, edge) if absent else "raise `std`, or test for the header"
+            yield Finding(edge.include.position, message, header=edge, help=advice)
 
 
 def _replacements(file: AnalysedFile, edge: Edge) -> str:

@@ -1,14 +1,9 @@
-import re
 from collections.abc import Iterator
 
-from hdrlint import stdlib
 from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.analysis.misspelling import is_absolute, portable_name
 from hdrlint.engine.intents import RespellInclude
 from hdrlint.engine.rule import Finding, rule
-from hdrlint.preprocessor.nodes import Edge
-from hdrlint.project.source import from_path
-
-_ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")
 
 
 @rule(
@@ -46,12 +41,11 @@ def nonportable_path(file: AnalysedFile) -> Iterator[Finding]:
         include, target = edge.include, edge.target
         if not include.delimiter:
             continue
-        if _ABSOLUTE.match(include.name):
+        if is_absolute(edge):
             fault, right = "an absolute path", file.spelling(target) if target.path else ""
             right = "" if right.startswith('"../') else right
-        elif (name := _portable_name(edge)) != include.name:
-            has_backslash = "\\" in include.name
-            fault = "a backslash" if has_backslash else "the wrong letter case"
+        elif (name := portable_name(edge)) != include.name:
+            fault = "a backslash" if "\\" in include.name else "the wrong letter case"
             right = include.spelling.replace(include.name, name)
         else:
             continue
@@ -61,17 +55,3 @@ def nonportable_path(file: AnalysedFile) -> Iterator[Finding]:
             header=edge,
             fix=RespellInclude(edge, right) if right else None,
         )
-
-
-def _portable_name(edge: Edge) -> str:
-    parts = re.split(r"[/\\]+" if "\\" in edge.include.name else "/", edge.include.name)
-    target = edge.target
-    if edge.is_miscased:
-        real = from_path(target.name).split("/")
-        for back in range(1, min(len(parts), len(real)) + 1):
-            if parts[-back].lower() == real[-back].lower():
-                parts[-back] = real[-back]
-    name = "/".join(parts)
-    standard = None if target.path or target.system else stdlib.header(name.lower())
-    is_standard = standard and standard.family == "c" and edge.include.delimiter == "<"
-    return name.lower() if is_standard else name

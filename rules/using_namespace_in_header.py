@@ -1,9 +1,8 @@
 from collections.abc import Iterator
 
 from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.sharing import shared_declarations
+from hdrlint.analysis.sharing import leaking_directives
 from hdrlint.engine.rule import Finding, rule
-from hdrlint.symbols.records import Kind
 
 
 @rule(
@@ -16,7 +15,7 @@ def using_namespace_in_header(file: AnalysedFile) -> Iterator[Finding]:
     ## Why
     Includers cannot undo it. Their names may turn ambiguous, and they come to depend on it, which
     is why there is no fix. One inside a function is fine, as is a namespace that takes in its
-    own child or a namespace of literals.
+    own child or a namespace of literals, and one behind a switch such as `LIB_USING_NAMESPACE`.
 
     ## Bad
     ```cpp
@@ -35,18 +34,11 @@ def using_namespace_in_header(file: AnalysedFile) -> Iterator[Finding]:
     std::string greeting();
     ```
     """
-    for declaration in shared_declarations(file):
-        if declaration.kind is not Kind.DIRECTIVE or declaration.name != "namespace":
-            continue
-        scope, target = declaration.scope, declaration.signature
-        lookup = file.facts.lookup
-        entries = lookup.find(target, lookup.view(scope)).entries
-        is_child = any(f"{entry[1].scope}::".startswith(f"{scope}::") for entry in entries)
-        if not scope or not (is_child or target.endswith("literals")):
-            where = f"namespace `{scope}` in " if scope else ""
-            yield Finding(
-                at=declaration.position,
-                message=f"`using namespace {target}` leaks into {where}every includer",
-                symbol=target,
-                help="qualify the names, or move the directive into a function",
-            )
+    for directive in leaking_directives(file):
+        where = f"namespace `{directive.scope}` in " if directive.scope else ""
+        yield Finding(
+            at=directive.position,
+            message=f"`using namespace {directive.signature}` leaks into {where}every includer",
+            symbol=directive.signature,
+            help="qualify the names, or move the directive into a function",
+        )

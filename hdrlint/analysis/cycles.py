@@ -2,31 +2,53 @@
 
 from collections.abc import Iterator
 
-from hdrlint.analysis.facts import FactBase
+from hdrlint.analysis.analysis import AnalysedFile, Analysis
 from hdrlint.preprocessor.conditions import implies_any
-from hdrlint.preprocessor.nodes import Edge, Node
+from hdrlint.preprocessor.nodes import Edge
+from hdrlint.project.languages import Role
 from hdrlint.project.project import Origin
 
 
-def loops_to_cut_in(facts: FactBase, node: Node) -> Iterator[list[Edge]]:
+def loops_to_cut_in(file: AnalysedFile) -> Iterator[list[Edge]]:
     """Yield the shortest loop through each include of a file that is its loop's cheapest to cut."""
-    reach = facts.graph.reach
-    for edge in node.edges:
-        if edge.is_guess or not reach.maybe(edge.target) & node.bit:
+    analysis, node = file.analysis, file.node
+    reach = analysis.graph.reach
+    targets = set()
+    for edge in file.includes:
+        if edge.target in targets or not reach.maybe(edge.target) & node.bit:
             continue
         onward = [other for other in edge.target.edges if not other.is_guess]
         loop = [edge, *(reach.route(onward, node.bit) if edge.target is not node else ())]
-        condition = tuple(test for link in loop for test in link.condition)
-        if loop[-1].target is not node or (condition and implies_any(condition, ())):
-            continue
-        if edge.target is node and not node.outline.is_guarded:
-            continue  # it iterates over itself on purpose
-        editable = [link for link in loop if link.source.origin is Origin.OWN] or loop
-        if edge is min(editable, key=lambda link: (uses_through(facts, link), link.source.name)):
-            yield loop
+        if loop[-1].target is node and _can_happen(loop) and not _is_deliberate(loop):
+            targets.add(edge.target)
+            if edge is min(loop, key=lambda link: _cost_of_cutting(analysis, link)):
+                yield loop
 
 
-def uses_through(facts: FactBase, edge: Edge) -> int:
+def uses_through(analysis: Analysis, edge: Edge) -> int:
     """Count the names that a file takes from a header that it includes."""
-    needs = facts[edge.source].resolution.needs
-    return len({need.symbol for need in needs if need.providers & edge.target.bit})
+    needs = analysis.facts[edge.source].resolution.needs
+    provided = analysis.exports.provided_by(edge.target) & ~edge.source.bit
+    return len({need.symbol for need in needs if need.providers & provided and not need.is_own})
+
+
+def _can_happen(loop: list[Edge]) -> bool:
+    condition = tuple(test for link in loop for test in link.condition)
+    return not any(link.is_guess for link in loop) and not (
+        condition and implies_any(condition, ())
+    )
+
+
+def _is_deliberate(loop: list[Edge]) -> bool:
+    """Match a header that iterates over itself, or template bodies that name their header."""
+    if len(loop) > 1:
+        return any(link.source.role is not Role.HEADER for link in loop)
+    # <name.h> in "name.h" is a wrapper's way to the library's header of that name.
+    return not loop[0].source.outline.is_guarded or loop[0].include.delimiter == "<"
+
+
+def _cost_of_cutting(analysis: Analysis, edge: Edge) -> tuple[bool, bool, int, str]:
+    """An include that a header exports is there for its users, whatever it uses itself."""
+    is_exported = bool(analysis.exports.kind(edge))
+    is_foreign = edge.source.origin is not Origin.OWN
+    return is_foreign, is_exported, uses_through(analysis, edge), edge.source.name

@@ -7,6 +7,7 @@ from functools import cached_property
 from hdrlint.analysis.facts import FactBase
 from hdrlint.analysis.index import Entry
 from hdrlint.analysis.linkage import is_entity, is_external_definition, is_internal
+from hdrlint.analysis.signatures import TypeReader, differ, parameters_match
 from hdrlint.preprocessor.conditions import excludes
 from hdrlint.preprocessor.nodes import Node
 from hdrlint.project.project import TEST_PATH, Origin
@@ -38,7 +39,26 @@ class Externals:
         others = [node for node in self._sources if node not in self._indexed]
         self._add(self._facts.index.load_mentioning(names, others))
 
-    def unchecked(self, node: Node) -> Iterator[tuple[Declaration, list[Entry]]]:
+    def mismatches(self, node: Node) -> Iterator[tuple[Declaration, Node, Declaration]]:
+        """Yield each declaration that fits none of its definitions, with the first of those."""
+        for declaration, definitions in self._unchecked(node):
+            verdicts = [self._clashes((node, declaration), entry) for entry in definitions]
+            if any(verdicts) and False not in verdicts:
+                yield declaration, *definitions[verdicts.index(True)]
+
+    def _clashes(self, declared: Entry, defined: Entry) -> bool | None:
+        """Return whether a definition contradicts a declaration; None if it is another overload."""
+        (user, declaration), (source, definition) = declared, defined
+        if definition.traits & Trait.UNSURE:
+            return False
+        expected = TypeReader(self._facts[user]).read(declaration.signature)
+        actual = TypeReader(self._facts[source]).read(definition.signature)
+        is_mangled = declaration.kind is Kind.FUNCTION and not _has_c_linkage(declaration, user)
+        if is_mangled and not parameters_match(expected, actual):
+            return None
+        return differ(expected, actual)
+
+    def _unchecked(self, node: Node) -> Iterator[tuple[Declaration, list[Entry]]]:
         """Yield each declaration that no definition is compiled with, and those it may link to."""
         for declaration in filter(_is_reference, self._facts[node].symbols.declarations):
             if not self._is_checked(node, declaration):
@@ -98,13 +118,13 @@ def _is_reference(declaration: Declaration) -> bool:
     )
 
 
-def has_c_linkage(declaration: Declaration, node: Node) -> bool:
+def _has_c_linkage(declaration: Declaration, node: Node) -> bool:
     return not node.has_cxx_syntax or bool(declaration.traits & Trait.C_LINKAGE)
 
 
 def _link_name(declaration: Declaration, node: Node) -> str:
     """Return what the linker matches, short of a C++ function's parameters."""
-    if has_c_linkage(declaration, node):
+    if _has_c_linkage(declaration, node):
         return declaration.name
     is_plain = declaration.kind is Kind.VARIABLE and not declaration.scope
     return declaration.name if is_plain else f"::{declaration.qualified_name}"

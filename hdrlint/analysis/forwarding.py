@@ -1,12 +1,16 @@
 """When a forward declaration could take the place of an include."""
 
+from collections.abc import Sequence
+
 from hdrlint.analysis.analysis import AnalysedFile
 from hdrlint.analysis.needs import Need
+from hdrlint.preprocessor.lexer import is_name, tokenize
 from hdrlint.preprocessor.nodes import Edge
 from hdrlint.project.project import Origin
-from hdrlint.symbols.records import Declaration, Form, Kind, Trait
+from hdrlint.symbols.records import Declaration, Form, Kind, Symbols, Trait
 
 _NOT_DECLARABLE = Trait.TEMPLATE | Trait.NESTED | Trait.UNNAMED_NAMESPACE | Trait.GENERATED
+_BEFORE_DECLARED_NAME = frozenset({"*", "&", "&&", "const", ">", ">>"})
 
 
 def forward_declarations(file: AnalysedFile, edge: Edge) -> list[str]:
@@ -23,9 +27,32 @@ def forward_declarations(file: AnalysedFile, edge: Edge) -> list[str]:
         return []
     if any(want.providers & provided for want in file.facts.implied_wants):
         return []
-    inline = any(d.traits & Trait.INLINE for d in analysis.facts[target].symbols.declarations
-                 if d.kind is Kind.NAMESPACE)  # fmt: skip
-    return [] if inline else list(dict.fromkeys(_line(d) for d in classes if d))
+    found = [declaration for declaration in classes if declaration]
+    homes = {node for need in needs for node, _ in need.entries}
+    if any(_has_inline_namespace(analysis.facts[home].symbols) for home in homes):
+        return []
+    tokens = tokenize(analysis.project.sources.text(file.node.path))
+    if _are_handled(tokens, {declaration.name for declaration in found}):
+        return []
+    return list(dict.fromkeys(map(_line, found)))
+
+
+def _has_inline_namespace(symbols: Symbols) -> bool:
+    """Scopes leave those out, so a declaration would land in the wrong namespace."""
+    return any(d.kind is Kind.NAMESPACE and d.traits & Trait.INLINE for d in symbols.declarations)
+
+
+def _are_handled(tokens: Sequence[str], classes: set[str]) -> bool:
+    """Whether code does anything with a pointer or reference to a class, besides declaring it.
+
+    `delete p`, `++p`, `a = b` and a conversion to a base all need the class without naming it.
+    """
+    declared = set()
+    for start in (index for index, token in enumerate(tokens) if token in classes):
+        after = range(start + 1, len(tokens))
+        declared.add(next((n for n in after if tokens[n] not in _BEFORE_DECLARED_NAME), start))
+    handles = {tokens[index] for index in declared if is_name(tokens[index])} - classes
+    return any(token in handles and index not in declared for index, token in enumerate(tokens))
 
 
 def _declarable(need: Need, file: AnalysedFile) -> Declaration | None:

@@ -1,8 +1,10 @@
 """Which platforms have a header, and which code is meant for only some of them."""
 
 from collections.abc import Iterable
+from posixpath import splitext
 from typing import get_args
 
+from hdrlint import stdlib
 from hdrlint.preprocessor.conditions import Condition, excludes, implies_any
 from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.project.flags import parse_standard
@@ -41,17 +43,31 @@ def may_name_platform(condition: Condition) -> bool:
 
 def is_platform_specific(node: Node) -> bool:
     """Whether a file's path names a platform, or only such code includes it."""
-    pending, seen = [node], {node}
+    pending, seen, is_chosen = [node], {node}, False
     for current in pending:
         if current.platform or _refuses_other_platforms(current):
+            is_chosen = True
             continue
-        if not current.includers:
+        users = _users(current)
+        if not users:
             return False
-        for edge in current.includers:
-            if not may_name_platform(edge.include.condition) and edge.source not in seen:
+        for edge in users:
+            if may_name_platform(edge.include.condition):
+                is_chosen = True
+            elif edge.source not in seen:
                 seen.add(edge.source)
                 pending.append(edge.source)
-    return True
+    return is_chosen
+
+
+def _users(node: Node) -> list[Edge]:
+    """Return the includes that decide where a file is built. A source goes with its own header."""
+    stem = splitext(node.name)[0]
+    own = [edge.target for edge in node.edges if splitext(edge.target.name)[0] == stem]
+    header = own[0] if own and not node.is_header and not node.includers else node
+    return [edge for edge in header.includers if splitext(edge.source.name)[0] != stem] or [
+        edge for edge in node.includers if edge.source is not node
+    ]
 
 
 def _refuses_other_platforms(node: Node) -> bool:
@@ -78,7 +94,20 @@ def standard_year(node: Node) -> int:
     return standard[1] if standard and standard[0] == (node.language is Language.CXX) else 0
 
 
-def first_standard(header: Node, user: Node) -> int:
+def newer_standard(edge: Edge) -> str:
+    """Return how a header is too new for the file that includes it, or ""."""
+    user = edge.source
+    year, since = standard_year(user), _first_standard(edge.target, user)
+    # Compilers offer C99's headers in every mode, and C90 projects count on it.
+    if not year or since <= max(year, 1999) or edge.condition:
+        return ""
+    if user.is_header and all(includer.condition for includer in user.includers):
+        return ""  # it is for those of the project's users who have the newer standard
+    language = "C++" if user.language is Language.CXX else "C"
+    return f"is new in {language}{since % 100}, and this file is {language}{year % 100:02}"
+
+
+def _first_standard(header: Node, user: Node) -> int:
     """Return the year of the first standard of the user's language that has a header, or 0."""
     if header.system is None:
         return 0
@@ -92,5 +121,10 @@ def deprecation(header: Node, user: Node) -> str:
         return ""
     if system.deprecated_since and user.language is not Language.CXX:
         return ""
+    successor = stdlib.header(system.replacement) if system.replacement else None
+    if successor and successor.family == "c++" and not user.has_cxx_syntax:
+        return ""  # to C, <algo.h> is some library's header
+    if user.platform == "windows" and "windows" in system.platforms and not system.deprecated_since:
+        return ""  # what POSIX has dropped, Windows may still need
     year = standard_year(user)
     return "" if year and year < system.deprecated_since else system.deprecation

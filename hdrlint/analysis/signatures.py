@@ -11,7 +11,7 @@ from hdrlint import stdlib
 from hdrlint.analysis.facts import Facts
 from hdrlint.preprocessor.lexer import is_name
 from hdrlint.symbols import keywords
-from hdrlint.symbols.records import Kind
+from hdrlint.symbols.records import Declaration, Kind, Trait
 from hdrlint.symbols.stream import UnbalancedError, find_closer
 
 # A function is a tuple of its parameters' types, or None if they are not stated.
@@ -20,6 +20,19 @@ Type = tuple["str | tuple[Type, ...] | None", ...]
 _UNKNOWN: Type = ("?",)
 _DEEPEST = 16
 _WORDS = keywords.CXX
+# What each standard typedef is on some platform or other.
+_STANDARD_TYPES = {
+    "int8_t": "signed char|char",
+    "uint8_t": "unsigned char",
+    "int16_t": "short|int",
+    "uint16_t": "unsigned short|unsigned int",
+    "int32_t": "int|long",
+    "uint32_t": "unsigned int|unsigned long",
+    "int64_t": "long|long long",
+    "uint64_t": "unsigned long|unsigned long long",
+    **dict.fromkeys(("ptrdiff_t", "intptr_t", "ssize_t"), "int|long|long long"),
+    **dict.fromkeys(("size_t", "uintptr_t"), "unsigned int|unsigned long|unsigned long long"),
+}
 
 
 def differ(one: Type, other: Type) -> bool:
@@ -39,7 +52,7 @@ def differ(one: Type, other: Type) -> bool:
 
 def parameters_match(one: Type, other: Type) -> bool:
     """Whether two C++ functions are surely the same overload."""
-    return one[0] == other[0] and "?" not in repr(one[0])
+    return one[0] == other[0] and not {"?", "|"}.intersection(repr(one[0]))
 
 
 def readable(signature: str) -> str:
@@ -54,9 +67,10 @@ def readable(signature: str) -> str:
 def _may_be_same(a: str, b: str) -> bool:
     if a[0] == b[0] == "[":
         return "[]" in (a, b)
+    ours, theirs = set(a.split("|")), set(b.split("|"))
     if "enum" in (a, b):
-        return {a, b} <= {"enum", "int", "unsigned int"}
-    return False
+        return not (ours | theirs).isdisjoint(("int", "unsigned int"))
+    return not ours.isdisjoint(theirs)
 
 
 class TypeReader:
@@ -81,14 +95,7 @@ class TypeReader:
                 index = find_closer(tokens, index + 1)
             elif token in _WORDS.tags:
                 index += 1
-                tag = "".join(tokens[index : index + 1])
-                named = (
-                    ("enum",)
-                    if token == "enum"
-                    else (f"struct {tag}",)
-                    if tag != "{}"
-                    else _UNKNOWN
-                )
+                named = _tagged(token, "".join(tokens[index : index + 1]))
             elif token in _WORDS.types:
                 words.append(token)
             elif token not in _WORDS.specifiers:
@@ -111,8 +118,10 @@ class TypeReader:
         aliases = [d for d in declarations if d.kind is Kind.ALIAS]
         if len({alias.signature for alias in aliases}) == 1 and not aliases[0].condition:
             return self._type(aliases[0].signature.split(), depth + 1)
-        is_class = self._cxx and any(d.kind is Kind.FORWARD for d in declarations)
-        if is_class and not aliases and not stdlib.lookup(name):
+        if name in _STANDARD_TYPES and not declarations:
+            return (_STANDARD_TYPES[name],)
+        is_class = self._cxx and declarations and all(map(_is_class, declarations))
+        if is_class and not stdlib.lookup(name):
             return (f"struct {name}",)
         return _UNKNOWN
 
@@ -175,6 +184,16 @@ def _adjusted(parameter: Type) -> Type:
     if isinstance(first, str):
         return ("*", *parameter[1:]) if first[0] == "[" else parameter
     return ("*", *parameter)
+
+
+def _is_class(declaration: Declaration) -> bool:
+    return declaration.kind in (Kind.CLASS, Kind.FORWARD) and not declaration.traits & Trait.ENUM
+
+
+def _tagged(keyword: str, tag: str) -> Type:
+    if keyword == "enum":
+        return ("enum",)
+    return _UNKNOWN if tag == "{}" else (f"struct {tag}",)
 
 
 def _built_in(words: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""`hdrlint rule [NAME]`."""
+"""`hdrlint rule [NAME]`: the list of rules, one's manual page, or for ALL the whole reference."""
 
 import sys
 from argparse import Namespace
@@ -8,7 +8,7 @@ from hdrlint.engine.rule import all_rules
 from hdrlint.errors import UserError, did_you_mean
 from hdrlint.project.config import Config
 from hdrlint.report import terminal
-from hdrlint.report.manual import rule_page
+from hdrlint.report.manual import rule_page, rule_reference
 from hdrlint.report.model import Span
 
 
@@ -16,6 +16,8 @@ def run(options: Namespace) -> int:
     rules = all_rules()
     if options.name is None:
         terminal.write(_listing(), sys.stdout)
+    elif options.name == "ALL":
+        sys.stdout.write(rule_reference())
     elif options.name not in rules:
         raise UserError(f"unknown rule `{options.name}`{did_you_mean(options.name, rules)}")
     elif terminal.wants_colour(sys.stdout):

@@ -49,7 +49,7 @@ def render(plan: "Plan", with_removals: bool) -> dict[str, bytes]:
     for addition in plan.additions:
         additions[addition.edge.source].append(addition)
     reshaped = additions.keys() | {edge.source for edge in plan.removals}
-    guards = GuardWriter(analysis.guards)
+    guards = GuardWriter(analysis.guards, analysis.project.sources)
     for intent in plan.rewrites:
         if isinstance(intent, SetGuard):
             guards.write(intent, documents[intent.file])
@@ -159,10 +159,13 @@ def _group(edge: Edge, intent: SortIncludes) -> str:
 def _unsuppress(intent: RemoveSuppression, document: Document) -> None:
     line = intent.annotation.line
     if kept := [name for name in listed_names(intent.annotation) if name not in intent.rules]:
-        document[line] = document[line].replace(intent.annotation.argument, ", ".join(kept), 1)
+        listed = f"[{intent.annotation.argument}]"
+        document[line] = document[line].replace(listed, f"[{', '.join(kept)}]", 1)
         return
-    whole = rf"[ \t]*(?://+\s*{_SUPPRESSION}.*|/\*+\s*{_SUPPRESSION}.*?\*/)"
+    # The reason goes with it, unless another tool is spoken to in the same comment.
+    alone = rf"{_SUPPRESSION}(?!.*(?:NOLINT|IWYU pragma|hdrlint:))"
+    whole = rf"[ \t]*(?://+\s*{alone}.*|/\*+\s*{alone}.*?\*/)"
     text, count = re.subn(whole, "", document[line], count=1)
-    document[line] = text if count else re.sub(rf"{_SUPPRESSION} ?", "", text, count=1)
+    document[line] = text if count else re.sub(rf" ?{_SUPPRESSION}", "", text, count=1)
     if count and document.is_blank(line):
         document.delete([line])

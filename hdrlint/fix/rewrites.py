@@ -46,9 +46,9 @@ def _guard_hazard(intent: SetGuard, analysis: Analysis) -> str:
         return "the code outside the guard may be meant to repeat"
     if len(guards.owners.get(guard.tested, ())) > 1:
         return "the header that the shared guard was hiding will be compiled"
-    for name in (guard.tested, guard.defined):
-        if guards.is_mentioned_elsewhere(name, node) or guards.is_defined_elsewhere(name, node):
-            return f"another file refers to `{name}`"
+    for name in (guard.tested, guard.defined, intent.name):
+        if guards.is_referred_to(name, node):
+            return f"other code refers to `{name}`"
     if guard.fault is GuardFault.NONE and analysis.publicity.is_public(node):
         return "public header: code outside the project may test its guard"
     return ""

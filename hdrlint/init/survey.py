@@ -115,12 +115,12 @@ def _tests_for(node: Node, target: str) -> bool:
 
 def guard_style(session: Session) -> str:
     """Return the style that nearly all headers would pass `guard-style` with, or ""."""
-    guarded = [n.outline for n in session.files if n.is_header and n.outline.is_guarded]
+    guarded = [n for n in session.files if n.is_header and n.outline.is_guarded]
     style = session.analysis.guards.style
     if style == "pragma-once":
-        conforming = sum(outline.once_line > 0 for outline in guarded)
+        conforming = sum(node.outline.once_line > 0 for node in guarded)
     else:
-        conforming = sum(not is_reserved(o.guard.tested) for o in guarded if o.guard)
+        conforming = sum(not is_reserved(g.tested, n) for n in guarded if (g := n.outline.guard))
     return style if guarded and conforming >= _HABIT_SHARE * len(guarded) else ""
 
 

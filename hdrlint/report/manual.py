@@ -5,6 +5,14 @@ import re
 from hdrlint.engine.rule import Rule, all_rules
 from hdrlint.project.config import Config
 
+_PREFACE = """\
+# Rules
+
+`hdrlint rule NAME` prints one of these pages. They are the docstrings in `rules/`, and
+`hdrlint rule ALL > docs/rules.md` writes this file. In an example, the first line of each block
+names its file, and the good files replace the bad ones of the same name.
+"""
+
 
 def rule_page(rule: Rule) -> str:
     state = "on by default" if rule.is_default(Config()) else "off until configured or selected"
@@ -19,4 +27,4 @@ def rule_reference() -> str:
     rules = all_rules().values()
     rows = "".join(f"| [`{rule.name}`](#{rule.name}) | {rule.summary} |\n" for rule in rules)
     pages = "\n".join(re.sub(r"(?m)^(#+ )", r"#\1", rule_page(rule)) for rule in rules)
-    return f"# Rules\n\n| Rule | Reports |\n|---|---|\n{rows}\n{pages}"
+    return f"{_PREFACE}\n| Rule | Reports |\n|---|---|\n{rows}\n{pages}"

@@ -1,0 +1,55 @@
+"""Who may include a private header."""
+
+import os
+import re
+
+from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.analysis.sharing import stem
+from hdrlint.preprocessor.nodes import Edge, Node
+
+
+def trespasses(file: AnalysedFile, edge: Edge) -> bool:
+    """Whether an include names a private header from outside that header's own library."""
+    target, marks = edge.target, file.facts.marks
+    if not file.analysis.exports.is_private(target):
+        return False
+    if edge.include.line in marks.exported | marks.kept:
+        return False
+    if target.system:
+        return not edge.condition and not _has_own_copy(file, target)
+    return not _is_insider(file, target) and not _is_friend(file, target)
+
+
+def _has_own_copy(file: AnalysedFile, header: Node) -> bool:
+    """Whether `<bits/...>` may be the project's own, as in a C library."""
+    files = file.analysis.graph.files.values()
+    return any(f"/{node.name}".endswith(f"/{header.name}") for node in files)
+
+
+def _is_insider(file: AnalysedFile, private: Node) -> bool:
+    """Whether a file is the header's facade, a part of that, or implements or tests either."""
+    node, analysis = file.node, file.analysis
+    facades = analysis.exports.public_headers(private)
+    subject = re.sub(r"[_-](?:unit)?tests?$", "", stem(node))
+    if analysis.exports.is_private(node) or subject == stem(private):
+        return True
+    if any(edge.target in (private, *facades) for edge in file.own_headers):
+        return True
+    if facades:
+        return any(analysis.graph.reach.maybe(facade) & node.bit for facade in facades)
+    # A pragma that names a header that is not there was written for some other tree.
+    is_stale = bool(analysis.facts[private].marks.public_header)
+    return is_stale or node.is_header or os.path.dirname(node.path) == os.path.dirname(private.path)
+
+
+def _is_friend(file: AnalysedFile, private: Node) -> bool:
+    names = [file.node.name, *(edge.include.name for edge in file.node.includers)]
+    friends = file.analysis.facts[private].marks.friends
+    return any(_matches(friend, name) for friend in friends for name in names)
+
+
+def _matches(pattern: str, name: str) -> bool:
+    try:
+        return bool(re.fullmatch(pattern, name))
+    except re.error:
+        return pattern == name

@@ -1,0 +1,79 @@
+"""Comments that hide findings, and the rule that finds the stale ones."""
+
+import pytest
+from marked import assert_reports_marks, fix, projects
+
+STATIC = "static int hits;"
+
+
+@pytest.mark.parametrize(
+    ("code", "is_hidden"),
+    [
+        (f"{STATIC} // hdrlint: ignore[internal-linkage] one per file", True),
+        (f"{STATIC} /* hdrlint: ignore[keyword-macro, internal-linkage] */", True),
+        (f"{STATIC} // hdrlint: ignore[ALL]", True),
+        (f"// hdrlint: ignore[internal-linkage]\n{STATIC}", True),
+        (f"{STATIC}\n\n// hdrlint: ignore-file[internal-linkage]", True),
+        (f"{STATIC} // NOLINT", True),
+        (f"{STATIC} // NOLINT(internal-linkage)", True),
+        (f"{STATIC} // NOLINT(build/namespaces)", True),
+        (f"{STATIC} // NOLINT(bugprone-*, cert-*)", True),
+        (f"// NOLINTNEXTLINE\n{STATIC}", True),
+        (f"// NOLINTBEGIN(cert-dcl59-cpp)\n\n{STATIC}\n// NOLINTEND(cert-dcl59-cpp)", True),
+        (f"{STATIC} // hdrlint: ignore[keyword-macro]", False),
+        (f"// hdrlint: ignore[internal-linkage]\n\n{STATIC}", False),
+        (f"int f(void); // hdrlint: ignore[internal-linkage]\n{STATIC}", False),
+        (f"{STATIC} // NOLINT(runtime/int)", False),
+        (f"{STATIC} // NOLINTNEXTLINE", False),
+        (f"// NOLINTBEGIN\n// NOLINTEND\n{STATIC}", False),
+        ('static char *note = "// NOLINT";', False),
+    ],
+)
+def test_forms(tree, code, is_hidden):
+    tree.write({"a.h": f"#pragma once\n{code}\n"})
+    assert len(tree.findings("--select", "internal-linkage")) == (0 if is_hidden else 1)
+
+
+@pytest.mark.parametrize(
+    "comment", ["hdrlint: ignore[missing-guard]", "hdrlint: ignore-file[missing-guard]"]
+)
+def test_a_finding_about_the_whole_file_can_be_hidden(tree, comment):
+    assert tree.write({"a.h": f"// Copyright\n\n// {comment}\nint f(void);\n"}).places() == []
+
+
+@projects(
+    comments="""
+    == a.h
+    #pragma once
+    static int used; // hdrlint: ignore[internal-linkage]
+    extern int stale; /*!*/ // hdrlint: ignore[internal-linkage]
+    extern int misspelt; /*!*/ // hdrlint: ignore[internal-linkgae]
+    extern int not_selected; // hdrlint: ignore[keyword-macro]
+    extern int for_another_tool; // NOLINT
+    == b.h
+    /*!*/ // hdrlint: ignore-file[internal-linkage]
+    """
+)
+def test_unused_suppression(tree, text):
+    assert_reports_marks(tree, "unused-suppression,internal-linkage", text)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("int f(); // hdrlint: ignore[keyword-macro] why", "int f();"),
+        ("int f(); /* hdrlint: ignore[keyword-macro] why */ int g();", "int f(); int g();"),
+        ("// hdrlint: ignore[keyword-macro]\nint f();", "int f();"),
+        ("int f(); // see g; hdrlint: ignore[keyword-macro]", "int f(); // see g;"),
+        ("int f(); // hdrlint: ignore[keyword-macro] NOLINT(x)", "int f(); // NOLINT(x)"),
+        ("/* hdrlint: ignore[keyword-macro] a\n b */\nint f();", "/* a\n b */\nint f();"),
+        (
+            f"{STATIC} // hdrlint: ignore[keyword-macro, internal-linkage] why",
+            f"{STATIC} // hdrlint: ignore[internal-linkage] why",
+        ),
+    ],
+)
+def test_stale_suppression_is_removed(tree, before, after):
+    rules = "unused-suppression,keyword-macro,internal-linkage"
+    fix(tree, rules, f"== a.h\n#pragma once\n{before}\n")
+    assert tree.read("a.h") == f"#pragma once\n{after}\n"
