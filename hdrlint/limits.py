@@ -11,8 +11,12 @@ MACRO_TOKENS_IN_FILE = 8_000_000
 LOOK_AHEAD_TOKENS = 20_000_000
 LOOK_AHEAD_PER_BYTE = 32
 
+# Enough for the deepest recursion that the bounds above allow. Python's default is not.
+STACK_FRAMES = 4_000
+
 # Bounds on one translation unit, for the commands that preprocess it.
 INCLUDE_DEPTH = 200
 INCLUDES_FOLLOWED = 500_000
+OUTPUT_BYTES = 256 * 1024 * 1024
 COMPILER_QUESTIONS = 2_000
 COMPILER_SECONDS = 60

@@ -110,6 +110,12 @@ def test_a_cut_saves_only_what_comes_by_no_other_route(tree):
     assert (cart["sources"], cart["rebuild"]) == (2, costs["total"])
 
 
+def test_a_suppressed_cut_is_not_marked(tree):
+    line = '#include "lib/spare.h" // hdrlint: ignore[unused-include]\nint one;\n'
+    cuts = as_json(tree.write(SHOP | {"one.c": line}), "cost", "one.c")["cuts"]
+    assert [(cut["path"], cut["remedy"]) for cut in cuts] == [("one.c", None)]
+
+
 def test_a_cycle_is_no_second_route(tree):
     cuts = as_json(tree.write(LOOP), "cost")["cuts"]
     assert [(cut["path"], cut["saving"]) for cut in cuts] == [("main.c", 15), ("a.h", 8)]

@@ -2,12 +2,10 @@
 
 import os
 import re
-import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
-from hdrlint.cli.output import emit
-from hdrlint.cli.translating import open_compiler, open_project, report_problems
+from hdrlint.cli.translating import emit_bytes, open_compiler, open_project, report_problems
 from hdrlint.errors import UserError
 from hdrlint.preprocessor.configuration import Configurations
 from hdrlint.preprocessor.search import Search
@@ -31,8 +29,8 @@ def run(options: Namespace) -> int:
             code = max(code, report_problems(survey.problems, quotable=project.root))
             if all(problem.severity != "fatal" for problem in survey.problems):
                 files = [f.spelled for f, system in survey.opened if options.system or not system]
-                rules.append((_rule(source, files), ""))
-    emit(rules, options.output_file, project.root, sys.stdout)
+                rules.append(_rule(source, files))
+    emit_bytes(os.fsencode("".join(rules)), options.output_file, project.root)
     return code
 
 

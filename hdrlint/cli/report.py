@@ -18,7 +18,7 @@ def run(options: Namespace) -> int:
     with terminal.ProgressBar() as progress, open_compiler(options) as compiler:
         result = check(make_request(options, options.paths), progress)
         verdicts = plan_fixes(result, result.findings).verdicts
-        page = render(result, verdicts, measure(result, compiler)).encode()
+        page = render(result, verdicts, measure(result.session, compiler)).encode()
         result.session.close()
     if options.output_file == "-":
         sys.stdout.buffer.write(page)

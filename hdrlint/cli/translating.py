@@ -1,10 +1,12 @@
 """What the commands that preprocess have in common."""
 
 import os
+import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from hdrlint.cli.output import write_file
 from hdrlint.cli.request import make_request
 from hdrlint.engine.rule import all_rules
 from hdrlint.errors import UserError
@@ -63,6 +65,16 @@ def open_compiler(options: Namespace) -> Iterator[Compiler]:
         cache.store("answers", name, b"", compiler.answers)
         cache.save([name])
     cache.close()
+
+
+def emit_bytes(data: bytes, path: str | None, root: str) -> None:
+    """Write what a program will read. Only a terminal gets it decoded, and made safe to show."""
+    if path:
+        write_file(path, data, root)
+    elif sys.stdout.isatty():
+        terminal.write([(data.decode(errors="replace"), "")], sys.stdout)
+    else:
+        sys.stdout.buffer.write(data)
 
 
 def report_problems(problems: Sequence[Problem], quotable: str | None) -> int:

@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
 from hdrlint.analysis.forwarding import forward_declarations
-from hdrlint.engine import Diagnostic, Result
-from hdrlint.engine.intents import RemoveInclude
+from hdrlint.engine import Session
+from hdrlint.engine.rule import all_rules
+from hdrlint.engine.suppressions import Suppressions
 from hdrlint.explain.dominance import Dominance, Place, closure
 from hdrlint.explain.units import Units
 from hdrlint.preprocessor.compiler import Compiler
@@ -17,8 +18,6 @@ from hdrlint.preprocessor.survey import Visit
 from hdrlint.project.project import Origin
 from hdrlint.project.source import display
 
-# The rules whose findings say that an include can go.
-CUTTING_RULES = ("unused-include", "leaked-include")
 _PRECOMPILED_SHARE = 0.5  # of the sources, which a candidate must reach
 _PRECOMPILED_GAIN = 0.01  # of the build, which it must add to those before it
 
@@ -69,10 +68,9 @@ class Costs(Struct, frozen=True):
     notes: list[str]
 
 
-def measure(result: Result, compiler: Compiler) -> Costs:
-    """Measure the build of a project. Its findings mark the cuts that a fix can make."""
-    units = Units(result.session, compiler)
-    tally = _Tally(result)
+def measure(session: Session, compiler: Compiler) -> Costs:
+    units = Units(session, compiler)
+    tally = _Tally(session)
     for root in units:
         tally.add(root)
     total = sum(source.size for source in tally.sources)
@@ -80,18 +78,18 @@ def measure(result: Result, compiler: Compiler) -> Costs:
         total,
         sorted(tally.sources, key=lambda source: (-source.size, source.path)),
         sorted(tally.headers(), key=lambda header: (-header.size * header.sources, header.path)),
-        sorted(tally.cuts(result.findings), key=lambda cut: (-cut.saving, cut.path, cut.line)),
+        sorted(tally.cuts(), key=lambda cut: (-cut.saving, cut.path, cut.line)),
         list(tally.precompiled(total)),
         units.notes,
     )
 
 
 class _Tally:
-    def __init__(self, result: Result) -> None:
+    def __init__(self, session: Session) -> None:
         self.sources: list[SourceCost] = []
-        self._graph = result.session.graph
-        self._analysis = result.session.analysis
-        self._selected = {node.path for node in result.session.files}
+        self._graph = session.graph
+        self._session = session
+        self._selected = {node.path for node in session.files}
         self._first: dict[str, Visit] = {}
         self._reached: Counter[str] = Counter()
         self._compiled: Counter[str] = Counter()
@@ -148,22 +146,14 @@ class _Tally:
                 self._rebuild[path],
             )
 
-    def cuts(self, findings: Sequence[Diagnostic]) -> Iterator[Cut]:
-        remedies = {
-            finding.intent.edge: finding.rule
-            for finding in findings
-            if isinstance(finding.intent, RemoveInclude) and finding.rule in CUTTING_RULES
-        }
+    def cuts(self) -> Iterator[Cut]:
+        self._session.analysis.index.load(self._edges[place].source for place in self._savings)
         for (path, line), savings in self._savings.items():
             edge = self._edges[path, line]
             header = display(edge.include.spelling)
-            remedy = remedies.get(edge) or ("forward-declarable" if self._declares(edge) else None)
-            yield Cut(path, line, header, savings.total(), len(savings), remedy)
-
-    def _declares(self, edge: Edge) -> bool:
-        """Whether forward declarations would do. That rule is off by default, so it is no guide."""
-        file = self._analysis.file(edge.source)
-        return file.is_header and bool(forward_declarations(file, edge))
+            yield Cut(
+                path, line, header, savings.total(), len(savings), _remedy(self._session, edge)
+            )
 
     def precompiled(self, total: int) -> Iterator[Candidate]:
         """Choose greedily among widely used headers. Other people's seldom change, so suit best."""
@@ -187,3 +177,15 @@ class _Tally:
         ):
             yield Candidate(self._spellings[best], self._reached[best], saving)
             covered.update(pulled.pop(best))
+
+
+def _remedy(session: Session, edge: Edge) -> str | None:
+    """Return the rule whose fix takes an include out, unless a comment tells it to keep quiet."""
+    file = session.analysis.file(edge.source)
+    if edge in file.idle_includes:
+        name = "leaked-include" if any(x.edge is edge for x in file.leaks) else "unused-include"
+    elif file.is_header and forward_declarations(file, edge):
+        name = "forward-declarable"
+    else:
+        return None
+    return None if Suppressions(file.outline).hides(all_rules()[name], edge.include.line) else name

@@ -84,6 +84,7 @@ class Compiler:
         self.command = command
         # By the dialect's arguments and version, then by the question. A cache may fill it in.
         self.answers: dict[str, dict[str, str]] = {}
+        self._asked = 0
         self._dialects: dict[tuple[str, ...], Dialect] = {}
 
     def dialect(self, language: str, std: str, flags: Sequence[str]) -> Dialect:
@@ -105,7 +106,8 @@ class Compiler:
         )
         question = f"{operator}({operand})"
         if question not in known:
-            if len(known) >= limits.COMPILER_QUESTIONS:
+            self._asked += 1
+            if self._asked > limits.COMPILER_QUESTIONS:
                 raise UnreadableError(
                     f"more than the limit of {limits.COMPILER_QUESTIONS:,} compiler queries"
                 )

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from hdrlint import limits
+from hdrlint.errors import UnreadableError
 from hdrlint.preprocessor.builtin_macros import (
     ExpansionError,
     StrictExpander,
@@ -30,6 +32,7 @@ class _Pen:
         self._markers = markers
         self._parts: list[str] = []
         self._line = 0
+        self._size = 0
 
     def mark(self, frame: Frame, line: int, flag: str = "") -> None:
         self.verbatim(f"# {line} {quoted(frame.name)}{flag}{_SYSTEM_FLAGS[frame.system]}")
@@ -53,6 +56,9 @@ class _Pen:
 
     def put(self, token: str, may_paste: bool) -> None:
         """Add a token, apart from the one before it if they would read as something else."""
+        self._size += len(token)
+        if self._size > limits.OUTPUT_BYTES:
+            raise UnreadableError(f"it grows past the limit of {limits.OUTPUT_BYTES >> 20} MiB")
         last = self._parts[-1] if self._parts else SPACE
         is_after_space = not last.strip(SPACE)
         if token == SPACE and is_after_space:

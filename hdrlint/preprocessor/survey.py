@@ -129,7 +129,7 @@ class Survey(Translation):
         return self._measures or bool(is_system)
 
     def on_code(self, frame: Frame, start: int, end: int) -> None:
-        if self._measures and not self.is_discarding:
+        if self._measures and end - start > 1 and not self.is_discarding:
             self._recording.size += expanded_size(frame.listing.text.code[start:end], self.macros)
 
     def on_enter(self, frame: Frame) -> None:
