@@ -83,6 +83,8 @@ class Lookup:
         first, *rest = written.split("::")
         if not first:
             view, first, rest = self.view(""), rest[0], rest[1:]
+            if not rest:
+                return self.find(first, view)
         if first == "std":
             return Result("::".join([first, *rest]))
         entries = self._unqualified(first, view)

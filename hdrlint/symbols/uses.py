@@ -62,7 +62,9 @@ class Walker:
         }
         self._handlers |= dict.fromkeys(("__attribute__", "__declspec"), self._attribute)
         self._attribute_names: set[int] = set()
+        self._scope = ""
         if dialect.cxx:
+            self._handlers["::"] = self._qualified_name
             self._handlers |= dict.fromkeys(_LANGUAGE_SUPPORT, self._language_support)
             self._handlers |= {"using": self._using, "new": self._new, "auto": self._auto}
             self._handlers |= {"for": self._for, "namespace": self._namespace_alias}
@@ -100,6 +102,7 @@ class Walker:
         """Record the uses in a range of tokens. This is the hot loop: most tokens stop at once."""
         inert, local, handlers = self._inert, self._locals, self._handlers
         seen = self._seen[scope, bool(self.owner)]
+        self._scope = scope
         for index, token in enumerate(self._tokens[start:end], start):
             if token in inert or token in local or token in seen:
                 continue
@@ -127,7 +130,6 @@ class Walker:
         if index in self._attribute_names or (before == "[" and tokens[index - 2] == "["):
             return False
         if before == "::" or after == "::":
-            self._qualified_name(index, before, scope)
             return False
         if before in self._dialect.tags or before == "typename":
             self._tag(index, scope, in_parameters)
@@ -163,20 +165,24 @@ class Walker:
             token = self._tokens[after + 1]
         return Form.POINTER if token == "*" or token == "&" or token == "&&" else Form.PLAIN
 
-    def _qualified_name(self, index: int, before: str, scope: str) -> None:
-        tokens = self._tokens
-        if before == "::":
-            head = tokens[index - 2]
-            if head in self._locals:
-                self._found.mentions.add(tokens[index])
-            if head in (">", ">>") or self.is_identifier(head):
-                return
-            if head == ")" and tokens[index] in ("type", "value", "value_type"):
-                return
-        last = index
+    def _qualified_name(self, colons: int) -> None:
+        """Handle a name at its first `::`, since its parts may look like locals or known names."""
+        tokens, scope = self._tokens, self._scope
+        head, before = tokens[colons - 1], tokens[colons - 2]
+        is_global = not self.is_identifier(head)
+        if before == "::" and not is_global:
+            return
+        if head in self._locals or before == "template":
+            self._found.mentions.add(tokens[colons + 1])
+            return
+        if head in (">", ">>") or (head == ")" and tokens[colons + 1].endswith(("type", "value"))):
+            return
+        index = last = colons + 1 if is_global else colons - 1
+        if not self.is_identifier(tokens[index]):
+            return
         while tokens[last + 1] == "::" and self.is_identifier(tokens[last + 2]):
             last += 2
-        name = "".join(tokens[index - (before == "::") : last + 1])
+        name = "".join(tokens[index - is_global : last + 1])
         if name.startswith("std::"):
             scope = ""
             if name == "std::move" and self._has_second_argument(last + 1):
