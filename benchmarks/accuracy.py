@@ -81,7 +81,12 @@ def _agreed(
 ) -> Iterator[Agreed]:
     for path, each in opinions.items():
         in_file = [finding for finding in findings if finding.path == path]
-        yield from agreed_advice(release, evidence, each, in_file)
+        moved_here = [
+            finding
+            for finding in findings
+            if finding.rule == "leaked-include" and f'only by "{path}"' in finding.message
+        ]
+        yield from agreed_advice(release, evidence, each, in_file, moved_here)
 
 
 def _total(measurements: Sequence[Measurement], database: bool) -> Measurement:

@@ -21,6 +21,7 @@ class Finding(Struct, frozen=True):
     rule: str
     path: str
     line: int
+    message: str = ""
     symbol: str | None = None
     header: str | None = None
     header_path: str | None = None

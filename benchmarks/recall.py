@@ -15,13 +15,18 @@ KINDS = ("removals", "additions")
 
 
 def agreed_advice(
-    release: Release, evidence: Evidence, opinions: Opinions, findings: Sequence[Finding]
+    release: Release,
+    evidence: Evidence,
+    opinions: Opinions,
+    findings: Sequence[Finding],
+    moved_here: Sequence[Finding],
 ) -> Iterator[Agreed]:
-    """For one file, given hdrlint's findings in it."""
+    """For one file, given hdrlint's findings in it and the leaked includes that it moves there."""
     if opinions.include_cleaner and opinions.iwyu:
         both = opinions.include_cleaner, opinions.iwyu
         yield from _removals(release, evidence, opinions.unit, both, findings)
-        yield from _additions(release, evidence, opinions.unit, both, findings)
+        additions = [each for each in findings if each.rule in ADDITION_RULES]
+        yield from _additions(release, evidence, opinions.unit, both, [*additions, *moved_here])
 
 
 def _removals(
@@ -50,9 +55,7 @@ def _additions(
     both: tuple[Advice, Advice],
     findings: Sequence[Finding],
 ) -> Iterator[Agreed]:
-    reported = [
-        header_and_symbol(release, unit, each) for each in findings if each.rule in ADDITION_RULES
-    ]
+    reported = [header_and_symbol(release, unit, each) for each in findings]
     first, second = (advice.additions for advice in both)
     for header in sorted(first.keys() & second.keys()):
         symbols = first[header] | second[header]

@@ -131,11 +131,14 @@ class AnalysedFile:
 
     @cached_property
     def _shared_with_source(self) -> Mask:
-        """Return what a header includes and needs: its own source need not include that again."""
+        """Return what a header's own source need not include again: what the header needs, and
+        what `leaked-include` is about to move there."""
         if not self.has_reliable_uses:
             return self._provided
         mask = self.analysis.exports.provided_by(self.node)
-        for edge in self._idle_finder.named(()):
+        is_public = self.analysis.publicity.is_public(self.node)
+        moving = [] if is_public else [leak.edge for leak in self.leaks]
+        for edge in self._idle_finder.named(()).union(moving):
             mask |= self.analysis.exports.provided_by(edge.target)
         return mask
 

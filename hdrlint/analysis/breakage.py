@@ -285,6 +285,9 @@ class _Trial:
             return f"the options in {node.label}"
         if any(not owners & self.gone for owners in facts.completions):
             return f"the operators, specialisations or member bodies in {node.label}"
+        staying = self.after.maybe(self.node) & ~self.gone
+        if self.leaning.is_called_by_templates(node, staying, self.gone):
+            return f"the overloads in {node.label}"
         return ""
 
     def _may_explain_unknowns(self, node: Node) -> bool:

@@ -220,11 +220,22 @@ class Facts:
         """For each operator, specialisation or out-of-line member: the headers that it is about."""
         found = set()
         for primary, words in completions(self.symbols):
-            owners = mask_of(node for node, _ in self.lookup.visible(primary))
-            for word in words:
-                owners |= mask_of(n for n, d in self.lookup.visible(word) if d.kind is Kind.CLASS)
-            found.add(owners)
+            found.add(
+                mask_of(node for node, _ in self.lookup.visible(primary)) | self.owners(words)
+            )
         return found
+
+    def owners(self, words: Iterable[str]) -> Mask:
+        """Return the headers that define the classes among some words."""
+        entries = (entry for word in words for entry in self.lookup.visible(word))
+        return mask_of(node for node, declaration in entries if declaration.kind is Kind.CLASS)
+
+    @cached_property
+    def open_calls(self) -> set[str]:
+        """Return the names that a header's templates may find, by their arguments, elsewhere."""
+        uses = self.symbols.uses if self.node.has_cxx_syntax else ()
+        calls = {use.name for use in uses if use.form is Form.CALL and use.owner}
+        return calls - self.resolution.members
 
     def _need_wants(self, need: Need) -> Iterator[Want]:
         use = need.use

@@ -131,12 +131,10 @@ class GapFinder:
     def _reached_needs(self) -> Iterator[tuple[Need, Node, Sequence[Edge], bool]]:
         node, reach = self._node, self._graph.reach
         for need in self._facts.resolution.needs:
-            if (
-                need.strength < Strength.SPELLED
-                or (need.providers | need.declarers) & self._at_hand
-            ):
+            if need.strength < Strength.SPELLED or need.declarers & self._at_hand:
                 continue
-            if not self._demands(need):
+            providers = self._proper_providers(need)
+            if providers & self._at_hand or not self._demands(need):
                 continue
             mapped = (
                 self._exports.mappings.symbols.get(need.symbol) if self._exports.mappings else ()
@@ -144,7 +142,7 @@ class GapFinder:
             stand_ins = [self._exports.named(name, node) for name in mapped or ()]
             if mask_of(stand_ins) & self._at_hand:
                 continue
-            route = reach.route(node.edges, self._proper_providers(need))
+            route = reach.route(node.edges, providers)
             if route and route[-1].target.path:
                 if self._has_one_home(need):
                     yield need, next(iter(stand_ins), self._providers.facade(route)), route, True
@@ -154,11 +152,13 @@ class GapFinder:
     def _proper_providers(self, need: Need) -> Mask:
         """Leave out the stand-ins that a project has for a standard name on some platforms,
         unless they are headers that hide the difference."""
-        if need.library is None or need.library.origin != "iso":
+        if not (need.library and need.library.origin == "iso" and (need.entries or need.macros)):
             return need.providers or need.declarers
         standard = self._base.masks.of(need.library.providers)
         stand_ins = self._graph.nodes(need.providers & ~standard)
         facades = mask_of(n for n in stand_ins if self._exports.provided_by(n) & standard)
+        if (facades | standard) & self._at_hand:
+            return need.providers
         return facades or standard & self._facts.reach or need.providers or need.declarers
 
     def _demands(self, need: Need) -> bool:

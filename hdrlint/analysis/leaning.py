@@ -7,6 +7,7 @@ from functools import cached_property
 
 from hdrlint.analysis.exports import Exports
 from hdrlint.analysis.facts import FactBase, Want
+from hdrlint.analysis.unspelled import type_words
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.symbols.records import Kind
 
@@ -24,6 +25,7 @@ class Leaning:
         self._graph = facts.graph
         self._reach = facts.graph.reach
         self._askers: dict[str, Mask] = defaultdict(int)
+        self._callers: dict[str, Mask] = defaultdict(int)
         self._library_leans: dict[Node, list[Want]] = {}
         self._library_leaners: Mask = 0
         self._indexed: Mask = 0
@@ -86,6 +88,20 @@ class Leaning:
                     return name
         return ""
 
+    def is_called_by_templates(self, lender: Node, within: Mask, gone: Mask) -> bool:
+        """Whether a header overloads a function that others call, for a class that stays."""
+        self._index(within)
+        facts = self._facts[lender]
+        for declaration in facts.symbols.declarations:
+            if (
+                declaration.kind is Kind.FUNCTION
+                and self._callers.get(declaration.name, 0) & within
+            ):
+                owners = facts.owners(type_words(declaration.signature.partition("@")[2]))
+                if owners and not owners & gone:
+                    return True
+        return False
+
     def library_leans(self, within: Mask) -> Iterator[tuple[Node, Want]]:
         """Yield the standard names that headers use without including a provider."""
         self._index(within)
@@ -116,6 +132,8 @@ class Leaning:
             facts = self._facts[node]
             for name in facts.unmet | facts.incomplete.keys():
                 self._askers[name] |= node.bit
+            for name in facts.open_calls:
+                self._callers[name] |= node.bit
             if not self.stands_alone(node) and (leans := self._unprovided(node)):
                 self._library_leans[node] = leans
                 self._library_leaners |= node.bit

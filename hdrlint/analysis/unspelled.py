@@ -148,7 +148,8 @@ class Unspelled:
 
     def _follow_types(self, resolution: Resolution, names: Iterable[str]) -> None:
         visible = self._lookup.visible
-        pending = [entry for need in resolution.needs for entry in need.entries]
+        entries = (entry for need in resolution.needs for entry in need.entries)
+        pending = [entry for entry in entries if entry[0] is not self._node or entry[1].members]
         for name in names:
             pending += visible(name.removeprefix("struct "))
         done: set[int] = set()
@@ -177,6 +178,8 @@ class Unspelled:
             names.update(_silent_members(declaration, members))
         if declaration.name in self._constructed:
             names.update(name for name in members if "(" not in members[name])
+        if entry[0] is self._node:  # it spells the types of its own members
+            return []
         return [declaration.name, declaration.signature, *(f"{n} {members[n]}" for n in names)]
 
 

@@ -26,8 +26,6 @@ from hdrlint.project.languages import Language
 from hdrlint.project.platforms import Target, platform_test
 from hdrlint.symbols.records import Kind
 
-_PREDEFINED_TEST = re.compile(r"(?:defined|_[A-Z_]\w*|WIN32|[^A-Za-z_])*")
-
 
 class Addition(Struct, frozen=True, eq=False):
     """An include to be written."""
@@ -115,9 +113,18 @@ class Adder:
             is_safe = is_safe or _is_iso(header)
         if is_safe:
             return shared, ""
-        if len(routes) == 1 and all(map(_PREDEFINED_TEST.fullmatch, route := routes.pop())):
+        if len(routes) == 1 and self._is_fixed_by_build(route := routes.pop(), node):
             return shared + tuple(test for test in route if not implies(given, (test,))), ""
         return shared, f"{header.label} is reached in some configurations only"
+
+    def _is_fixed_by_build(self, condition: Condition, node: Node) -> bool:
+        """Whether a condition means the same everywhere in a file: no header defines its macros."""
+        in_sight = self._reach.maybe(node) | self._analysis.graph.context(node)
+        names = set(re.findall(NAME, " ".join(condition)))
+        is_guess = any(name.startswith("__hdrlint") for name in names)
+        return not is_guess and not any(
+            self._analysis.index.macros.within(n, in_sight) for n in names
+        )
 
     def _is_foreign(self, intent: AddInclude) -> bool:
         """Whether a header, though it is always reached, would look out of place without an `#if`."""

@@ -1,0 +1,378 @@
+"""What keeps an include, and what asks for one. Each example is a source file and its headers."""
+
+import pytest
+
+USAGE_RULES = "unused-include,leaked-include,transitive-include,missing-include"
+COMPILERS = {
+    "main.c": "gcc -std=gnu11 -Werror=implicit-function-declaration",
+    "main.cc": "g++ -std=c++20",
+}
+
+PART = "struct Part { int size; int twice() const { return 2 * size; } };"
+MAKER = "struct Part; Part *make(); Part &last(); Part copy(); void take(Part);"
+
+
+def project(tree, name, source, headers):
+    """Write a source file that includes every header, in order."""
+    includes = "".join(f'#include "{header}"\n' for header in headers if header[0] != "_")
+    files = {header: f"#pragma once\n{text}\n" for header, text in headers.items()}
+    return tree.write({**files, name: includes + source + "\n"})
+
+
+def verdicts(tree, name, *options):
+    findings = tree.findings("--select", USAGE_RULES, *options)
+    return sorted(f"{f['rule']} {f['header']}" for f in findings if f["path"] == name)
+
+
+def compiles(tree, name):
+    tree.shell(f"{COMPILERS[name]} -fsyntax-only {name}")
+
+
+UNSPELLED = {
+    "delete": ("void f() { delete make(); }", {"maker.h": MAKER, "part.h": PART}),
+    "sizeof": ("int f() { return sizeof(*make()); }", {"maker.h": MAKER, "part.h": PART}),
+    "copy": ("void f() { take(last()); }", {"maker.h": MAKER, "part.h": PART}),
+    "discarded result": ("void f() { copy(); }", {"maker.h": MAKER, "part.h": PART}),
+    "stored type": (
+        "int f(Shelf s) { return s.top->twice(); }",
+        {"shelf.h": "struct Part; struct Shelf { Part *top; };", "part.h": PART},
+    ),
+    "through an alias": (
+        "int f(Handle h) { return h->size; }",
+        {"handle.h": "struct Part; using Handle = Part *;", "part.h": PART},
+    ),
+    "derived to base": (
+        "void f() { show(circle()); }",
+        {
+            "api.h": "struct Shape; struct Circle; Circle *circle(); void show(Shape *);",
+            "circle.h": "struct Shape {}; struct Circle : Shape {};",
+        },
+    ),
+    "inherited member": (
+        "struct Mine : Base { int f() { return part->size; } };",
+        {"base.h": "struct Part; struct Base { Part *part; };", "part.h": PART},
+    ),
+    "smart pointer": (
+        "int f(Box b) { return b->size; }",
+        {"box.h": "struct Part; struct Box { Part *operator->(); };", "part.h": PART},
+    ),
+    "range-for": (
+        "int f() { int n = 0; for (int x : row()) n += x; return n; }",
+        {"api.h": "struct Row; Row &row();", "row.h": "struct Row { int *begin(), *end(); };"},
+    ),
+    "structured binding": (
+        "int f() { auto [size] = last(); return size; }",
+        {"maker.h": MAKER, "part.h": PART},
+    ),
+    "literal suffix": (
+        "long f() { return 3_km; }",
+        {"units.h": 'inline long operator""_km(unsigned long long n) { return n * 1000; }'},
+    ),
+    "argument-dependent lookup": (
+        "int f(geo::Point p) { return norm(p); }",
+        {
+            "point.h": "namespace geo { struct Point {}; }",
+            "norm.h": '#include "point.h"\nnamespace geo { int norm(Point); }',
+        },
+    ),
+    "overload for a template": (
+        "int f(geo::Point p) { return describe(p); }",
+        {
+            "point.h": "namespace geo { struct Point {}; }",
+            "describe.h": "template <class T> int describe(T t) { return to_code(t); }",
+            "code.h": '#include "point.h"\nnamespace geo { int to_code(Point); }',
+        },
+    ),
+    "better overload": (
+        "int f() { return width(1L); }",
+        {"a.h": "int width(int);", "b.h": "int width(long);"},
+    ),
+    "specialisation": (
+        "int f() { return Traits<char>::code; }",
+        {
+            "traits.h": "template <class T> struct Traits {};",
+            "chars.h": '#include "traits.h"\ntemplate <> struct Traits<char> { enum { code }; };',
+        },
+    ),
+    "nested class": (
+        "int f(Outer o) { return o.inner->depth; }",
+        {
+            "outer.h": "struct Outer { struct Inner; Inner *inner; };",
+            "inner.h": '#include "outer.h"\nstruct Outer::Inner { int depth; };',
+        },
+    ),
+    "pasted name": (
+        "#define LIMIT (TRAIT(MAX) - 1)\nint f() { return LIMIT; }",
+        {
+            "trait.h": "#ifdef WIDE\n#define TRAIT(x) WIDE_##x\n#else\n"
+            "#define TRAIT(x) SLIM_##x\n#endif",
+            "wide.h": "enum { WIDE_MAX = 9 };",
+            "slim.h": "enum { SLIM_MAX = 3 };",
+        },
+    ),
+    "macro that needs what its header lacks": (
+        "int f() { return ASK(); }",
+        {"ask.h": "#define ASK() answer()", "answer.h": "int answer();"},
+    ),
+    "using-directive": (
+        "int f() { return kilo; }",
+        {
+            "metric.h": "namespace metric { const int kilo = 1000; }",
+            "open.h": '#include "metric.h"\nusing namespace metric;',
+        },
+    ),
+    "namespace alias": (
+        "int f() { return si::kilo; }",
+        {
+            "metric.h": "namespace metric { const int kilo = 1000; }",
+            "alias.h": '#include "metric.h"\nnamespace si = metric;',
+        },
+    ),
+    "packing": (
+        "struct Wire { char a; int b; };\nstatic_assert(sizeof(Wire) == 5);",
+        {"pack.h": "#pragma pack(1)"},
+    ),
+    "setting for the next header": (
+        "static_assert(depth == 9);",
+        {
+            "deep.h": "#define DEPTH 9",
+            "tree.h": "#ifndef DEPTH\n#define DEPTH 1\n#endif\nconst int depth = DEPTH;",
+        },
+    ),
+    "name for the next header": (
+        "int f() { return area(2); }",
+        {"length.h": "typedef int Length;", "area.h": "int area(Length);"},
+    ),
+    "default argument": (
+        "int scale(int n) { return n; }\nint f() { return scale(); }",
+        {"scale.h": "int scale(int n = 1);"},
+    ),
+}
+
+
+@pytest.mark.parametrize("example", UNSPELLED)
+def test_an_unspelled_use_keeps_its_header(example, tree):
+    project(tree, "main.cc", *UNSPELLED[example])
+    compiles(tree, "main.cc")
+    assert verdicts(tree, "main.cc") == []
+
+
+SUPPORTED = {
+    "<chrono>": "using namespace std::literals;\nauto f() { return 10ms; }",
+    "<string>": 'using namespace std::literals;\nauto f() { return "a"s; }',
+    "<coroutine>": "template <class T> T f() { co_return; }",
+    "<algorithm>": "void f(int *a, int *b) { std::move(a, a + 1, b); }",
+    "<initializer_list>": "auto f() { auto all = {1, 2}; return all.size(); }",
+    "<cstdlib>": "void (*release)(void *) = free;",
+    "<sys/stat.h>": "struct stat *info();\nlong f() { return info()->st_size; }",
+}
+
+
+@pytest.mark.parametrize("header", SUPPORTED)
+def test_a_standard_header_is_kept_without_a_plain_call(header, tree):
+    tree.write({"main.cc": f"#include {header}\n{SUPPORTED[header]}\n"})
+    compiles(tree, "main.cc")
+    assert verdicts(tree, "main.cc") == []
+
+
+LOOKALIKES = {
+    "local": "int f() { int count = 1, *other = &count, total; total = *other; return total; }",
+    "parameter": "int f(const int *count, int (*total)(int)) { return total(*count); }",
+    "member": "struct S { int count; int f(); };\nint S::f() { return count; }",
+    "inherited": "struct B { int total(); };\nstruct S : B { int f() { return total(); } };",
+    "template parameter": "template <class Widget, int count> int f(Widget) { return count; }",
+    "lambda": "auto f = [total = 1](int count) { return total + count; };",
+    "loop": "int f(int (&all)[2]) { for (const auto &count : all) { return count; } return 0; }",
+    "binding": "struct P { int a, b; };\nint f(P p) { auto [count, total] = p; return count; }",
+    "label": "void f() { goto total; total: return; }",
+    "enumerator": "enum class E { count, total };\nE f() { return E::count; }",
+    "other namespace": "namespace mine { int total(); int f() { return total(); } }",
+    "qualified": "namespace mine { struct Widget {}; }\nmine::Widget f();",
+    "designator": "struct S { int count; };\nS s = {.count = 1};",
+    "attribute": "[[gnu::cold]] __attribute__((noinline)) void f();",
+    "catch": "struct E {};\nvoid f() { try {} catch (const E &count) { (void)count; } }",
+}
+
+
+@pytest.mark.parametrize("example", LOOKALIKES)
+def test_a_name_that_only_looks_alike_is_no_use(example, tree):
+    header = "extern int count, noinline; int total(); struct Widget {};"
+    project(tree, "main.cc", LOOKALIKES[example], {"names.h": header})
+    compiles(tree, "main.cc")
+    assert verdicts(tree, "main.cc") == ['unused-include "names.h"']
+
+
+SHADOWED = {
+    "after its block": "int f() { { int total = 0; (void)total; } return total(); }",
+    "after its loop": "int f() { for (int total = 0;;) { break; } return total(); }",
+    "in the next function": "int f(int total) { return total; }\nint g() { return total(); }",
+    "in a product": "int f(int n) { return n * count; }",
+    "in a condition": "int f(int n) { if (n & count) return 1; return n < 1 && 2 > count; }",
+    "in a table": "int f(int n) { int all[] = {n * count, 1}; return all[0]; }",
+    "after a macro": "#define LOCK\nvoid f() { LOCK total(); }",
+    "global qualifier": "int f(int count) { return ::count + count; }",
+    "in an attribute": "int x __attribute__((aligned(sizeof(Widget))));",
+    "in a base list": "struct S : public Widget {};",
+    "in an initialiser list": "struct S { int n; S() : n(total()) {} };",
+    "as a template argument": "template <class> struct B {};\nB<B<Widget>> b;",
+    "in a trailing return type": "auto f() -> Widget;",
+}
+
+
+@pytest.mark.parametrize("example", SHADOWED)
+def test_a_use_is_seen_wherever_it_stands(example, tree):
+    headers = {"_names.h": "extern int count; int total(); struct Widget {};"}
+    headers["facade.h"] = '#include "_names.h"\nWidget widget();'
+    project(tree, "main.cc", SHADOWED[example] + "\nauto w = widget;", headers)
+    compiles(tree, "main.cc")
+    assert verdicts(tree, "main.cc") == ['transitive-include "_names.h"']
+
+
+C_DECLARATIONS = {
+    "old-style": "int f(time, signal) int time; char *signal; { return time + *signal; }",
+    "function pointer": "typedef int (*clock)(void);\nint f(clock time) { return time(); }",
+    "bit-field": "struct s { unsigned time : 3, : 2, clock : 1; };",
+    "member of a macro": "#define GET(p, m) ((p)->m)\nstruct s { int time; };\n"
+    "int f(struct s *p) { return GET(p, time); }",
+}
+
+
+@pytest.mark.parametrize("example", C_DECLARATIONS)
+def test_c_declarations_shadow_the_library(example, tree):
+    tree.write({"main.c": C_DECLARATIONS[example] + "\n"})
+    compiles(tree, "main.c")
+    assert verdicts(tree, "main.c") == []
+
+
+def test_a_common_name_keeps_only_its_best_header(tree):
+    includes = "#include <locale.h>\n#include <stddef.h>\n#include <stdio.h>\n"
+    tree.write({"main.c": includes + "void *f(void) { return stdin ? NULL : stdout; }\n"})
+    assert verdicts(tree, "main.c") == ["unused-include <locale.h>"]
+
+
+def test_a_header_with_a_stand_in_is_the_provider(tree):
+    compat = "#ifdef _MSC_VER\ntypedef char bool;\n#else\n#include <stdbool.h>\n#endif"
+    project(tree, "main.c", "bool done;", {"compat.h": compat})
+    assert tree.places("--select", USAGE_RULES) == []
+
+
+def test_the_macros_in_a_headers_macro_are_its_own_uses(tree):
+    tree.write(
+        {
+            "cast.h": "#pragma once\n#define CAST(x) ((int)(x))\n",
+            "base.h": '#pragma once\n#include "cast.h"\nenum { BASE = CAST(1) };\n',
+            "wrap.h": '#pragma once\n#include "base.h"\n#define WRAP(x) (CAST(x) + BASE)\n',
+        }
+    )
+    assert verdicts(tree, "wrap.h") == ['transitive-include "cast.h"']
+
+
+@pytest.mark.parametrize("name", ["stdafx.h", "pch.h"])
+def test_a_precompiled_header_provides_all_that_it_reaches(name, tree):
+    source = "int f(void) { return puts(0); }"
+    project(tree, "main.c", source, {name: "#include <stdio.h>\n#include <math.h>\nint g(void);"})
+    assert tree.places("--select", USAGE_RULES) == []
+
+
+def test_a_forced_include_provides_its_names(tree):
+    tree.write(
+        {
+            "compile_flags.txt": "-include\nprefix.h\n",
+            "prefix.h": "#pragma once\n#include <stdio.h>\nstatic FILE *const none = 0;\n",
+            "main.c": "int f(void) { return fclose(none); }\n",
+        }
+    )
+    assert verdicts(tree, "main.c") == []
+
+
+def test_a_library_is_used_through_the_header_that_its_users_include(tree):
+    tree.write(
+        {
+            "../sdk/acme/acme.h": '#pragma once\n#include "impl/ping.h"\nint acme_version(void);\n',
+            "../sdk/acme/impl/ping.h": "#pragma once\nint acme_ping(void);\n",
+            "../sdk/acme/extra.h": "#pragma once\nint acme_extra(void);\n",
+            "net.h": "#pragma once\n#include <acme/acme.h>\nenum { N = sizeof(acme_version()) };\n",
+            "main.c": '#include <acme/extra.h>\n#include "net.h"\nint f(void) { return acme_ping() + N; }',
+        }
+    )
+    assert verdicts(tree, "main.c") == []
+    assert verdicts(tree, "main.c", "-I", "../sdk") == [
+        "transitive-include <acme/acme.h>",
+        "unused-include <acme/extra.h>",
+    ]
+
+
+def test_mapping_files_chain_and_name_symbols(tree):
+    tree.write(
+        {
+            ".hdrlint.toml": 'mapping-files = ["maps/all.imp"]',
+            "maps/all.imp": """[  # a comment
+                { ref: "more.imp" },
+                { include: ['@"detail/.*"', private, '"middle.h"', private] },
+            ]""",
+            "maps/more.imp": """[
+                { include: ['"middle.h"', private, '"api.h"', public] },
+                { symbol: [shared_total, private, '"api.h"', public] },
+            ]""",
+            "detail/core.h": "#pragma once\nint core(void);\n",
+            "totals.h": "#pragma once\nextern int shared_total;\n",
+            "middle.h": '#pragma once\n#include "detail/core.h"\nint middle(void);\n',
+            "api.h": '#pragma once\n#include "middle.h"\n#include "totals.h"\n#define A shared_total\n',
+            "wrap.h": '#pragma once\n#include "api.h"\nenum { W = sizeof(A) };\n',
+            "direct.c": '#include "api.h"\nint f(void) { return core() + shared_total; }\n',
+            "main.c": '#include "wrap.h"\nint g(void) { return core() + shared_total + W; }\n',
+        }
+    )
+    assert verdicts(tree, "direct.c") == []
+    assert verdicts(tree, "main.c") == ['transitive-include "api.h"']
+
+
+def test_a_broken_mapping_file_is_an_error(tree):
+    tree.write({".hdrlint.toml": 'mapping-files = ["a.imp"]', "a.imp": "[{include: 1}]", "a.c": ""})
+    run = tree.run()
+    assert run.code == 2
+    assert "a.imp: not a mapping file" in run.err
+
+
+def test_ranges_of_kept_includes(tree):
+    kept = "// IWYU pragma: begin_keep\n#include <math.h>\n// IWYU pragma: end_keep\n"
+    tree.write({"main.c": kept + "#include <time.h>\n"})
+    assert verdicts(tree, "main.c") == ["unused-include <time.h>"]
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("view.m", "@interface View\n@end\nint f(void) { return size(); }"),
+        ("kernel.cu", "__global__ void k() {}\nint f() { k<<<1, 1>>>(); return size(); }"),
+        ("user.cc", "import shapes;\nint f() { return size(); }"),
+    ],
+)
+def test_other_languages_get_no_findings_but_keep_what_they_use(name, source, tree):
+    tree.write(
+        {
+            "size.h": "#pragma once\nint size(void);\n",
+            "facade.h": '#pragma once\n#include "size.h"\nint other(void);\n',
+            name: f'#include <math.h>\n#include "facade.h"\n{source}\n',
+        }
+    )
+    assert verdicts(tree, name) == []
+    tree.run("--fix", "--unsafe-fixes")
+    assert '"size.h"' in tree.read("facade.h") + tree.read(name)
+
+
+def test_freestanding_code_is_offered_no_hosted_header(tree):
+    source = "uint8_t f(char *s) { return strlen(s); }\n"
+    tree.write({"compile_flags.txt": "-ffreestanding\n", "main.c": source})
+    assert verdicts(tree, "main.c") == ["missing-include <stdint.h>"]
+
+
+def test_an_ambiguous_include_is_opaque(tree):
+    tree.write(
+        {
+            "a/util.h": "#pragma once\nint a(void);\n",
+            "b/util.h": "#pragma once\nint b(void);\n",
+            "main.c": '#include "util.h"\nint f(void) { return 0; }\n',
+        }
+    )
+    assert tree.places() == []
