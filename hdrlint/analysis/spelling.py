@@ -53,6 +53,7 @@ class Speller:
         """Yield spellings, likeliest first: the neighbours', this file's habit, anyone's."""
         folder = os.path.dirname(file.path)
         written = [e for e in header.includers if e.include.delimiter and not e.is_guess]
+        written = [edge for edge in written if not os.path.isabs(edge.include.name)]
         near = Counter(_form(e) for e in written if os.path.dirname(e.source.path) == folder)
         yield from (form for form, _ in near.most_common())
         for edge in file.edges:

@@ -225,7 +225,12 @@ class Plan:
             causes = [edge for edge in cuts if self._reach.maybe(edge.target) & broken.lost] or cuts
             # Blame the file's own lines first. If that is not enough, the next round will tell.
             causes = [edge for edge in causes if edge.source is node] or causes
-            if all(edge.source is node and planned[edge].declarations for edge in causes):
+            if broken.file is node and all(
+                edge.source is node
+                and planned[edge].declarations
+                and self.analysis.exports.provided_by(edge.target) & broken.lost
+                for edge in causes
+            ):
                 continue
             attempt = node, broken.lost, broken.reason
             if any(edge in self.removals for edge in causes):

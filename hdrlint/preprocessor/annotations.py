@@ -34,4 +34,5 @@ def find_annotations(text: Text) -> Iterator[Annotation]:
                 for match in re.finditer(_FORMS[tool], comment[0], re.MULTILINE):
                     line = text.line(start + match.start())
                     argument = (match[2] or "").strip()
-                    yield Annotation(tool, match[1], argument, position_at(start), line, alone)
+                    inside = position_at(start + 1)  # `start` would mean the token after it
+                    yield Annotation(tool, match[1], argument, inside, line, alone)

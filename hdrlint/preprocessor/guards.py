@@ -77,7 +77,7 @@ def _guard(
     written = _written_name(text, branch.position, tested)
     defined = _written_name(text, define.position, define.name)
     if define.name != tested:
-        if not _is_typo(tested, define):
+        if not has_body or not _is_typo(tested, define):
             return None
         fault = GuardFault.NAMES_DIFFER
     elif written != tested or tested[0].isdigit():

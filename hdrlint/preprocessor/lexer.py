@@ -133,6 +133,10 @@ class Text:
         last = -1
         start = end = 0
         for position in sorted(set(positions)):
+            opener = offset_of(position) - 1
+            if opener >= 0 and self.code.startswith(("//", "/*"), opener):  # inside a comment
+                places[position] = self.line(opener), self._column(opener), 2
+                continue
             if offset_of(position) != offset_of(last):
                 end = offset_of(position)
                 last = position_at(end) - 1

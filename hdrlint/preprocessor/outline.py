@@ -116,6 +116,8 @@ class _Outliner:
     def _code(self, start: int, end: int) -> None:
         if self.condition is not None and (first := self._first_token(start)) < end:
             self.stretches.append(Stretch(first, end, self.condition, self.text.line(first)))
+            if self.text.code.startswith('_Pragma("once")', first):
+                self.once_line = self.text.line(first)
 
     def _first_token(self, offset: int) -> int:
         gap = _GAP.match(self.text.code, offset)
