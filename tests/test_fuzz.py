@@ -52,6 +52,10 @@ WRAPPERS = [
     "\n#if b\n@\n#else\n@\n#endif\n",
 ]  # fmt: skip
 CASES = sorted(path for path in (REPOSITORY / "testdata" / "cases").iterdir() if path.is_dir())
+SCRAPS = [
+    tokenize(re.sub(r"(?m)^\s*#.*", "", path.read_text("latin-1")))
+    for path in sorted((REPOSITORY / "testdata" / "cases").rglob("*.[ch]*"))
+]
 
 
 def words(vocabulary, most):
@@ -108,6 +112,22 @@ def test_any_code_gets_findings_or_a_message(tree, header, source, name, noise):
     files = {"a.h": header, name: f'#include "a.h"\n{source}', "b.h": noise}
     rewrite(tree, {path: text.encode("latin-1") for path, text in files.items()})
     run = tree.run("--no-cache", "--select", "ALL", "--fix", "--unsafe-fixes")
+    assert run.code in (0, 1) or re.search(r"^error: [ab]\.\w+: ", run.err, re.MULTILINE)
+
+
+@fuzz
+@given(st.randoms(use_true_random=True))
+def test_any_code_made_of_scraps_gets_findings_or_a_message(tree, random):
+    files = {}
+    for name in ("a.h", "b.hpp", "a.c", "a.cpp", "b.cpp"):
+        tokens = []
+        for _ in range(random.randint(1, 4)):
+            scrap = random.choice(SCRAPS)
+            start = random.choice([0, random.randint(0, len(scrap))])
+            tokens += scrap[start : start + random.choice([3, 10, 30, 300])]
+            tokens += random.choices(CODE_WORDS.split(), k=random.randint(0, 3))
+        files[name] = '#include "a.h"\n' + " ".join(tokens)
+    run = rewrite(tree, files).run("--no-cache", "--select", "ALL")
     assert run.code in (0, 1) or re.search(r"^error: [ab]\.\w+: ", run.err, re.MULTILINE)
 
 

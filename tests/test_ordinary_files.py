@@ -81,6 +81,13 @@ def test_names_of_headers(tree, name):
     assert_fixed(tree, "main.c", fixed)
 
 
+def test_a_file_name_in_a_message_is_readable(tree):
+    tree.write({"é名.h": "#pragma once\n#include <stdio.h>\nFILE *open_log(void);\n"})
+    tree.write({"a.c": '#include "é名.h"\nFILE *a(void) { return open_log(); }\n'})
+    (finding,) = tree.findings()
+    assert '"é名.h"' in finding["message"]
+
+
 def double_byte_project(tree, encoding):
     def save(text):
         character = DOUBLE_BYTE[encoding]

@@ -28,6 +28,10 @@ def main(arguments: Sequence[str]) -> int:
         return _fail("interrupted", _INTERRUPTED)
     except BrokenPipeError:  # `hdrlint | head`
         return 1
+    except OSError as error:
+        return _fail(str(error), _FAILED)
+    except MemoryError:
+        return _fail("out of memory; try -j 1, or name fewer paths", _FAILED)
     except Exception as error:
         if os.environ.get("HDRLINT_TRACEBACK"):
             raise

@@ -1,10 +1,12 @@
 """The work that is done file by file, in whichever process gets to it."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from msgspec import Struct
 
+from hdrlint import limits
 from hdrlint.errors import InternalError, UnreadableError
 from hdrlint.preprocessor.lexer import Text
 from hdrlint.preprocessor.nodes import Node
@@ -52,6 +54,7 @@ class Scanning(Struct, frozen=True):
     def __call__(self, number: int) -> Symbols:
         from hdrlint.symbols.scan import scan
 
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.STACK_FRAMES))
         node, sight = self.files[number]
         try:
             with working_on(node.path):

@@ -6,6 +6,7 @@ from collections import Counter
 from hdrlint.engine.check import Result
 from hdrlint.engine.diagnostics import Diagnostic
 from hdrlint.project.config import FILE_NAME
+from hdrlint.project.languages import Language
 from hdrlint.project.platforms import SYSTEM_MACROS
 from hdrlint.project.source import display
 
@@ -16,7 +17,8 @@ _LEAST_SHARE = 0.02
 
 
 def notes_on(result: Result) -> list[str]:
-    return [note for note in (_opaque_note(result), _targets_note(result)) if note]
+    notes = _opaque_note(result), _unparsed_note(result), _targets_note(result)
+    return [note for note in notes if note]
 
 
 def causes_of(result: Result) -> list[str]:
@@ -55,11 +57,34 @@ def _opaque_note(result: Result) -> str:
     )
     if not names:
         return ""
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
     return (
-        f"Not found, and so never called unused: {display(', '.join(names[:_MOST_NAMES]))}{more}. "
+        f"Not found, and so never called unused: {display(_some(names))}. "
         "-I or -p says where to look."
     )
+
+
+def _unparsed_note(result: Result) -> str:
+    """Name the files that should stand alone, and whose brackets or declarations make no sense."""
+    session = result.session
+    names = [
+        node.name
+        for node in session.files
+        if node.language in (Language.C, Language.CXX)
+        and (node.outline.is_guarded if node.is_header else not node.includers)
+        and (symbols := session.analysis.index.symbols(node)).is_malformed
+        and not symbols.is_foreign
+    ]
+    if not names:
+        return ""
+    return (
+        f"Not understood, and so not checked for unused or missing includes: {_some(names)}. "
+        "Look for an unclosed bracket, or a macro whose header is not found."
+    )
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(names[:_MOST_NAMES]) + more
 
 
 def _targets_note(result: Result) -> str:

@@ -3,12 +3,16 @@
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 import msgspec
 
 from hdrlint.errors import UserError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -16,6 +20,7 @@ T_co = TypeVar("T_co", covariant=True)
 Progress = Callable[[str, int, int], None]  # a stage's name, the files done, and their total
 
 _CHUNKS_PER_PROCESS = 12
+_KILLED = "a worker process was killed; if memory is short, try -j 1"
 
 
 class Work(Protocol[T_co]):
@@ -58,16 +63,14 @@ class Stage(Generic[T]):
         self, work: Work[T], weights: Sequence[int], workers: int
     ) -> Iterator[tuple[int, T]]:
         """Workers take chunks from the heavy end while this process takes them from the other."""
-        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-        from multiprocessing import get_context, get_start_method
+        from concurrent.futures import BrokenExecutor
 
         chunks = _chunks(weights, (workers + 1) * _CHUNKS_PER_PROCESS)
-        method = get_start_method(allow_none=True) or ("fork" if sys.platform == "linux" else None)
         decoder = msgspec.msgpack.Decoder(self._result)
         try:
-            pool = ProcessPoolExecutor(workers, get_context(method), _start_worker, (work,))
+            pool = _start_pool(workers, work)
             futures = [pool.submit(_run_chunk, chunk) for chunk in chunks]
-        except (OSError, NotImplementedError):  # no processes or semaphores on this machine
+        except (OSError, ImportError, NotImplementedError):  # no processes or semaphores here
             return
         try:
             for chunk, future in zip(reversed(chunks), reversed(futures), strict=True):
@@ -75,10 +78,12 @@ class Stage(Generic[T]):
                     yield from ((number, work(number)) for number in chunk)
                 else:
                     yield from zip(chunk, map(decoder.decode, future.result()), strict=True)
-        except BrokenExecutor as error:
-            raise UserError("a worker process was killed; if memory is short, try -j 1") from error
-        finally:
-            pool.shutdown(cancel_futures=True)
+        except BaseException as error:
+            pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C waits for no chunk
+            if isinstance(error, BrokenExecutor):
+                raise UserError(_KILLED) from error
+            raise
+        pool.shutdown()
 
 
 def _chunks(weights: Sequence[int], count: int) -> list[list[int]]:
@@ -95,10 +100,37 @@ def _chunks(weights: Sequence[int], count: int) -> list[list[int]]:
     return chunks
 
 
+def _start_pool(workers: int, work: Work[object]) -> "Executor":
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context, get_start_method
+
+    threading.excepthook = _report_thread_error
+    method = get_start_method(allow_none=True) or ("fork" if sys.platform == "linux" else None)
+    return ProcessPoolExecutor(workers, get_context(method), _start_worker, (work,))
+
+
+def _report_thread_error(error: threading.ExceptHookArgs) -> None:
+    """Before Python 3.12, a pool that loses a worker trips over the futures that were cancelled."""
+    from concurrent.futures import InvalidStateError
+
+    if error.exc_type is not InvalidStateError:
+        threading.__excepthook__(error)
+
+
 def _start_worker(work: Work[object]) -> None:
     global _work
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process answers Ctrl-C
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A worker that outlived its run would wait for jobs for ever, and hold its pipes open."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _run_chunk(numbers: Sequence[int]) -> list[bytes]:

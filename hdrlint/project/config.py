@@ -7,6 +7,8 @@ import msgspec
 from msgspec import Meta
 
 from hdrlint.errors import UserError, did_you_mean
+from hdrlint.project.flags import check_standard
+from hdrlint.project.patterns import Patterns
 from hdrlint.project.platforms import PLATFORMS, Target
 from hdrlint.project.source import extends_ascii
 
@@ -143,6 +145,9 @@ def _check_values(config: Config, rule_names: Collection[str]) -> None:
         if platform not in PLATFORMS:
             hint = did_you_mean(platform, PLATFORMS)
             raise UserError(f"unknown platform `{platform}` in `platform-words`{hint}")
+    check_standard(config.std)
+    Patterns([*config.exclude, *config.vendored, *config.generated, *config.per_file_ignores])
+    Patterns([*(config.public or ()), *config.private, *config.umbrellas])
     if config.encoding and not extends_ascii(config.encoding):
         raise UserError(
             f"`encoding` cannot be `{config.encoding}`; write it like shift_jis, gbk or big5"

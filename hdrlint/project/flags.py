@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from hdrlint.errors import UserError
+
 _LAUNCHERS = frozenset({"ccache", "sccache", "distcc", "icecc", "buildcache"})
 _MSVC_DRIVERS = frozenset({"cl", "clang-cl"})
 
@@ -72,6 +74,11 @@ def parse_standard(std: str) -> tuple[bool, int] | None:
     return bool(match[1]), year + (1900 if year > 80 else 2000)
 
 
+def check_standard(std: str) -> None:
+    if std and not parse_standard(std):
+        raise UserError(f"unknown standard `{std}`; write it like c11 or c++17")
+
+
 def without_launcher(command: Sequence[str]) -> Sequence[str]:
     while command and _program(command[0]) in _LAUNCHERS:
         command = command[1:]
@@ -114,7 +121,8 @@ def parse_flags(arguments: Sequence[str], directory: str, msvc: bool = False) ->
 
 
 def absolute(path: str, directory: str) -> str:
-    return os.path.normpath(os.path.join(directory, path.replace("\\", "/")))
+    joined = os.path.join(directory, path.replace("\\", "/"))
+    return os.path.normpath(joined.replace("\0", "\ufffd"))  # `os` raises on a NUL
 
 
 def _program(path: str) -> str:

@@ -13,7 +13,7 @@ from hdrlint.errors import UnreadableError, UserError
 from hdrlint.project.build import Build
 from hdrlint.project.config import FILE_NAME, Config, load_config
 from hdrlint.project.discovery import find_root, is_inside, leaves_by_link, walk
-from hdrlint.project.flags import Flags, absolute, parse_standard
+from hdrlint.project.flags import Flags, absolute, check_standard
 from hdrlint.project.languages import is_c_family
 from hdrlint.project.patterns import Patterns
 from hdrlint.project.platforms import DEFAULT_TARGETS, PATH_WORDS, platform_of
@@ -150,9 +150,7 @@ class Project:
 
     def _user_flags(self) -> Flags:
         options, config = self.options, self.config
-        std = options.std or config.std
-        if std and not parse_standard(std):
-            raise UserError(f"unknown standard `{std}`; write it like c11 or c++17")
+        check_standard(options.std)
         return Flags(
             include_dirs=(
                 *map(os.path.abspath, options.include_dirs),
@@ -160,7 +158,7 @@ class Project:
             ),
             defines=config.defines + options.defines,
             undefines=options.undefines,
-            std=std,
+            std=options.std or config.std,
             encoding=config.encoding,
         )
 

@@ -6,6 +6,7 @@ claim about the encoding: any ASCII-compatible one passes through untouched.
 
 import codecs
 import os
+import re
 import stat
 from collections.abc import Mapping
 
@@ -14,6 +15,9 @@ from hdrlint.errors import UnreadableError, UserError
 
 BOM = codecs.BOM_UTF8.decode("latin-1")
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_UNDECODED = re.compile(
+    "([\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3})|[\ud800-\udfff]"
+)
 
 
 class Sources:
@@ -85,8 +89,12 @@ def to_bytes(text: str, like: bytes) -> bytes:
 
 
 def display(text: str) -> str:
-    """Decode source text for people to read."""
-    return text if text.isascii() else text.encode("latin-1").decode(errors="replace")
+    """Decode the UTF-8 in source text for people. A message may hold decoded file names too."""
+    return text if text.isascii() else _UNDECODED.sub(_decoded, text)
+
+
+def _decoded(match: re.Match[str]) -> str:
+    return match[0].encode("latin-1").decode(errors="replace") if match[1] else "\ufffd"
 
 
 def to_path(text: str) -> str:
