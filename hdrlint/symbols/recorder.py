@@ -30,6 +30,8 @@ class Recorder:
         qualifier: str = "",
     ) -> None:
         """Record a declaration. In a class that is a member, and a nested class is both."""
+        if traits & (Trait.STATIC | Trait.UNNAMED_NAMESPACE):
+            self.walker.note_internal(name)
         if qualifier:
             check_depth(qualifier.count("::"))
         if scope.members is not None:

@@ -32,14 +32,16 @@ class Gathered:
     """What the walkers over one file have gathered."""
 
     def __init__(self) -> None:
-        self.uses: dict[tuple[str, str, Form, Condition, bool], Use] = {}
+        self.uses: dict[tuple[str, str, Form, Condition, int], Use] = {}
+        self.internal: set[str] = set()  # each shared function's use of these is kept
         self.members: set[str] = set()
         self.mentions: set[str] = set()
         self.implied: set[str] = set()
         self.directives: dict[str, None] = {}
 
     def add(self, use: Use) -> None:
-        key = use.name, use.scope, use.form, use.condition, bool(use.owner)
+        owner = use.owner if use.name in self.internal else bool(use.owner)
+        key = use.name, use.scope, use.form, use.condition, owner
         self.uses.setdefault(key, use)
 
 
@@ -119,7 +121,11 @@ class Walker:
         if not is_spelled:
             form = Form.UNSPELLED
         self._found.add(Use(name, scope, form, position, condition, self.owner))
-        return not condition and form <= Form.CALL
+        is_exposed = self.owner and name in self._found.internal
+        return not condition and form <= Form.CALL and not is_exposed
+
+    def note_internal(self, name: str) -> None:
+        self._found.internal.add(name)
 
     def _name(self, index: int, start: int, scope: str, in_parameters: bool) -> bool:
         tokens = self._tokens
