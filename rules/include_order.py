@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.ordering import group_of, include_lists
+from hdrlint.analysis.ordering import group_of, include_lists, own_include
 from hdrlint.engine.intents import SortIncludes
 from hdrlint.engine.rule import Finding, rule
 from hdrlint.preprocessor.nodes import Edge
@@ -53,10 +53,10 @@ def include_order(file: AnalysedFile) -> Iterator[Finding]:
 
     ## Options
     In `[include-order]`, `groups` orders `own`, `c`, `c++`, `library` and `project`. Groups that
-    are left out come last.
+    are left out come last. A test may put the header that it tests in the place of its own.
     """
     groups = (file.analysis.config.include_order or IncludeOrder()).groups
-    own = file.own_headers[:1] if "own" in groups else []
+    own = own_include(file) if "own" in groups else []
 
     def group(edge: Edge) -> str:
         return "own" if edge in own else group_of(edge.target, edge.include.delimiter)

@@ -351,6 +351,16 @@ UNSORTED = """
     #include <stdio.h>
     #include "util.h" /*!*/
     """,
+    header_under_test="""
+    == slug.h
+    == slug_test.c
+    #include "slug.h"
+    #include <sys/unheard_of.h>
+    #include <stdio.h>
+    == slug_bench.c
+    #include <stdio.h>
+    #include "slug.h"
+    """,
     pinned="""
     == pch.h
     == util.h
@@ -421,6 +431,10 @@ def user(code, mark=""):
     template=user("void pack(car::Box<int> *box);"),
     enum=user("void fill(car::Fuel *fuel);"),
     alias=user("void run(car::Motor *motor);"),
+    versioned_namespace=user("void f(car::Engine *);").replace(
+        "namespace car {",
+        "#if V2\n#define OPEN inline namespace v2 {\n#else\n#define OPEN\n#endif\nnamespace car { OPEN",
+    ),
     vendored=user("void f(car::Engine *);").replace("engine.hpp", "vendor/engine.hpp"),
 )
 def test_forward_declarable(tree, text):

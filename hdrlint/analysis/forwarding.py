@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.analysis.facts import Facts
 from hdrlint.analysis.needs import Need
 from hdrlint.preprocessor.lexer import is_name, tokenize
 from hdrlint.preprocessor.nodes import Edge
 from hdrlint.project.project import Origin
-from hdrlint.symbols.records import Declaration, Form, Kind, Symbols, Trait
+from hdrlint.symbols.records import Declaration, Form, Kind, Trait
 
 _NOT_DECLARABLE = Trait.TEMPLATE | Trait.NESTED | Trait.UNNAMED_NAMESPACE | Trait.GENERATED
 _BEFORE_DECLARED_NAME = frozenset({"*", "&", "&&", "const", ">", ">>"})
@@ -29,7 +30,7 @@ def forward_declarations(file: AnalysedFile, edge: Edge) -> list[str]:
         return []
     found = [declaration for declaration in classes if declaration]
     homes = {node for need in needs for node, _ in need.entries}
-    if any(_has_inline_namespace(analysis.facts[home].symbols) for home in homes):
+    if any(_has_hidden_namespace(analysis.facts[home]) for home in homes):
         return []
     tokens = tokenize(analysis.project.sources.text(file.node.path))
     if _are_handled(tokens, {declaration.name for declaration in found}):
@@ -37,9 +38,13 @@ def forward_declarations(file: AnalysedFile, edge: Edge) -> list[str]:
     return list(dict.fromkeys(map(_line, found)))
 
 
-def _has_inline_namespace(symbols: Symbols) -> bool:
-    """Scopes leave those out, so a declaration would land in the wrong namespace."""
-    return any(d.kind is Kind.NAMESPACE and d.traits & Trait.INLINE for d in symbols.declarations)
+def _has_hidden_namespace(facts: Facts) -> bool:
+    """Whether an inline namespace, or one that a macro may open, is part of a class's real name."""
+    declarations, needs = facts.symbols.declarations, facts.resolution.needs
+    bodies = (macro.body or "" for need in needs for _, macro in need.macros)
+    return any(d.kind is Kind.NAMESPACE and d.traits & Trait.INLINE for d in declarations) or any(
+        "namespace" in tokenize(body) for body in bodies
+    )
 
 
 def _are_handled(tokens: Sequence[str], classes: set[str]) -> bool:

@@ -3,6 +3,7 @@
 from hdrlint.analysis.analysis import AnalysedFile
 from hdrlint.analysis.effects import describes_options, sets_feature_macro
 from hdrlint.analysis.idle import is_precompiled
+from hdrlint.analysis.sharing import stem, subject_of
 from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.project.project import Origin
 
@@ -13,7 +14,15 @@ def group_of(header: Node, delimiter: str) -> str:
         return "c++" if header.system.family == "c++" else "c"
     if header.path:
         return "project" if header.origin in (Origin.OWN, Origin.GENERATED) else "library"
+    if header.name.startswith("sys/"):
+        return "c"
     return "library" if delimiter == "<" or "/" in header.name else "project"
+
+
+def own_include(file: AnalysedFile) -> list[Edge]:
+    """Return the include of a source's own header, or else a leading one of the header it tests."""
+    tested = [edge for edge in file.includes[:1] if stem(edge.target) == subject_of(file.node)]
+    return file.own_headers[:1] or ([] if file.node.is_header else tested)
 
 
 def include_lists(file: AnalysedFile) -> list[list[Edge]]:

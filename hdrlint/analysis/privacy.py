@@ -4,7 +4,7 @@ import os
 import re
 
 from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.sharing import stem
+from hdrlint.analysis.sharing import stem, subject_of
 from hdrlint.preprocessor.nodes import Edge, Node
 
 
@@ -30,8 +30,7 @@ def _is_insider(file: AnalysedFile, private: Node) -> bool:
     """Whether a file is the header's facade, a part of that, or implements or tests either."""
     node, analysis = file.node, file.analysis
     facades = analysis.exports.public_headers(private)
-    subject = re.sub(r"[_-](?:unit)?tests?$", "", stem(node))
-    if analysis.exports.is_private(node) or subject == stem(private):
+    if analysis.exports.is_private(node) or subject_of(node) == stem(private):
         return True
     if any(edge.target in (private, *facades) for edge in file.own_headers):
         return True

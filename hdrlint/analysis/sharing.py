@@ -14,6 +14,7 @@ from hdrlint.project.languages import Language
 from hdrlint.symbols.records import Declaration, Kind
 
 _IMPLEMENTATION = re.compile(r"(?i)(?:^|[_-])(?:impl|implement|implementation|main|define)(?:_|$)")
+_TEST_AFFIX = re.compile(r"^tests?[_-]|[_.-](?:(?:unit)?tests?|bench(?:mark)?|fuzz(?:er)?)$")
 _USING_SWITCH = re.compile(r"(?i)using|namespace")
 # What a compiler or a build sets for all source files alike.
 _BUILD_WIDE = re.compile(
@@ -92,6 +93,11 @@ def awaits_users_switch(file: AnalysedFile, condition: Condition) -> bool:
 
 def stem(node: Node) -> str:
     return node.name.rpartition("/")[2].rpartition(".")[0].lower()
+
+
+def subject_of(node: Node) -> str:
+    """Return `slug` for `slug_test.c`, `test-slug.c` and `slug.c`."""
+    return _TEST_AFFIX.sub("", stem(node))
 
 
 def _tested_names(condition: Condition) -> set[str]:
