@@ -93,7 +93,7 @@ class _Trial:
         edges = dict.fromkeys([*self.after.edges(self.node), *self.node.edges])
         stretches = self.node.outline.stretches
         first_code = position_at(stretches[0].start) if stretches else END_OF_FILE
-        previous, reached = ANYWHERE, 0
+        previous, reached, walked = ANYWHERE, 0, 0
         cuts: list[Node] = []
         for edge in sorted(edges, key=lambda edge: edge.include.position):
             position = edge.include.position
@@ -114,8 +114,11 @@ class _Trial:
                 if fresh := self.before.maybe(edge.target) & self.shortened & ~reached:
                     cuts += [cut.target for cut in self.removed if cut.source.bit & fresh]
                     reached |= fresh
-            cuts = [target for target in cuts if not target.bit & self.kept]
-            self.gone = self._behind(cuts) if cuts else 0
+            if self.gone & self.kept:
+                cuts = [target for target in cuts if not target.bit & self.kept]
+                self.gone = walked = 0
+            self.gone |= self._behind(cuts[walked:])
+            walked = len(cuts)
             if self.gone and fresh and edge in has:
                 # A header that lost an include may have lent it to a later one of its own.
                 yield from self._lent(edge)
@@ -125,7 +128,7 @@ class _Trial:
 
     def _behind(self, cuts: Sequence[Node]) -> Mask:
         """Return what the cut includes led to, short of what is certainly still there."""
-        closed = start = self.kept | self.node.bit
+        closed = start = self.kept | self.gone | self.node.bit
         pending = list(cuts)
         while pending:
             node = pending.pop()
@@ -222,7 +225,8 @@ class _Trial:
             return
         # A header that compiles alone needs no names from above, though it may heed macros.
         is_proven = self.leaning.stands_alone(edge.target) and not following & self.shortened
-        for lender in self.nodes(self.gone & ~self.leaning.system & ~self.leaning.opaque):
+        lenders = self.gone & ~self.leaning.system & ~self.leaning.opaque
+        for lender in self.nodes(lenders) if lenders and self.leaning.askers(following) else ():
             for borrower in self.nodes(self.leaning.borrowers(lender, following)):
                 is_served = is_proven and lender.bit & following
                 is_served = is_served or self._is_served(borrower, lender.bit, edge, following, 0)

@@ -27,6 +27,7 @@ class Leaning:
         self._askers: dict[str, Mask] = defaultdict(int)
         self._callers: dict[str, Mask] = defaultdict(int)
         self._library_leans: dict[Node, list[Want]] = {}
+        self._asking: Mask = 0
         self._library_leaners: Mask = 0
         self._indexed: Mask = 0
         self._standing: dict[Node, bool] = {}
@@ -57,6 +58,11 @@ class Leaning:
 
     def is_ubiquitous(self, want: Want, always: Mask) -> bool:
         return want.symbol in _UBIQUITOUS and bool(always & self.hosted)
+
+    def askers(self, within: Mask) -> Mask:
+        """Return the headers that use any name which they do not provide for."""
+        self._index(within)
+        return self._asking & within
 
     def borrowers(self, lender: Node, within: Mask) -> Mask:
         """Return the headers that use a name of another without including it."""
@@ -132,6 +138,7 @@ class Leaning:
             facts = self._facts[node]
             for name in facts.unmet | facts.incomplete.keys():
                 self._askers[name] |= node.bit
+                self._asking |= node.bit
             for name in facts.open_calls:
                 self._callers[name] |= node.bit
             if not self.stands_alone(node) and (leans := self._unprovided(node)):
