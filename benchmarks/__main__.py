@@ -6,7 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from benchmarks import accuracy, explain, fix, prepare, scaling, speed
+from benchmarks import accuracy, explain, fix, interfaces, prepare, scaling, speed
 from benchmarks.compiler import TARGETS
 from benchmarks.corpus import Release
 from benchmarks.projects import CORPUS, HELD_OUT, PROJECTS
@@ -38,6 +38,8 @@ def _run(options: argparse.Namespace) -> None:
             prepare.main(releases, options.targets)
         case "speed":
             speed.main(releases, options.repeat)
+        case "interfaces":
+            interfaces.main(releases, options.repeat)
         case "accuracy":
             modes = DATABASE_MODES[options.database]
             accuracy.main(releases, options.targets, modes, options.skip_removals)
@@ -80,9 +82,12 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_subparsers(dest="command", required=True).add_parser
     add("corpus", parents=[common], help="lay out the projects from Debian's source packages")
     add("prepare", parents=[compiling], help="compile them as released, and ask the peers")
-    add("speed", parents=[common], help="time hdrlint and clang-include-cleaner").add_argument(
+    timing = argparse.ArgumentParser(add_help=False, parents=[common])
+    timing.add_argument(
         "--repeat", type=int, default=1, metavar="N", help="take the median of N runs"
     )
+    add("speed", parents=[timing], help="time hdrlint and clang-include-cleaner")
+    add("interfaces", parents=[timing], help="time each command and format, warm")
     add("scaling", help="measure what ten times the input costs, on generated projects")
     add("accuracy", parents=[judging], help="judge removals, additions and recall").add_argument(
         "--skip-removals", action="store_true", help="compile nothing: additions and recall only"

@@ -38,9 +38,14 @@ class Report(Struct, frozen=True):
 
 
 def hdrlint(release: Release, tree: Path, *options: str) -> str:
-    """Run on the project's roots in `tree`, away from the user's own cache."""
-    command: tools.Command = [tools.program("hdrlint"), *options, *release.roots]
-    done = tools.run(command, tree, env={"XDG_CACHE_HOME": str(release.work / "user-cache")})
+    """Run on the project's roots in `tree`."""
+    return run_hdrlint(release, tree, *options, *release.roots)
+
+
+def run_hdrlint(release: Release, tree: Path, *arguments: str) -> str:
+    """Run in `tree`, away from the user's own cache."""
+    command: tools.Command = [tools.program("hdrlint"), *arguments]
+    done = tools.run(command, tree, env={"HDRLINT_CACHE_DIR": str(release.work / "user-cache")})
     # Python exits with 1 on an uncaught exception, as hdrlint does on findings.
     if done.returncode not in (0, 1) or "Traceback (most recent call last)" in done.stderr:
         raise tools.BenchmarkError(f"hdrlint failed on {release.project.name}:\n{done.stderr}")

@@ -61,7 +61,7 @@ def run_peer(release: Release) -> None:
 def _measure(release: Release, repeats: int) -> Timing:
     tools.stderr.print(f"timing {release.project.name}")
     files_checked = lint(release, release.root).files_checked  # and the files are now in memory
-    peer_seconds = _seconds(lambda: run_peer(release), repeats)
+    peer_seconds = median_seconds(lambda: run_peer(release), repeats)
     seconds = {each.name: _time_interface(release, each, repeats) for each in INTERFACES}
     return Timing(release, files_checked, peer_seconds, seconds)
 
@@ -72,11 +72,14 @@ def _time_interface(release: Release, interface: Interface, repeats: int) -> flo
 
     if interface.warm:
         run()
-    return _seconds(run, repeats)
+    return median_seconds(run, repeats)
 
 
-def _seconds(action: Callable[[], None], repeats: int) -> float:
+def median_seconds(
+    action: Callable[[], object], repeats: int, prepare: Callable[[], object] = lambda: None
+) -> float:
     def once() -> float:
+        prepare()
         start = perf_counter()
         action()
         return perf_counter() - start

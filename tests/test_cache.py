@@ -1,0 +1,130 @@
+"""The cache and the workers change how long a run takes, and nothing else."""
+
+import os
+import random
+import sqlite3
+import subprocess
+import sys
+
+import pytest
+from test_fix_property import Generator
+
+from hdrlint.engine import jobs, loader
+
+DECLARING = {
+    "api.h": "#pragma once\n#define API extern\n",
+    "count.h": '#pragma once\n#include "api.h"\nAPI int count;\n',
+}
+
+
+@pytest.fixture
+def cache(tree, monkeypatch):
+    """Trust timestamps at once, as a run does for files that are a few seconds old."""
+    monkeypatch.setattr(loader, "_SETTLING_NANOSECONDS", 0)
+    return tree.root.parent / "cache"
+
+
+def test_a_warm_run_scans_nothing(tree, cache, monkeypatch):
+    cold = tree.write(Generator(0).texts()).findings()
+    monkeypatch.setattr(jobs.Scanning, "__call__", None)
+    monkeypatch.setattr(jobs.Outlining, "__call__", None)
+    assert tree.findings() == cold != []
+
+
+def test_a_macro_in_another_header_changes_how_a_file_reads(tree, cache):
+    assert tree.write(DECLARING).places() == []
+    tree.write({"api.h": "#pragma once\n#define API static\n"})
+    assert tree.places() == ["internal-linkage count.h:3"]
+
+
+def test_a_new_file_shadows_an_include(tree, cache):
+    tree.write({"include/api.h": DECLARING["api.h"], "src/count.h": DECLARING["count.h"]})
+    assert tree.places() == []
+    tree.write({"src/api.h": "#pragma once\n#define API static\n"})
+    assert tree.places() == ["internal-linkage src/count.h:3"]
+
+
+def test_an_edit_that_keeps_size_and_timestamp_is_seen(tree):
+    tree.write(DECLARING).run()
+    before = os.stat("api.h")
+    tree.write({"api.h": "#pragma once\n#define API static\n"})
+    os.utime("api.h", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert tree.places() == ["internal-linkage count.h:3"]
+
+
+def overwrite(path):
+    path.write_bytes(b"not a database" * 500)
+
+
+def scramble_rows(path):
+    with sqlite3.connect(path) as database:
+        database.execute("UPDATE facts SET value = substr(value, 2)")
+    database.close()
+
+
+@pytest.mark.parametrize("damage", [overwrite, scramble_rows])
+def test_a_damaged_cache_only_costs_time(damage, tree, cache):
+    cold = tree.write(Generator(1).texts()).findings()
+    (database,) = cache.iterdir()
+    damage(database)
+    assert tree.findings() == tree.findings() == cold
+
+
+def test_an_unwritable_cache_only_costs_time(tree, cache):
+    cache.write_text("a file where the folder should be")
+    tree.write(Generator(1).texts())
+    assert tree.findings() == tree.findings("--no-cache") != []
+
+
+def test_caches_of_projects_that_are_no_longer_linted_are_pruned(tree, cache):
+    cache.mkdir()
+    stale, foreign = cache / f"{'0' * 32}.sqlite", cache / "notes.sqlite"
+    for path in (stale, foreign):
+        path.touch()
+        os.utime(path, (0, 0))
+    tree.write(DECLARING).run()
+    assert foreign.exists()
+    assert not stale.exists()
+
+
+def test_concurrent_runs_agree(tree):
+    expected = tree.write(Generator(2).texts()).run("--no-cache").out
+    command = [sys.executable, "-m", "hdrlint"]
+    runs = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
+    assert [run.communicate()[0] for run in runs] == [expected] * 3
+
+
+def change(tree, chance, seed):
+    names = sorted(tree.contents())
+    path = tree.root / chance.choice(names)
+    action = chance.choice(["rewrite", "rewrite", "cut", "rename", "delete"])
+    if action == "rewrite":
+        path.write_text(Generator(chance.randrange(seed + 9)).texts().get(path.name, "int n;\n"))
+    elif action == "cut":
+        lines = path.read_text().splitlines(keepends=True)
+        path.write_text(
+            "".join(
+                line for line in lines if "#if" in line or "#e" in line or chance.random() < 0.8
+            )
+        )
+    elif action == "rename":
+        (tree.root / "moved").mkdir(exist_ok=True)
+        path.replace(tree.root / "moved" / path.name)
+    else:
+        path.unlink()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_changes_give_the_same_findings_warm_and_cold(seed, tree, cache, monkeypatch):
+    monkeypatch.setattr(loader._SCANNING, "_weight_per_worker", 1)
+    monkeypatch.setattr(loader._OUTLINING, "_weight_per_worker", 1)
+    chance = random.Random(seed)
+    tree.write(Generator(seed).texts())
+    for _ in range(6):
+        cold = tree.findings("--no-cache", "-j", "1")
+        assert tree.findings("-j", "1") == cold
+        assert tree.findings("--no-cache", "-j", "2") == cold
+        source = chance.choice([name for name in tree.contents() if name.endswith(".c")] or ["."])
+        alone = [{**f, "fix": None} for f in tree.findings(source)]
+        assert alone == [{**f, "fix": None} for f in cold if source in (".", f["path"])]
+        change(tree, chance, seed)
