@@ -23,7 +23,7 @@ from hdrlint.project.source import from_path
 ReadOutlines = Callable[[Sequence[str]], list[Outline]]
 
 _MOST_GUESSES = 16
-_MOST_LOOKUPS = 10_000  # to expand one computed include; past that it is opaque
+_MOST_LOOKUPS = 2_000  # to expand one computed include; past that it is opaque
 
 
 class Graph:
