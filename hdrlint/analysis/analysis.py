@@ -115,7 +115,17 @@ class AnalysedFile:
         for own in self.own_headers:
             at_hand |= analysis.file(own.target)._shared_with_source
         finder = GapFinder(analysis.facts, analysis.exports, analysis.providers, self.node, at_hand)
-        return finder.gaps()
+        return [gap for gap in finder.gaps() if not self._is_moving_here(gap.header)]
+
+    def _is_moving_here(self, header: Node) -> bool:
+        """Whether `leaked-include` will bring a header from the file's own, so says it all."""
+        analysis = self.analysis
+        return any(
+            any(edge.target is header for edge in own.target.edges)
+            and not analysis.publicity.is_public(own.target)
+            and any(leak.edge.target is header for leak in analysis.file(own.target).leaks)
+            for own in self.own_headers
+        )
 
     @cached_property
     def idle_includes(self) -> list[Edge]:
@@ -131,14 +141,11 @@ class AnalysedFile:
 
     @cached_property
     def _shared_with_source(self) -> Mask:
-        """Return what a header's own source need not include again: what the header needs, and
-        what `leaked-include` is about to move there."""
+        """Return what a header includes and needs: its own source need not include that again."""
         if not self.has_reliable_uses:
             return self._provided
         mask = self.analysis.exports.provided_by(self.node)
-        is_public = self.analysis.publicity.is_public(self.node)
-        moving = [] if is_public else [leak.edge for leak in self.leaks]
-        for edge in self._idle_finder.named(()).union(moving):
+        for edge in self._idle_finder.named(()):
             mask |= self.analysis.exports.provided_by(edge.target)
         return mask
 

@@ -45,6 +45,7 @@ class Loader:
             self._digest = cache.digest
         self._contents: dict[str, bytes] = {}  # a digest of each file
         self._macro_digests: dict[Node, int] = {}
+        self._lenders_digests: dict[Mask, int] = {}
         self._words: dict[str, bytes] = {}
         self._macros_added: Mask = 0
         self.graph = Graph(project, self._outlines)
@@ -141,12 +142,15 @@ class Loader:
 
     def _key(self, node: Node, sight: Sight) -> bytes:
         """A scan depends on the file, on its dialect, and on every macro in its sight."""
-        lenders = [
-            sum(map(self._macro_digest, self.graph.nodes(mask)))
-            for mask in (sight.reach, sight.context)
-        ]
+        lenders = self._lenders_digest(sight.reach), self._lenders_digest(sight.context)
         details = node.has_cxx_syntax, sight.lent, lenders
         return self._digest(self._contents[node.path] + ascii(details).encode())
+
+    def _lenders_digest(self, mask: Mask) -> int:
+        if (known := self._lenders_digests.get(mask)) is None:
+            known = sum(map(self._macro_digest, self.graph.nodes(mask)))
+            self._lenders_digests[mask] = known
+        return known
 
     def _macro_digest(self, node: Node) -> int:
         if (known := self._macro_digests.get(node)) is None:

@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 import shlex
+from functools import cache
 
 import msgspec
 
@@ -14,6 +15,8 @@ DATABASE_NAME = "compile_commands.json"
 FLAGS_NAME = "compile_flags.txt"
 
 _WINDOWS_ARGUMENT = re.compile(r'(?:\\"|"(?:\\"|[^"])*"|[^\s"])+')
+_POSIX_ARGUMENT = re.compile(r"""(?:[^\s"'\\]+|\\.|"(?:\\.|[^"\\])*"|'[^']*'|["'\\])+""", re.S)
+_unquote = cache(shlex.split)  # it is slow, and the commands of a database share most words
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]")
 
 
@@ -51,7 +54,7 @@ class Command(msgspec.Struct, frozen=True):
         if _WINDOWS_PATH.match(self.directory) or is_msvc(windows):
             return windows
         try:
-            return shlex.split(line)
+            return [word for quoted in _POSIX_ARGUMENT.findall(line) for word in _unquote(quoted)]
         except ValueError:  # a quote is left open, and one bad entry may not stop the run
             return windows
 

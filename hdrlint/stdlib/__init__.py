@@ -5,9 +5,9 @@ table is sorted by its first column and searched where it lies: a run looks up a
 its rows, and parsing all of them would cost more than linting a file.
 """
 
+import os
 from bisect import bisect_left
 from functools import cache
-from pathlib import Path
 
 import msgspec
 
@@ -89,22 +89,13 @@ def _windows_row(name: str) -> list[str]:
 
 def _row(table: str, key: str) -> list[str]:
     """The other columns of the row whose first column is `key`; empty if there is none."""
-    data = _read(table)
+    lines = _read(table)
     prefix = key.encode(errors="replace") + b"\t"
-
-    def line_start(offset: int) -> int:
-        return data.rfind(b"\n", 0, offset) + 1
-
-    def line_at(offset: int) -> bytes:
-        return data[line_start(offset) : data.index(b"\n", offset)]
-
-    offset = bisect_left(range(len(data) - 1), prefix, key=line_at)
-    line = line_at(offset)
-    if not line.startswith(prefix):
-        return []
-    return line[len(prefix) :].rstrip(b"\r").decode().split("\t")
+    line = lines[min(bisect_left(lines, prefix), len(lines) - 1)]
+    return line[len(prefix) :].decode().split("\t") if line.startswith(prefix) else []
 
 
 @cache
-def _read(table: str) -> bytes:
-    return Path(__file__).with_name(f"{table}.tsv").read_bytes()
+def _read(table: str) -> list[bytes]:
+    with open(os.path.join(os.path.dirname(__file__), f"{table}.tsv"), "rb") as file:
+        return file.read().splitlines()
