@@ -130,6 +130,8 @@ def test_definition_in_header_agrees_with_the_linker(tree, declarations, extensi
     #endif
     #ifdef SIGNAL_NAMES
     char *signal_names[] = {"hup"};
+    #else
+    #define SIGNAL_NAMES "hup"
     #endif
     #ifdef _WIN32
     int on_windows; /*!*/
@@ -229,6 +231,7 @@ def test_definition_in_header(tree, text):
     static int inside;
     }
     namespace app { static Log log; } /*!*/
+    namespace cpo { namespace { Log &log = the_log(); } }
     static thread_local int depth; /*!*/
     static Log &shared = the_log();
     static constexpr int size = 1;

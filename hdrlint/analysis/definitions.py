@@ -46,11 +46,13 @@ def clashing_definitions(file: AnalysedFile) -> Iterator[Declaration]:
 def copied_definitions(file: AnalysedFile) -> Iterator[Declaration]:
     """Yield the unnamed namespaces, and the `static`s outside them whose copies do harm."""
     for declaration in shared_declarations(file):
-        traits = declaration.traits
-        if (declaration.kind is Kind.NAMESPACE and not declaration.name) or (
-            traits & (Trait.DEFINITION | Trait.UNNAMED_NAMESPACE) == Trait.DEFINITION
-            and (_differs_by_file(file.facts, declaration))
-        ):
+        if declaration.kind is Kind.NAMESPACE:
+            is_harmful = not declaration.name and not _holds_only_references(file, declaration)
+        else:
+            traits = declaration.traits
+            is_plain = bool(traits & Trait.DEFINITION) and not traits & Trait.UNNAMED_NAMESPACE
+            is_harmful = is_plain and _differs_by_file(file.facts, declaration)
+        if is_harmful:
             yield declaration
 
 
@@ -66,6 +68,21 @@ def exposures(file: AnalysedFile) -> Iterator[Need]:
             yield need
 
 
+def _holds_only_references(file: AnalysedFile, namespace: Declaration) -> bool:
+    """Match `namespace { auto &start = instance<Start>::value; }`, C++14's inline variable."""
+    held = [
+        declaration
+        for declaration in file.symbols.declarations
+        if declaration.traits & Trait.UNNAMED_NAMESPACE and declaration.scope == namespace.scope
+        if declaration.name
+    ]
+    return bool(held) and all(map(_is_reference, held))
+
+
+def _is_reference(declaration: Declaration) -> bool:
+    return declaration.kind is Kind.VARIABLE and "& @" in declaration.signature
+
+
 def _differs_by_file(facts: Facts, written: Declaration) -> bool:
     """Whether it matters that each source file has its own copy of what a declaration names."""
     if written.kind in (Kind.CLASS, Kind.FORWARD):
@@ -78,8 +95,8 @@ def _differs_by_file(facts: Facts, written: Declaration) -> bool:
         return False
     if is_function:
         return not declaration.traits & Trait.INLINE and "always_inline" not in written.signature
-    is_reference = "& @" in declaration.signature
-    return not (is_constant(declaration) or is_reference or declaration.traits & Trait.TEMPLATE)
+    is_fixed = is_constant(declaration) or _is_reference(declaration)
+    return not is_fixed and not declaration.traits & Trait.TEMPLATE
 
 
 def _settled(facts: Facts, declaration: Declaration) -> Declaration | None:

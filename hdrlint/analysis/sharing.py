@@ -85,7 +85,10 @@ def awaits_users_switch(file: AnalysedFile, condition: Condition) -> bool:
     return any(
         implies(condition, (f"defined({name})",))
         and not _BUILD_WIDE.fullmatch(name)
-        and not analysis.index.macros.within(name, file.facts.reach)
+        and not any(
+            node is not file.node or not implies(macro.condition, (f"!defined({name})",))
+            for node, macro in analysis.index.macros.within(name, file.facts.reach)
+        )
         and not analysis.project.builds(name)
         for name in _tested_names(condition)
     )

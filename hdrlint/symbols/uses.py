@@ -104,6 +104,8 @@ class Walker:
         """Record the uses in a range of tokens. This is the hot loop: most tokens stop at once."""
         inert, local, handlers = self._inert, self._locals, self._handlers
         seen = self._seen[scope, bool(self.owner)]
+        if in_parameters:  # one may shadow a static, and must then be seen to be declared
+            seen -= self._found.internal.intersection(self._tokens[start:end])
         self._scope = scope
         for index, token in enumerate(self._tokens[start:end], start):
             if token in inert or token in local or token in seen:
