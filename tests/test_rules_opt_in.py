@@ -75,6 +75,10 @@ UNSORTED = """
     #include "slug.h"
     #include <sys/unheard_of.h>
     #include <stdio.h>
+    == test_util.h
+    == test_util_test.c
+    #include "test_util.h"
+    #include <stdio.h>
     == slug_bench.c
     #include <stdio.h>
     #include "slug.h"

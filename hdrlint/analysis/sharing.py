@@ -14,7 +14,7 @@ from hdrlint.project.languages import Language
 from hdrlint.symbols.records import Declaration, Kind
 
 _IMPLEMENTATION = re.compile(r"(?i)(?:^|[_-])(?:impl|implement|implementation|main|define)(?:_|$)")
-_TEST_AFFIX = re.compile(r"^tests?[_-]|[_.-](?:(?:unit)?tests?|bench(?:mark)?|fuzz(?:er)?)$")
+_TEST_SUFFIX = re.compile(r"[_.-](?:(?:unit)?tests?|bench(?:mark)?|fuzz(?:er)?)$")
 _USING_SWITCH = re.compile(r"(?i)using|namespace")
 # What a compiler or a build sets for all source files alike.
 _BUILD_WIDE = re.compile(
@@ -100,7 +100,8 @@ def stem(node: Node) -> str:
 
 def subject_of(node: Node) -> str:
     """Return `slug` for `slug_test.c`, `test-slug.c` and `slug.c`."""
-    return _TEST_AFFIX.sub("", stem(node))
+    subject, has_suffix = _TEST_SUFFIX.subn("", stem(node))
+    return subject if has_suffix else re.sub(r"^tests?[_-]", "", subject)
 
 
 def _tested_names(condition: Condition) -> set[str]:
