@@ -11,6 +11,8 @@ MACRO_TOKENS_IN_FILE = 8_000_000
 LOOK_AHEAD_TOKENS = 20_000_000
 LOOK_AHEAD_PER_BYTE = 32
 
+PATTERN_WILDCARDS = 3  # each `**`, and each `*` after the first in a name
+
 # Enough for the deepest recursion that the bounds above allow. Python's default is not.
 STACK_FRAMES = 4_000
 

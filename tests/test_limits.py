@@ -94,6 +94,18 @@ def test_odd_files_within_the_limits(tree, name):
     assert tree.read("other.c") == "int a;\n"
 
 
+def test_an_ignore_pattern_that_would_never_finish_is_passed_over(tree):
+    tree.write({".gitignore": "*a" * 12 + "*b", "a" * 200 + ".c": "", **OTHER})
+    assert run_capped(tree).stdout == "Fixed 1 finding. No findings left in 2 files.\n"
+
+
+def test_missing_headers_are_found_in_a_project_large_enough_to_be_indexed(tree):
+    for n in range(50):
+        tree.write({f"h{n}.h": f"#pragma once\nint f{n}();", f"s{n}.c": f"int a = f{n}();"})
+    found = {(finding["path"], finding["header"]) for finding in tree.findings()}
+    assert found == {(f"s{n}.c", f'"h{n}.h"') for n in range(50)}
+
+
 def test_a_huge_file_is_not_read(tree):
     tree.write({"huge.c": "", **OTHER})
     os.truncate("huge.c", limits.FILE_BYTES + 1)

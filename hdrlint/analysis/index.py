@@ -5,7 +5,8 @@ callers load what a file reaches, or what mentions a name, and look at nothing e
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
+from functools import cached_property
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -19,12 +20,16 @@ from hdrlint.symbols.visibility import MacroIndex
 Entry = tuple[Node, Declaration]
 
 _NOTHING = Symbols()
+_SEARCHES_PER_INDEX = 30
 
 
 class Scanner(Protocol):
     macros: MacroIndex
 
     def scan(self, nodes: Sequence[Node]) -> list[Symbols]: ...
+
+    def words(self, nodes: Sequence[Node]) -> Mapping[str, bytes]:
+        """Return the words of at least these files, between blanks, by path."""
 
     def mentioning(self, names: Set[str], nodes: Sequence[Node]) -> list[Node]:
         """Return the files whose text holds any of the names."""
@@ -41,6 +46,8 @@ class SymbolIndex:
         self._scanner = scanner
         self._symbols: dict[Node, Symbols] = {}
         self._loaded: Mask = 0
+        self._searches = 0
+        self._mentions: dict[str, Mask] = {}
 
     def symbols(self, node: Node) -> Symbols:
         if node not in self._symbols:
@@ -65,8 +72,30 @@ class SymbolIndex:
         return found
 
     def headers_mentioning(self, names: Set[str]) -> Mask:
-        headers = [node for node in self.graph.files.values() if node.is_header]
-        return mask_of(self.load_mentioning(names, headers))
+        """Search the headers one by one until that has cost as much as an index of their words."""
+        self._searches += 1
+        if self._searches < _SEARCHES_PER_INDEX:
+            return mask_of(self.load_mentioning(names, self._headers))
+        found = 0
+        for name in names:
+            if name not in self._mentions:
+                self._mentions[name] = mask_of(self._by_word.get(name.encode("latin-1"), ()))
+            found |= self._mentions[name]
+        self.load(self.graph.nodes(found & ~self._loaded))
+        return found
+
+    @cached_property
+    def _headers(self) -> list[Node]:
+        return [node for node in self.graph.files.values() if node.is_header]
+
+    @cached_property
+    def _by_word(self) -> dict[bytes, list[Node]]:
+        words = self._scanner.words(self._headers)
+        headers = defaultdict(list)
+        for node in self._headers:
+            for word in words[node.path].split():
+                headers[word].append(node)
+        return headers
 
     def _add(self, node: Node, symbols: Symbols) -> None:
         self._symbols[node] = symbols

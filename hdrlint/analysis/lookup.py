@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -14,6 +15,7 @@ _TEMPLATE_ARGUMENTS = re.compile(r" ?<[^<>]*>")
 _BASE_NOISE = re.compile(r"\b(?:public|protected|private|virtual|typename|template|const)\b| ")
 _NAMESPACES = (Kind.NAMESPACE, Kind.NAMESPACE_ALIAS)
 _DEEPEST = 12
+_MANY = 1_000
 
 
 class View(Struct):
@@ -34,6 +36,7 @@ class Result(Struct, frozen=True):
 
 class Lookup:
     def __init__(self, index: SymbolIndex, node: Node, reach: Mask) -> None:
+        self._graph = index.graph
         self._entries = index.entries
         self._reach = reach & ~node.bit
         self._own: dict[str, list[Entry]] = defaultdict(list)
@@ -42,7 +45,7 @@ class Lookup:
         self._directives: dict[str, list[str]] = defaultdict(list)
         self._entered = 0  # classes whose views are being filled in, each for a base of the last
         symbols = index.symbols(node)
-        directives = [entry[1] for entry in index.directives if entry[0].bit & self._reach]
+        directives = [entry[1] for entry in self._reached(index.directives)]
         for declaration in symbols.declarations:
             if declaration.kind is Kind.DIRECTIVE:
                 directives.append(declaration)
@@ -60,12 +63,22 @@ class Lookup:
         """Return every declaration of an unqualified name that the file reaches, in any scope."""
         found = self._visible.get(name)
         if found is None:
-            reach = self._reach
-            found = [entry for entry in self._entries.get(name, ()) if entry[0].bit & reach]
+            found = self._reached(self._entries.get(name, ()))
             if name in self._own:
                 found += self._own[name]
             self._visible[name] = found
         return found
+
+    def _reached(self, entries: Sequence[Entry]) -> list[Entry]:
+        if len(entries) < _MANY:
+            reach = self._reach
+            return [entry for entry in entries if entry[0].bit & reach]
+        nodes = self._nodes  # in a project this large masks are long, and a set is quicker
+        return [entry for entry in entries if entry[0] in nodes]
+
+    @cached_property
+    def _nodes(self) -> set[Node]:
+        return set(self._graph.nodes(self._reach))
 
     def view(self, scope: str) -> View:
         if (view := self._views.get(scope)) is None:

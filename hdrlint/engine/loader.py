@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
@@ -73,15 +73,18 @@ class Loader:
         )
         return [found.get(node.path) or Symbols() for node in nodes]
 
-    def mentioning(self, names: Set[str], nodes: Sequence[Node]) -> list[Node]:
-        words = self._words
-        words |= self._cached(
+    def words(self, nodes: Sequence[Node]) -> Mapping[str, bytes]:
+        self._words |= self._cached(
             "words",
             bytes,
-            [node.path for node in nodes if node.path not in words],
+            [node.path for node in nodes if node.path not in self._words],
             self._contents.__getitem__,
             lambda paths: [read_words(self._sources, path) for path in paths],
         )
+        return self._words
+
+    def mentioning(self, names: Set[str], nodes: Sequence[Node]) -> list[Node]:
+        words = self.words(nodes)
         wanted = {name.encode("latin-1") for name in names}
         if len(wanted) > _FEW_NAMES:
             return [node for node in nodes if not wanted.isdisjoint(words[node.path].split())]

@@ -8,7 +8,7 @@ from msgspec import Struct
 from hdrlint.errors import UserError
 from hdrlint.project import config
 from hdrlint.project.languages import is_c_family
-from hdrlint.project.patterns import Patterns
+from hdrlint.project.patterns import Patterns, is_too_wild
 
 _BUILD_SCRIPTS = frozenset(
     {"CMakeLists.txt", "meson.build", "Makefile", "GNUmakefile", "makefile", "Makefile.am",
@@ -110,7 +110,8 @@ def _ignores(folder: str, path: str) -> tuple[_IgnoreFile, ...]:
     try:
         with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
             lines = file.read().splitlines()
-        patterns = Patterns(line for line in lines if not line.endswith("\\") and line != "!")
+        valid = (line for line in lines if not line.endswith("\\") and line != "!")
+        patterns = Patterns(line for line in valid if not is_too_wild(line))
     except (OSError, UserError):  # git, too, goes on without it
         return ()
     return (_IgnoreFile(os.path.join(folder, ""), patterns),) if patterns else ()
