@@ -23,6 +23,7 @@ def leaked_include(file: AnalysedFile) -> Iterator[Finding]:
     // slug.c
     #include "slug.h"
     int slug_starts(int c) { return islower(c); }
+    int main(void) { return slug_starts('A'); }
     ```
 
     ## Good
@@ -36,6 +37,7 @@ def leaked_include(file: AnalysedFile) -> Iterator[Finding]:
     #include "slug.h"
     #include <ctype.h>
     int slug_starts(int c) { return islower(c); }
+    int main(void) { return slug_starts('A'); }
     ```
 
     ## Options

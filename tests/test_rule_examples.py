@@ -27,8 +27,8 @@ def lint(tree, name, *headings):
 
 
 @each_rule
-def test_bad_example_is_reported(name, tree):
-    assert name in {finding["rule"] for finding in lint(tree, name, "Bad")}
+def test_bad_example_is_reported_once(name, tree):
+    assert [finding["rule"] for finding in lint(tree, name, "Bad")] == [name]
 
 
 @each_rule

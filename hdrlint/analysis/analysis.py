@@ -18,6 +18,7 @@ from hdrlint.analysis.publicity import Publicity
 from hdrlint.analysis.spelling import Speller
 from hdrlint.preprocessor.graph import Graph
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
+from hdrlint.preprocessor.reach import mask_of
 from hdrlint.preprocessor.records import Annotation
 from hdrlint.project.languages import Language, Role
 
@@ -182,6 +183,8 @@ class AnalysedFile:
         mask = 0
         for edge in self.node.edges:
             mask |= self.analysis.exports.provided_by(edge.target)
+            if self.analysis.exports.is_private(edge.target):  # `private-include` says it all
+                mask |= mask_of(self.analysis.exports.public_headers(edge.target))
             if edge.is_forced or is_precompiled(edge.target):
                 mask |= self.analysis.graph.reach.maybe(edge.target)
         return mask

@@ -8,7 +8,6 @@ import os
 import re
 from collections.abc import Callable, Collection, Sequence
 from itertools import count, pairwise
-from pathlib import PurePath
 
 from msgspec import Struct
 
@@ -89,15 +88,16 @@ class Placer:
 
     def _main_include(self) -> Edge | None:
         """Return the include that stays first: `hash.h` in `hash.cc`, or in `hash_test.cc`."""
-        node, rows = self._file.node, [row for row in self._rows if row.block]
+        rows = [row for row in self._rows if row.block]
         if self._style.blocks == "Preserve":
-            rows = [row for row in rows if row.block == rows[0].block]
-        quoted = (row.edge for row in rows if row.edge and row.edge.include.delimiter == '"')
-        stem = PurePath(node.name).stem
-        for edge in () if node.is_header else quoted:
-            if re.fullmatch(re.escape(PurePath(edge.include.name).stem) + _TEST_SUFFIX, stem, re.I):
-                return edge
-        return None
+            rows = [row for row in rows if row.block == 1]
+        return next((row.edge for row in rows if row.edge and self._is_namesake(row.edge)), None)
+
+    def _is_namesake(self, edge: Edge) -> bool:
+        node, include = self._file.node, edge.include
+        pattern = re.escape(_stem(include.name)) + _TEST_SUFFIX
+        is_named = re.fullmatch(pattern, _stem(node.name), re.IGNORECASE)
+        return bool(is_named) and include.delimiter == '"' and not node.is_header
 
     def _is_grouped(self) -> bool:
         """Whether the file's blocks are the ones that its `.clang-format` would make."""
@@ -200,7 +200,10 @@ class Placer:
             index = max(index, min(last + 1, high))
             above = max(n for n in range(index) if rows[n].block == block)
             row.above = row.below = rows[above].below
-            if index <= last:  # the order of includes pins it inside the block
+            # Pinned inside a block, it splits a sorted one, or clang-format would move it.
+            if index <= last and not self._is_sorted(
+                [n for n, r in enumerate(rows) if r.block == block]
+            ):
                 row.block = block
                 return index
         row.block = next(self._blocks)
@@ -247,7 +250,10 @@ class Placer:
         return all(a <= b for a, b in pairwise(keys))
 
     def _index_in(self, members: Sequence[int], edge: Edge) -> int:
-        rows, key = self._rows, self._style.key(edge.include.spelling)
+        rows = self._rows
+        if self._main is None and self._is_namesake(edge) and rows[members[0]].block == 1:
+            return members[0]
+        key = self._style.key(edge.include.spelling)
         staying = [n for n in members if not rows[n].is_removed] or members
         if not self._is_sorted(members):
             delimiter = edge.include.delimiter
@@ -291,6 +297,10 @@ class Placer:
         text = next((self._document[mate.above] for mate in mates), "#include")
         prefix = text.partition("include")[0]
         return prefix if prefix.strip(" \t") == "#" else "#"
+
+
+def _stem(name: str) -> str:
+    return os.path.splitext(os.path.basename(name))[0]
 
 
 def _folder(edge: Edge) -> str:

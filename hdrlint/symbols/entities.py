@@ -33,8 +33,8 @@ class EntityReader:
         tokens = self._tokens
         head = Head(start, traits | scope.traits & ~Trait.NESTED, walked=start)
         index = head.end = self._specifiers(start, scope, head)
-        if head.type_name and tokens[index] in self._openers:
-            self._walker.walk(start, index, scope.name)  # `Q_OBJECT public:`, `BEGIN namespace`
+        if index > start and self._is_stray(head, tokens[index]):
+            self._walker.walk(head.walked, index, scope.name)
             return index
         if not head.has_type and self._is_unknown_macro(index, scope):
             return self._unknown_macro(start, index, scope)
@@ -43,9 +43,6 @@ class EntityReader:
             name = declarator.name
             if name is None and tokens[declarator.end] == ":" and scope.members is not None:
                 return self._out.skip(start, scope)  # padding: `int : 3;`
-            if name is None and looks_like_macro(head.type_name) and tokens[index] in ("}", ""):
-                self._walker.walk(head.walked, index, scope.name)  # `END_DECLS`
-                return index
             if name is None or not (head.has_type or declarator.is_function):
                 return self._out.skip(head.walked, scope)
             depth = self._walker.open_scope()
@@ -56,6 +53,12 @@ class EntityReader:
             index += 1
         self._walker.walk(head.walked, index, scope.name)
         return index + 1
+
+    def _is_stray(self, head: Head, following: str) -> bool:
+        """Match what declares nothing: `Q_OBJECT public:`, `_Pragma("x") namespace`, `END_DECLS }`."""
+        if following in ("}", ""):
+            return not head.has_type or looks_like_macro(head.type_name)
+        return following in self._openers and bool(head.type_name or not head.has_type)
 
     def _specifiers(self, index: int, scope: Scope, head: Head) -> int:
         tokens, dialect, syntax = self._tokens, self._dialect, self._syntax
