@@ -35,7 +35,7 @@ class Generator:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.files = {}
-        self.expressions = {expression: () for expression in LIBRARY.values()}
+        self.expressions = dict.fromkeys(LIBRARY.values(), ())
         self.options = []
         for number in range(6):
             self.files[f'"h{number}.h"'] = self.includes() + self.declarations(number)

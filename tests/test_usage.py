@@ -121,6 +121,7 @@ UNSPELLED = {
             "open.h": '#include "metric.h"\nusing namespace metric;',
         },
     ),
+    "namespace": ("using namespace metric;", {"metric.h": "namespace metric { int f(); }"}),
     "namespace alias": (
         "int f() { return si::kilo; }",
         {
@@ -162,6 +163,10 @@ SUPPORTED = {
     "<string>": 'using namespace std::literals;\nauto f() { return "a"s; }',
     "<coroutine>": "template <class T> T f() { co_return; }",
     "<algorithm>": "void f(int *a, int *b) { std::move(a, a + 1, b); }",
+    "<numeric>": "#include <vector>\nint f(std::vector<int> v) { return reduce(v.begin(), v.end()); }",
+    "<filesystem>": "namespace fs = std::filesystem;",
+    "<vector>": "using namespace std;",
+    "<unistd.h>": "struct File { void close(); void f() { close(); ::close(0); } };",
     "<initializer_list>": "auto f() { auto all = {1, 2}; return all.size(); }",
     "<cstdlib>": "void (*release)(void *) = free;",
     "<sys/stat.h>": "struct stat *info();\nlong f() { return info()->st_size; }",

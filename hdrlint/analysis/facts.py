@@ -110,6 +110,7 @@ class Facts:
         names = set(self.symbols.implied)
         for use in self.resolution.unresolved:
             names.update(use.name.split("::")[-2:])
+        names.update(self._found_by_arguments())
         for macro in self.node.outline.macros:
             if macro.body:
                 names |= macro_words(macro)[0]
@@ -153,6 +154,7 @@ class Facts:
             *self._named_wants(unspelled.from_macros, Strength.IMPLIED),
             *self._named_wants(self.symbols.mentions, Strength.POSSIBLE),
             *self._type_wants(unspelled.types),
+            *self._namespace_wants(),
         ]
 
     @cached_property
@@ -237,6 +239,30 @@ class Facts:
         calls = {use.name for use in uses if use.form is Form.CALL and use.owner}
         return calls - self.resolution.members
 
+    def _found_by_arguments(self) -> Iterator[str]:
+        """`sort(v.begin(), v.end())` needs no `std::`, and still needs <algorithm>."""
+        if self.node.has_cxx_syntax:
+            needs = (n.use for n in self.resolution.needs if not (n.macros or n.is_own))
+            for use in (*self.resolution.unresolved, *needs):
+                library = stdlib.lookup(f"std::{use.name}") if use.form is Form.CALL else None
+                if library and library.kind == "function" and not _wraps_c(library):
+                    yield f"std::{use.name}"
+
+    def _namespace_wants(self) -> Iterator[Want]:
+        """A namespace must exist to be named in `using namespace` or in an alias."""
+        naming = (Kind.DIRECTIVE, Kind.NAMESPACE_ALIAS)
+        targets = [d.signature for d in self.symbols.declarations if d.kind in naming]
+        for target in (*targets, *self.symbols.local_directives):
+            name = target.removeprefix("::")
+            if library := stdlib.lookup(name):
+                yield Want(name, self._masks.of(library.providers), Strength.POSSIBLE)
+            elif name.partition("::")[0] == "std":
+                yield Want(name, self._masks.cxx, Strength.POSSIBLE)
+            else:
+                entries = self.lookup.visible(name.rpartition("::")[2])
+                if all(node is not self.node for node, _ in entries):
+                    yield Want(name, mask_of(node for node, _ in entries), Strength.POSSIBLE)
+
     def _need_wants(self, need: Need) -> Iterator[Want]:
         use = need.use
         place = (ANYWHERE if use.form is Form.IN_OWN_MACRO else use.position), use.condition
@@ -317,6 +343,11 @@ class Facts:
                     yield Want(word, node.bit, Strength.IMPLIED, condition=declaration.condition)
             if word.startswith(("std::", "struct ")) and (library := stdlib.lookup(word)):
                 yield Want(word, self._masks.of(library.providers), Strength.IMPLIED)
+
+
+def _wraps_c(library: stdlib.LibraryName) -> bool:
+    header = stdlib.header(library.providers[0])
+    return bool(header and header.twin)
 
 
 def _is_telling(name: str, library: stdlib.LibraryName) -> bool:

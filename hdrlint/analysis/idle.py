@@ -5,7 +5,7 @@ from functools import reduce
 from operator import or_
 
 from hdrlint import stdlib
-from hdrlint.analysis.breakage import Breakage
+from hdrlint.analysis.breakage import Break, Breakage
 from hdrlint.analysis.effects import Effect, describes_options
 from hdrlint.analysis.exports import Exports
 from hdrlint.analysis.facts import FactBase
@@ -119,27 +119,28 @@ class IdleFinder:
     def _dispensable(self, candidates: list[Edge], gaps: Sequence[Gap]) -> list[Edge]:
         """Drop from the candidates each include whose loss something would notice."""
         node, reach = self._node, self._base.graph.reach
-        reported = {need.symbol for gap in gaps for need in gap.needs}
-        supplied = 0
-        for gap in gaps:
-            supplied |= reach.always(gap.header)
         while candidates:
             after = reach.with_edges({node: [e for e in node.edges if e not in candidates]})
-            for broken in self._breakage.after_removing(node, after, candidates):
-                want = broken.want
-                if not broken.is_evident or (broken.file is not node and want):
-                    continue
-                is_standard = want and want.is_standard
-                if want and (
-                    want.symbol in reported or (is_standard and want.strength is Strength.SPELLED)
-                ):
-                    continue
-                if not broken.lost & ~supplied and want:
-                    continue
-                culprits = [e for e in candidates if reach.maybe(e.target) & broken.lost]
-                direct = [edge for edge in culprits if edge.target.bit & broken.lost]
-                candidates.remove((direct or culprits or candidates)[0])
+            breaks = self._breakage.after_removing(node, after, candidates)
+            broken = next((each for each in breaks if not self._is_tolerable(each, gaps)), None)
+            if broken is None:
                 break
-            else:
-                break
+            culprits = [edge for edge in candidates if reach.maybe(edge.target) & broken.lost]
+            direct = [edge for edge in culprits if edge.target.bit & broken.lost]
+            candidates.remove((direct or culprits or candidates)[0])
         return candidates
+
+    def _is_tolerable(self, broken: Break, gaps: Sequence[Gap]) -> bool:
+        """Whether an include is unused in spite of a break: one that another include should mend,
+        or a mere doubt, which only makes the fix unsafe."""
+        want = broken.want
+        if want is None:
+            return not broken.is_evident
+        if broken.file is not self._node or (
+            want.is_standard and want.strength is Strength.SPELLED
+        ):
+            return True
+        always = self._base.graph.reach.always
+        supplied = reduce(or_, (always(gap.header) for gap in gaps), 0)
+        reported = (need.symbol for gap in gaps for need in gap.needs)
+        return not broken.lost & ~supplied or want.symbol in reported

@@ -158,7 +158,7 @@ class Leaning:
         ]
 
     def stands_alone(self, node: Node) -> bool:
-        """Whether a header is the first that some source reads, which shows that it compiles alone."""
+        """Whether some source reads a header first, which shows that it compiles alone."""
         if node not in self._standing:
             leading = [node]
             for header in leading:

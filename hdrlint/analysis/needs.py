@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -49,6 +50,10 @@ class LibraryMasks:
     def __init__(self, index: SymbolIndex) -> None:
         self._graph = index.graph
         self._masks: dict[tuple[str, ...], Mask] = {}
+
+    @cached_property
+    def cxx(self) -> Mask:
+        return self._graph.mask_where(lambda node: node.system and node.system.family == "c++")
 
     def of(self, headers: tuple[str, ...]) -> Mask:
         if (mask := self._masks.get(headers)) is None:

@@ -58,9 +58,9 @@ class Speller:
         yield from (form for form, _ in near.most_common())
         for edge in file.edges:
             root = edge.root or folder
-            if edge.target.path and is_inside(header.path, root) and edge.include.delimiter:
-                if os.path.dirname(edge.target.path) == os.path.dirname(header.path):
-                    yield _relative(header.path, root), edge.include.delimiter
+            is_sibling = os.path.dirname(edge.target.path) == os.path.dirname(header.path)
+            if is_sibling and is_inside(header.path, root) and edge.include.delimiter:
+                yield _relative(header.path, root), edge.include.delimiter
         yield from (form for form, _ in Counter(map(_form, written)).most_common())
         for root, delimiter in sorted(self._delimiters.items(), key=lambda item: -len(item[0])):
             if is_inside(header.path, root):

@@ -127,7 +127,7 @@ class Adder:
         )
 
     def _is_foreign(self, intent: AddInclude) -> bool:
-        """Whether a header, though it is always reached, would look out of place without an `#if`."""
+        """Whether a header, though always reached, would look out of place without an `#if`."""
         is_lacking = bool(lacking(intent.header, self._analysis.project.targets))
         return is_lacking and not is_platform_specific(intent.file)
 

@@ -113,7 +113,7 @@ class Ordering:
         return self._features[node]
 
     def _sensitive_to(self, node: Node) -> set[str]:
-        """Return the system headers whose names a header tests or defines without including them."""
+        """Return the system headers whose names a header tests or defines, but lacks."""
         if node not in self._sensitive:
             facts = self._analysis.facts[node]
             names = {use.name for use in facts.symbols.uses if use.form is Form.TEST}

@@ -42,7 +42,7 @@ class Plan:
         self.adder = Adder(self.analysis, result.session.selection.names)
         self.verdicts: dict[Diagnostic, Verdict] = {}
         self.removals: dict[Edge, RemoveInclude] = {}
-        self.rewrites: list[Intent] = []
+        self._rewrites: dict[object, Intent] = {}
         self._unsafe = unsafe
         self._editable = None if edit_anywhere else set(result.session.files)
         self._reach = self.analysis.graph.reach
@@ -55,6 +55,10 @@ class Plan:
     @property
     def additions(self) -> list[Addition]:
         return [*self._wanted, *self._dependent]
+
+    @property
+    def rewrites(self) -> list[Intent]:
+        return list(self._rewrites.values())
 
     def contents(self, with_removals: bool = True) -> dict[str, bytes]:
         """Return the new bytes of each file that changes. Nothing is written."""
@@ -120,12 +124,11 @@ class Plan:
         obstacle = self._off_limits(finding.file)
         hazard = obstacle or hazard_of(intent, self.adder, self.analysis)
         is_planned = not obstacle and self._accepts(hazard)
-        is_repeat = isinstance(intent, SetGuard) and any(
-            isinstance(other, SetGuard) and other.file is intent.file
-            for other in self.rewrites[-4:]
-        )
-        if is_planned and not is_repeat:
-            self.rewrites.append(intent)
+        if is_planned:
+            # One guard serves all the findings about a file's guard.
+            self._rewrites.setdefault(
+                intent.file if isinstance(intent, SetGuard) else intent, intent
+            )
         self.verdicts[finding] = Verdict(display(describe(intent)), display(hazard), is_planned)
 
     def _propose_removal(self, intent: RemoveInclude) -> None:

@@ -55,7 +55,7 @@ class EntityReader:
         return index + 1
 
     def _is_stray(self, head: Head, following: str) -> bool:
-        """Match what declares nothing: `Q_OBJECT public:`, `_Pragma("x") namespace`, `END_DECLS }`."""
+        """Match what declares nothing: `Q_OBJECT public:`, `_Pragma("x") namespace`, `END }`."""
         if following in ("}", ""):
             return not head.has_type or looks_like_macro(head.type_name)
         return following in self._openers and bool(head.type_name or not head.has_type)

@@ -58,7 +58,8 @@ ASSERTIONS = _words("static_assert _Static_assert")
 _TYPES = _words(
     "void char short int long float double signed unsigned auto _Bool _Complex _Imaginary "
     "__int8 __int16 __int32 __int64 __int128 __int128_t __uint128_t __signed__ __signed "
-    "__complex__ _Float16 _Float32 _Float64 _Float128 __float128 __fp16 __auto_type __builtin_va_list"
+    "__complex__ _Float16 _Float32 _Float64 _Float128 __float128 __fp16 __auto_type "
+    "__builtin_va_list"
 )
 _SPECIFIERS: Mapping[str, int] = {
     **dict.fromkeys(QUALIFIERS, 0),
