@@ -194,7 +194,7 @@ class Facts:
         for need in self.resolution.needs:
             is_own = need.is_own and need.use.form is not Form.TEST
             is_met = is_own or (need.providers | need.declarers) & always
-            if not is_met and need.use.form not in _UNDEMANDING:
+            if not (is_met or need.use.form in _UNDEMANDING or need.symbol.startswith("std::")):
                 names.add(need.use.name.rpartition("::")[2])
         visible, macros = self.lookup.visible, self._index.macros
         for word in self.unspelled.from_macros | self.symbols.mentions:

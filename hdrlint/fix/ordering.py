@@ -7,6 +7,8 @@ from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.preprocessor.reach import mask_of
 from hdrlint.symbols.records import Form
 
+_BEFORE_WINDOWS = ("winsock2.h", "ws2tcpip.h")
+
 
 class Ordering:
     def __init__(self, analysis: Analysis) -> None:
@@ -25,24 +27,24 @@ class Ordering:
         theirs = self._reach.maybe(other.target) & ~above
         ours = self._reach.maybe(header) & ~above
         passed = theirs & ~self._reach.always(header)
-        for node in self._graph.nodes(passed):
-            if not self._may_pass(header, ours, node, is_first=not above):
-                return False
+        # An unknown header that comes first may have to, like <Python.h>.
+        is_unknown = other.target.is_opaque and not other.target.system
+        if is_unknown and (not above or (header.path and not self._is_self_contained(header))):
+            return False
+        if not all(self._may_pass(header, ours, node) for node in self._graph.nodes(passed)):
+            return False
         return not header.path or not self._are_entangled(ours, passed)
 
     def may_follow(self, header: Node, other: Edge) -> bool:
         """Whether a header that now comes before an include may come after it."""
+        leaning, target = self._analysis.leaning, other.target
         if header.bit & self._always_above(other):
             return True
-        theirs = self._reach.maybe(other.target)
-        if theirs & self._analysis.leaning.opaque & ~self._analysis.leaning.system:
+        if target.is_opaque and not target.system and not leaning.stands_alone(target):
             return False
-        if not header.path:
-            leans = self._analysis.leaning.library_leans(theirs)
-            return not any(want.providers & header.bit for _, want in leans) and self.may_precede(
-                header, other
-            )
-        return self.may_precede(header, other)
+        leans = leaning.library_leans(self._reach.maybe(target))
+        is_lent = any(want.providers & self._reach.maybe(header) for _, want in leans)
+        return not is_lent and self.may_precede(header, other)
 
     def sets_features_after(self, entry: Edge) -> bool:
         """Whether an include is followed by feature-test macros, and by no system header before."""
@@ -64,14 +66,16 @@ class Ordering:
                 mask |= self._reach.always(other.target)
         return mask
 
-    def _may_pass(self, header: Node, ours: Mask, node: Node, is_first: bool) -> bool:
+    def _may_pass(self, header: Node, ours: Mask, node: Node) -> bool:
         if node.system:
             # Platform headers are often particular about their order; standard ones are not.
-            families = {other.system.family for other in self._graph.nodes(ours) if other.system}
-            return "system" not in families or node.system.family not in ("posix", "system")
+            if header.system:
+                return header.system.family != "system" or node.system.family in ("c", "c++")
+            brings_windows = any(n.name.lower() == "windows.h" for n in self._graph.nodes(ours))
+            return not (node.name.lower() in _BEFORE_WINDOWS and brings_windows)
         if not node.path:
-            is_setting = self._graph.search.is_generated(node.name) or is_first
-            return not is_setting and (not header.path or self._is_self_contained(header))
+            is_quoted = any(edge.include.delimiter == '"' for edge in node.includers)
+            return not (is_quoted and self._graph.search.is_generated(node.name))
         if self._sets_features(node):
             return False
         if header.path:
@@ -80,15 +84,24 @@ class Ordering:
 
     def _are_entangled(self, ours: Mask, theirs: Mask) -> bool:
         """Whether either side leans on the other, has an effect on it, or is part of a loop."""
-        borrowers, facts = self._analysis.leaning.borrowers, self._analysis.facts
+        facts = self._analysis.facts
         for lenders, within in ((ours, theirs), (theirs, ours)):
             for node in self._graph.nodes(lenders):
-                if node.path and (borrowers(node, within) or self._is_in_loop(node)):
+                if node.path and (self._lends(node, within) or self._is_in_loop(node)):
                     return True
         leans = self._analysis.leaning.library_leans(ours)
         return any(want.providers & theirs for _, want in leans) or any(
             node.path and facts[node].effect is Effect.CONFIGURES
             for node in self._graph.nodes(ours)
+        )
+
+    def _lends(self, lender: Node, within: Mask) -> bool:
+        """Whether a header takes a name from another, short of a fragment from its own includer."""
+        analysis = self._analysis
+        return any(
+            not analysis.exports.is_fragment(borrower)
+            or not all(self._reach.maybe(e.source) & lender.bit for e in borrower.includers)
+            for borrower in self._graph.nodes(analysis.leaning.borrowers(lender, within))
         )
 
     def _is_self_contained(self, header: Node) -> bool:
