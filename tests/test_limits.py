@@ -52,6 +52,7 @@ ACCEPTED = {
     "includes a device": '#include "/dev/zero"\n',
     "doubling include": DOUBLING + "#include A60\n" * 20,
     "long chain of macros": repeat("#define A{n}(x) A{next}(x)\n", 300) + "int a = A0(1);",
+    "derailed expansions": "#define A(x) int x" + "(" * 300 + ")\n" + "A(a);\n" * 20,
     "blanks": " " * MEGABYTE + "int a;",
     "open annotations": "// " + "NOLINT( hdrlint: ignore[" * 20_000,
     "open regions": "// NOLINTBEGIN\n" * 30_000,

@@ -33,6 +33,7 @@ from hdrlint.symbols.visibility import VisibleMacros
 
 _PADDING = [""] * 4  # lets the scanner look around without checking bounds
 _SHORT_SEARCH = 64  # tokens; not worth counting
+_LONG_EXPANSION = 200  # tokens; a short one may open a bracket on purpose
 
 
 class Piece(Struct, frozen=True):
@@ -146,12 +147,20 @@ class Stream:
         expander = Expander(lookup)
         expansion = expander.expand(invocation)
         self.effort.expand(expander.produced)
+        if _is_derailed(expansion):
+            self._copy(piece, start, end)
+            return
         self._expanded.append((len(self.tokens), invocation[0]))
         self.arguments.update(set(invocation[2:]).difference(expansion))
         if expansion:
             self._starts.append(len(self.tokens))
             self._spans.append(_Span(piece.position + start, piece.condition, invocation))
             self.tokens += map(str, expansion)
+
+
+def _is_derailed(expansion: Sequence[str]) -> bool:
+    """Whether a metaprogram has gone wrong, as one does on definitions meant for two compilers."""
+    return len(expansion) > _LONG_EXPANSION and expansion.count("(") != expansion.count(")")
 
 
 def find_closer(tokens: Sequence[str], opening: int) -> int:
