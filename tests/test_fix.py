@@ -138,6 +138,31 @@ def test_a_file_that_leaned_on_a_removed_include_without_naming_it_gets_its_own(
     tree.shell("gcc -fsyntax-only use.c")
 
 
+def test_a_header_in_a_loop_cannot_count_on_the_rest_of_the_loop(tree):
+    files = {
+        "base.h": '#pragma once\n#include <string.h>\n#include "text.h"\n#include "copy.h"\n'
+        "typedef int base;\nenum { BASE = sizeof(len(0)) + sizeof(dup(0)) };\n",
+        "text.h": '#pragma once\n#include "base.h" // IWYU pragma: keep\n'
+        "static inline int len(char *s) { return strlen(s); }\n",
+        "copy.h": "#pragma once\n#include <string.h>\nstatic inline void *dup(char *s) { return strdup(s); }\n",
+        "use.c": '#include "base.h"\nbase n;\n',
+    }
+    assert "<string.h>" not in fixed(tree, files, "base.h", "--select", "unused-include")
+    tree.shell("gcc -Werror=implicit-function-declaration -fsyntax-only use.c")
+
+
+def test_an_unsafe_removal_leaves_later_headers_what_they_leaned_on(tree):
+    files = {
+        "id.h": "#pragma once\ntypedef int id;\n",
+        "all.h": '#pragma once\n#include "id.h"\nint all(void);\n',
+        "find.h": "#pragma once\nid find(void);\n",
+        "use.c": '#include "all.h"\n#include "find.h"\nint f(void) { return all() + find(); }\n',
+    }
+    options = "--select", "unused-include", "--unsafe-fixes"
+    assert "#include" not in fixed(tree, files, "all.h", *options)
+    tree.shell("gcc -fsyntax-only use.c")
+
+
 LEANED_ON = {
     "lib/knob.h": "#pragma once\n#include <stdlib.h>\nint knob(void);\n",
     "app/use.c": '#include "../lib/knob.h"\nint f(void) { return abs(knob()); }\n',

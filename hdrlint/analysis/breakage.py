@@ -47,6 +47,7 @@ class Break(Struct, frozen=True):
     lost: Mask
     reason: str
     want: Want | None = None
+    before: Position = END_OF_FILE  # if an include needs what is lost, its position
     is_evident: bool = True  # False if nothing suggests it, except that a header is opaque
 
     @property
@@ -61,20 +62,52 @@ class Breakage:
         self._leaning = leaning
 
     def after_removing(self, node: Node, after: Reach, removed: Sequence[Edge]) -> Iterator[Break]:
-        return _Trial(self._facts, self._leaning, node, after, removed).breaks()
+        before = self._facts.graph.reach
+        yield from _Trial(self._facts, self._leaning, node, before, after, removed).breaks()
+        # In a loop, a header may be read while the others are half read: only their tops count.
+        if stops := self._reentries(node):
+            before, after = (
+                view.with_edges(
+                    {
+                        other: [edge for edge in view.edges(other) if edge.include.position <= stop]
+                        for other, stop in stops.items()
+                    }
+                )
+                for view in (before, after)
+            )
+            removed = [edge for edge in removed if edge in before.edges(edge.source)]
+            yield from _Trial(self._facts, self._leaning, node, before, after, removed).breaks()
+
+    def _reentries(self, node: Node) -> dict[Node, Position]:
+        """Return where each other header of a file's loops first leads back to it."""
+        graph = self._facts.graph
+        behind = graph.reach.maybe_through(node.edges)
+        stops = {}
+        for other in graph.nodes(behind & ~node.bit) if behind & node.bit else ():
+            back = [edge for edge in other.edges if graph.reach.maybe(edge.target) & node.bit]
+            if back:
+                sure = (edge for edge in back if not edge.condition)
+                stops[other] = next(sure, back[0]).include.position
+        return stops
 
 
 class _Trial:
     """One file, before and after, walked from top to bottom."""
 
     def __init__(
-        self, base: FactBase, leaning: Leaning, node: Node, after: Reach, removed: Sequence[Edge]
+        self,
+        base: FactBase,
+        leaning: Leaning,
+        node: Node,
+        before: Reach,
+        after: Reach,
+        removed: Sequence[Edge],
     ) -> None:
         self.base = base
         self.leaning = leaning
         self.nodes = base.graph.nodes
         self.node = node
-        self.before = base.graph.reach
+        self.before = before
         self.after = after
         self.removed = removed
         self.shortened = mask_of(edge.source for edge in removed)
@@ -134,7 +167,7 @@ class _Trial:
             node = pending.pop()
             if not node.bit & closed:
                 closed |= node.bit
-                pending += [edge.target for edge in node.edges]
+                pending += [edge.target for edge in self.before.edges(node)]
         return closed & ~start
 
     def _is_lost(self, providers: Mask, condition: Condition = ALWAYS) -> bool:
@@ -177,6 +210,8 @@ class _Trial:
             not is_plain or self.after.assures(self.new, want.providers, self.node.ambient)
         ):
             return 0
+        if self.facts.may_reach_namesakes:
+            return 0
         # With no provider in sight, the name came through some system header: any may be the one.
         suspects = self.nodes(self.gone & (self.leaning.system | self.leaning.opaque))
         return mask_of(
@@ -205,7 +240,7 @@ class _Trial:
                 reason = f"{node.label} before {unknown.label}, which is not in the project"
                 is_evident = False
             if reason and self._is_lost(node.bit, edge.condition):
-                yield Break(self.node, node.bit, reason, is_evident=is_evident)
+                yield Break(self.node, node.bit, reason, None, edge.include.position, is_evident)
 
     def _leads_with(self, edge: Edge, setting: Node) -> bool:
         """Whether an include brings a configuring header itself, in good time."""
@@ -232,7 +267,8 @@ class _Trial:
                 is_served = is_served or self._is_served(borrower, lender.bit, edge, following, 0)
                 if not is_served and self._is_lost(lender.bit, edge.condition):
                     name = self.leaning.borrowed(borrower, lender)
-                    yield Break(self.node, lender.bit, f"`{name}` for {borrower.label}")
+                    reason = f"`{name}` for {borrower.label}"
+                    yield Break(self.node, lender.bit, reason, before=edge.include.position)
                     break
         if self.gone & self.leaning.system and not is_proven:
             for borrower, want in self.leaning.library_leans(following):

@@ -93,6 +93,15 @@ class Facts:
         )
 
     @cached_property
+    def may_reach_namesakes(self) -> bool:
+        """Whether its standard names may well be the project's own, as in a kernel: it reaches
+        project headers that cannot be told apart, and none of the C library's."""
+        graph = self._index.graph
+        reached = list(graph.nodes(self.reach))
+        is_hosted = any(node.system and node.system.listed for node in reached)
+        return not is_hosted and any(e.is_guess for n in (self.node, *reached) for e in n.edges)
+
+    @cached_property
     def unknown_uses(self) -> list[Use]:
         """Return the uses that only a header whose names we do not know can explain."""
         return [

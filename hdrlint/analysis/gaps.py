@@ -1,6 +1,6 @@
 """Headers that a file needs and does not include."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from msgspec import Struct
@@ -19,6 +19,7 @@ from hdrlint.project.platforms import platform_test
 from hdrlint.project.project import TEST_PATH, Origin
 from hdrlint.symbols.records import Form, Kind, Trait, Use
 
+_UNWRITTEN = (Form.TEST, Form.UNSPELLED, Form.IN_OWN_MACRO)
 _FREESTANDING = frozenset(
     {"float.h", "iso646.h", "limits.h", "stdalign.h", "stdarg.h", "stdbool.h", "stddef.h",
      "stdint.h", "stdnoreturn.h"}
@@ -194,7 +195,7 @@ class GapFinder:
             return header if facade is route[-1].target or is_iso else facade
         if use.form in (Form.TEST, Form.IN_OWN_MACRO) or need.symbol in OFTEN_BUILT_IN:
             return None
-        if library.origin == "extension":
+        if library.origin == "extension" or self._facts.may_reach_namesakes:
             return None
         if library.origin != "iso" and (self._reaches_opaque or use.condition):
             return None
@@ -212,11 +213,12 @@ class GapFinder:
         node, index = self._node, self._base.index
         context = self._graph.context(node)
         is_blind = self._reaches_opaque or self._facts.symbols.has_mystery
-        uses = [use for use in self._facts.unknown_uses if _is_evident(use)]
+        uses = [use for use in self._facts.unknown_uses if use.form not in _UNWRITTEN]
         if not uses or (is_blind and not context):
             return
-        names = {part for use in uses for part in use.name.split("::") if part}
-        candidates = index.headers_mentioning(names) & (context if is_blind else -1)
+        candidates = index.headers_mentioning(_words(uses), context) if context else 0
+        if not is_blind:
+            candidates |= index.headers_mentioning(_words(filter(_is_evident, uses)))
         lookup = Lookup(index, node, candidates | self._facts.reach)
         resolver = Resolver(index, self._base.masks, node, lookup, candidates | self._facts.reach)
         for use in uses:
@@ -239,6 +241,9 @@ class GapFinder:
             and not providers & context
         ):
             return None
+        is_type = any(entry[1].kind > Kind.ENUMERATOR for entry in need.entries)
+        if not _is_evident(need.use) and not (is_type and providers & context):
+            return None
         (header,) = self._graph.nodes(providers)
         if not header.path or self._exports.is_fragment(header) or header.bit & self._facts.reach:
             return None
@@ -256,8 +261,10 @@ class GapFinder:
         return None if is_stranger else header
 
 
+def _words(uses: Iterable[Use]) -> set[str]:
+    return {part for use in uses for part in use.name.split("::") if part}
+
+
 def _is_evident(use: Use) -> bool:
     """Whether an unresolved name is surely no local or member that the scanner missed."""
-    if use.form in (Form.TEST, Form.UNSPELLED, Form.IN_OWN_MACRO):
-        return False
     return use.form is not Form.PLAIN or not use.name.islower() or "_" in use.name[1:-1]

@@ -71,16 +71,16 @@ class SymbolIndex:
         self.load(found)
         return found
 
-    def headers_mentioning(self, names: Set[str]) -> Mask:
+    def headers_mentioning(self, names: Set[str], among: Mask = -1) -> Mask:
         """Search the headers one by one until that has cost as much as an index of their words."""
         self._searches += 1
         if self._searches < _SEARCHES_PER_INDEX:
-            return mask_of(self.load_mentioning(names, self._headers))
+            return mask_of(self.load_mentioning(names, [n for n in self._headers if n.bit & among]))
         found = 0
         for name in names:
             if name not in self._mentions:
                 self._mentions[name] = mask_of(self._by_word.get(name.encode("latin-1"), ()))
-            found |= self._mentions[name]
+            found |= self._mentions[name] & among
         self.load(self.graph.nodes(found & ~self._loaded))
         return found
 

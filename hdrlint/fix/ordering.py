@@ -22,8 +22,10 @@ class Ordering:
     def may_precede(self, header: Node, other: Edge) -> bool:
         """Whether a header that now comes after, or from inside, an include may come before it."""
         above = self._always_above(other)
-        if header.bit & above:
-            return True
+        return bool(header.bit & above) or self._commute(header, other, above)
+
+    def _commute(self, header: Node, other: Edge, above: Mask) -> bool:
+        """Whether the order of two includes is all one, given what has been read above them."""
         theirs = self._reach.maybe(other.target) & ~above
         ours = self._reach.maybe(header) & ~above
         passed = theirs & ~self._reach.always(header)
@@ -38,13 +40,13 @@ class Ordering:
     def may_follow(self, header: Node, other: Edge) -> bool:
         """Whether a header that now comes before an include may come after it."""
         leaning, target = self._analysis.leaning, other.target
-        if header.bit & self._always_above(other):
-            return True
         if target.is_opaque and not target.system and not leaning.stands_alone(target):
             return False
         leans = leaning.library_leans(self._reach.maybe(target))
         is_lent = any(want.providers & self._reach.maybe(header) for _, want in leans)
-        return not is_lent and self.may_precede(header, other)
+        # What is above may be about to go, so it cannot be counted on to bring the header.
+        above = self._always_above(other) & ~self._reach.maybe(header)
+        return not is_lent and self._commute(header, other, above)
 
     def sets_features_after(self, entry: Edge) -> bool:
         """Whether an include is followed by feature-test macros, and by no system header before."""

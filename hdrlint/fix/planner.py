@@ -18,6 +18,7 @@ from hdrlint.engine.intents import AddInclude, Intent, RemoveInclude, SetGuard
 from hdrlint.fix.additions import Adder, Addition
 from hdrlint.fix.rewrites import describe, hazard_of
 from hdrlint.preprocessor.conditions import to_expression
+from hdrlint.preprocessor.lexer import END_OF_FILE
 from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.preprocessor.reach import Reach, includers_of
 from hdrlint.project.project import Origin
@@ -258,9 +259,12 @@ class Plan:
         node, want, providers = broken.file, broken.want, self.analysis.providers
         slots = self.adder.slots(node)
         position = slots.first_code if want is None or want.position == ANYWHERE else want.position
+        position = min(position, broken.before)
         if want and want.library:
             header = providers.library_header(node, want.symbol, want.library)
-        elif want and (route := self._reach.route(node.edges, broken.lost)):
+        elif (want or broken.before < END_OF_FILE) and (
+            route := self._reach.route(node.edges, broken.lost)
+        ):
             header = providers.facade(route)
         else:
             header = causes[0].target
