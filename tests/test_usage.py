@@ -296,11 +296,14 @@ def test_a_library_is_used_through_the_header_that_its_users_include(tree):
             "../sdk/acme/acme.h": '#pragma once\n#include "impl/ping.h"\nint acme_version(void);\n',
             "../sdk/acme/impl/ping.h": "#pragma once\nint acme_ping(void);\n",
             "../sdk/acme/extra.h": "#pragma once\nint acme_extra(void);\n",
+            "../sdk/acme/far.h": '#pragma once\n#include "acme.h"\nint acme_far(void);\n',
+            "both.c": "#include <acme/acme.h>\n#include <acme/far.h>\nint (*p)(void) = acme_ping;",
             "net.h": "#pragma once\n#include <acme/acme.h>\nenum { N = sizeof(acme_version()) };\n",
             "main.c": '#include <acme/extra.h>\n#include "net.h"\nint f(void) { return acme_ping() + N; }',
         }
     )
     assert verdicts(tree, "main.c") == []
+    assert verdicts(tree, "both.c", "-I", "../sdk") == ["unused-include <acme/far.h>"]
     assert verdicts(tree, "main.c", "-I", "../sdk") == [
         "transitive-include <acme/acme.h>",
         "unused-include <acme/extra.h>",

@@ -16,7 +16,7 @@ from hdrlint.project.patterns import Patterns
 from hdrlint.project.project import Origin
 from hdrlint.symbols.records import Form
 
-_THIRD_PARTY = (Origin.VENDORED, Origin.EXTERNAL)
+THIRD_PARTY = (Origin.VENDORED, Origin.EXTERNAL)
 _ISO_FAMILIES = ("c", "c++")
 _NO_DIRECT_INCLUDE = re.compile(r"(?i)(?=.*includ).*(?:directly|instead|only|never)")
 
@@ -169,7 +169,7 @@ class Exports:
         kinds = {}
         for edge in node.edges:
             target = edge.target
-            is_library_part = node.origin in _THIRD_PARTY and not target.system
+            is_library_part = node.origin in THIRD_PARTY and not target.system
             is_chosen = edge in choices or (edge.condition and self._has_stand_in(node, target))
             if is_chosen or is_library_part or self._hides(node, target):
                 kinds[edge] = Export.HIDDEN

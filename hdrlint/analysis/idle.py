@@ -7,12 +7,11 @@ from operator import or_
 from hdrlint import stdlib
 from hdrlint.analysis.breakage import Break, Breakage
 from hdrlint.analysis.effects import Effect, describes_options
-from hdrlint.analysis.exports import Exports
+from hdrlint.analysis.exports import THIRD_PARTY, Exports
 from hdrlint.analysis.facts import FactBase
 from hdrlint.analysis.gaps import Gap
 from hdrlint.analysis.needs import Need, Strength
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
-from hdrlint.preprocessor.reach import mask_of
 from hdrlint.project.project import Origin
 from hdrlint.symbols.records import Form
 
@@ -32,52 +31,67 @@ class IdleFinder:
         self._exports = exports
         self._breakage = breakage
         self._node = node
+        self._offers = {edge: exports.provided_by(edge.target) for edge in node.edges}
 
     def idle(self, own_headers: Sequence[Edge], gaps: Sequence[Gap]) -> list[Edge]:
         """Return the includes that can all go together, once the gaps are filled."""
-        provided = self._exports.provided_by
         named = self.named(own_headers)
         candidates = [edge for edge in self._node.edges if edge not in named and self._may_go(edge)]
         if candidates:
-            implied = 0
-            for want in self._facts.implied_wants:
-                if want.strength is Strength.IMPLIED and not self._is_met(want.providers, named):
-                    implied |= want.providers
-            candidates = [edge for edge in candidates if not provided(edge.target) & implied]
+            offered = reduce(or_, (self._offers[edge] for edge in candidates))
+            wants = (w for w in self._facts.implied_wants if w.strength is Strength.IMPLIED)
+            implied = {want.providers for want in wants if want.providers & offered}
+            unmet = (providers for providers in implied if not self._is_met(providers, named))
+            kept = {edge for providers in unmet for edge in self._suppliers(providers)}
+            candidates = [edge for edge in candidates if edge not in kept]
         return self._dispensable(candidates, gaps)
 
     def named(self, own_headers: Sequence[Edge]) -> set[Edge]:
         """Return the includes that provide something that the file names."""
-        offers = {edge: self._exports.provided_by(edge.target) for edge in self._node.edges}
-        offered = reduce(or_, offers.values(), 0)
-        direct = mask_of(edge.target for edge in offers if not edge.condition)
-        wanted = gathered = 0  # the latter: what it takes from an umbrella and from nowhere else
+        offered = reduce(or_, self._offers.values(), 0)
+        wanted: set[Mask] = set()
         choices: dict[Mask, Need] = {}
         for need in self._facts.resolution.needs:
+            if need.strength is Strength.POSSIBLE:
+                continue
             if need.library and need.providers & offered and not (need.entries or need.macros):
-                if need.strength > Strength.POSSIBLE:
-                    choices.setdefault(need.providers, need)
-            elif need.strength > Strength.POSSIBLE:
-                is_provided = need.is_own or need.providers & offered
-                wanted |= need.providers if is_provided else need.providers | need.declarers
-                gathered |= 0 if need.providers & direct else need.providers | need.declarers
-            for spelling in self._exports.mappings.symbols.get(need.symbol, ()):
-                wanted |= self._exports.named(spelling, self._node).bit
+                choices.setdefault(need.providers, need)
+            elif need.is_own or need.providers & offered:
+                wanted.add(need.providers)
+            else:
+                wanted.add(need.providers | need.declarers)
+            mapped = self._exports.mappings.symbols.get(need.symbol, ())
+            wanted.update(self._exports.named(spelling, self._node).bit for spelling in mapped)
         named = set(own_headers)
-        for edge, offer in offers.items():
-            is_umbrella = edge.target.origin is Origin.OWN and self._exports.is_umbrella(
-                edge.target
-            )
-            if offer & (gathered if is_umbrella and not edge.target.bit & wanted else wanted):
-                named.add(edge)
+        for providers in wanted:
+            named.update(self._suppliers(providers))
         # `NULL` has a dozen homes. It keeps the best one, and another only if it has no other.
         for providers in sorted(choices, key=int.bit_count):
-            named.update(self._best_homes(choices[providers], offers, named))
+            named.update(self._best_homes(choices[providers], named))
         return named
 
-    def _best_homes(self, need: Need, offers: dict[Edge, Mask], named: set[Edge]) -> list[Edge]:
+    def _suppliers(self, providers: Mask) -> list[Edge]:
+        """Return the includes to keep for a name. An umbrella yields to the part itself, and of a
+        library's headers, which all lead to its basics, only the nearest counts."""
+        suppliers = [edge for edge, offer in self._offers.items() if offer & providers]
+        sure = [edge for edge in suppliers if not edge.condition]
+        if len(suppliers) < 2 or not sure:
+            return suppliers
+        nearest = self._base.graph.reach.route(sure, providers)
+        return [
+            edge
+            for edge in suppliers
+            if edge.target.bit & providers
+            or edge in nearest
+            or not (
+                edge.target.origin in THIRD_PARTY
+                or (len(nearest) == 1 and self._exports.is_umbrella(edge.target))
+            )
+        ]
+
+    def _best_homes(self, need: Need, named: set[Edge]) -> list[Edge]:
         assert need.library
-        homes = [edge for edge, offer in offers.items() if offer & need.providers]
+        homes = [edge for edge, offer in self._offers.items() if offer & need.providers]
         ranking = need.library.providers
         best = self._base.masks.of(ranking[:1])
         if (first := stdlib.header(ranking[0])) and first.twin in ranking:

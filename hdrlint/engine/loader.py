@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
+from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
@@ -64,6 +65,8 @@ class Loader:
         self._macros_added |= in_sight
 
         def compute(paths: Sequence[str]) -> list[Symbols]:
+            if paths:  # before workers fork, so that they need not each import it
+                import_module("hdrlint.symbols.scan")
             work = Scanning(self._sources, self.macros, [files[path] for path in paths])
             weights = [files[path][0].outline.size for path in paths]
             return _SCANNING.run(work, weights, self._jobs, self._progress)
