@@ -123,11 +123,11 @@ class Leaning:
         optional = (edge for edge in node.edges if edge.target is lender and edge.condition)
         if any(_OPTIONAL_TEST.search(test) for edge in optional for test in edge.condition):
             return True
-        return bool(self._reach.maybe(node) & lender.bit) and all(
-            self._reach.assures(node.edges, lender.bit, use.condition + node.ambient)
-            for use in self._facts[node].symbols.uses
-            if use.name.rpartition("::")[2] == name
-        )
+        if not self._reach.maybe(node) & lender.bit:
+            return False
+        uses = self._facts[node].symbols.uses
+        given = {use.condition for use in uses if use.name.rpartition("::")[2] == name}
+        return all(self._reach.assures(node.edges, lender.bit, c + node.ambient) for c in given)
 
     def _index(self, mask: Mask) -> None:
         fresh = mask & ~self._indexed

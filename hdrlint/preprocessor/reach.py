@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from hdrlint.preprocessor.conditions import ALWAYS, Condition, conjoin, implies_any
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 
-_MOST_STEPS = 400
+_MOST_STEPS = 120  # tests on the routes that one search looks at; past it, the answer is partial
 
 
 class Reach:
@@ -87,7 +87,7 @@ class Reach:
             if any(map(set(condition).issuperset, earlier)):
                 continue
             earlier.append(condition)
-            steps += bool(condition)
+            steps += len(condition)
             for edge in () if is_there else self.edges(node):
                 if not self.maybe(edge.target) & wanted:
                     continue
