@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,6 +11,9 @@ import pytest
 from hdrlint.cli import main
 
 REPOSITORY = Path(__file__).parent.parent
+COMMAND_NOT_FOUND = 127
+
+needs_gcc = pytest.mark.skipif(not shutil.which("g++"), reason="needs gcc and g++")
 
 
 class Run(NamedTuple):
@@ -61,6 +65,8 @@ class Tree:
 
     def shell(self, command):
         done = subprocess.run(command, shell=True, cwd=self.root, capture_output=True)
+        if done.returncode == COMMAND_NOT_FOUND and not os.environ.get("CI"):
+            pytest.skip(done.stderr.decode(errors="replace"))
         assert done.returncode == 0, f"{command}\n{done.stderr.decode(errors='replace')}"
         return done.stdout.decode(errors="replace")
 

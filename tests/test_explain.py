@@ -4,6 +4,7 @@ import json
 from xml.etree import ElementTree
 
 import pytest
+from conftest import needs_gcc
 
 SHOP = {
     "app/main.c": """
@@ -130,6 +131,7 @@ def test_a_forward_declaration_is_marked(tree):
     assert '"engine.hpp"  forward-declare' in tree.run("cost").out
 
 
+@needs_gcc
 def test_system_headers_count_only_with_a_compiler(tree):
     assert "System headers are left out" in tree.write(SHOP).run("cost").out
     costs = as_json(tree, "cost", "--compiler", "gcc")

@@ -5,6 +5,7 @@ import os
 import re
 
 import pytest
+from conftest import needs_gcc
 
 from hdrlint import limits
 from hdrlint.preprocessor.lexer import tokenize
@@ -153,6 +154,7 @@ def build(tree, flags, source="main.c"):
 
 @pytest.mark.parametrize("name", PROGRAMS)
 @pytest.mark.parametrize(("compiler", "source"), [("gcc", "main.c"), ("g++", "main.cc")])
+@needs_gcc
 def test_tokens_are_gccs(tree, name, compiler, source):
     tree.write({source: PROGRAMS[name]})
     run = tree.run("preprocess", "-P", "--compiler", compiler, source)
@@ -208,6 +210,7 @@ def test_flags_act_as_they_do_for_gcc(tree, flags):
     assert tokenize(run.out) == tokenize(tree.shell(f"gcc -E -P {flags} main.c"))
 
 
+@needs_gcc
 def test_only_language_and_target_flags_reach_the_compiler(tree):
     tree.write({"main.c": "int a;\n", "spy": '#!/bin/sh\necho "$@" >> "$OUT/log"\nexec gcc "$@"\n'})
     (tree.root / "spy").chmod(0o755)

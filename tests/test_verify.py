@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from conftest import needs_gcc
 
 VERIFY = "--verify", "-p", "build"
 # hdrlint does not read macros that are passed like this, so <limits.h> looks unused.
@@ -21,6 +22,7 @@ def with_build(tree, files, flags=HIDDEN_USE, compiler="gcc"):
     return tree.write(files | {"build/compile_commands.json": json.dumps(entries)})
 
 
+@needs_gcc
 def test_only_the_fix_that_breaks_is_dropped(tree):
     with_build(tree, {"a.c": FRAGILE, "b.c": "#include <limits.h>\nint b;\n"})
     run = tree.run("--fix", *VERIFY)
@@ -32,6 +34,7 @@ def test_only_the_fix_that_breaks_is_dropped(tree):
     assert "can be fixed" not in run.out
 
 
+@needs_gcc
 def test_two_culprits_in_one_source(tree):
     with_build(
         tree, {"a.c": FRAGILE + "int (*test)(int) = TEST;\n"}, f"{HIDDEN_USE},-DTEST=isalpha"
@@ -53,12 +56,14 @@ def test_a_headers_fix_is_tried_on_its_includers(tree, spelling, flags):
     assert tree.read("lib/bits.h") == header.replace("#include <math.h>\n", "")
 
 
+@needs_gcc
 def test_a_lost_declaration_of_a_c_function_counts(tree):
     source = "#include <ctype.h>\nint a(void) { return TEST(1); }\n"
     with_build(tree, {"a.c": source}, "-Wp,-DTEST=isalpha").run("--fix", *VERIFY)
     assert tree.read("a.c") == source
 
 
+@needs_gcc
 def test_diff_writes_nothing_anywhere(tree):
     flags = f"{HIDDEN_USE} -save-temps=obj --coverage -Wp,-MMD,{tree.root}/build/b.d"
     before = with_build(tree, {"a.c": FRAGILE}, flags, "ccache gcc").contents()
