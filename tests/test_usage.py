@@ -144,6 +144,28 @@ UNSPELLED = {
         "int f() { return area(2); }",
         {"length.h": "typedef int Length;", "area.h": "int area(Length);"},
     ),
+    "default template argument": (
+        "Box<> box;",
+        {
+            "fwd.h": "template <class T = int> struct Box;",
+            "box.h": "template <class T> struct Box {};",
+        },
+    ),
+    "packing by operator": (
+        "struct Wire { char a; int b; };\nstatic_assert(sizeof(Wire) == 5);",
+        {"pack.h": '#define PACKED _Pragma("pack(1)")\nint other();\nPACKED'},
+    ),
+    "class for a template": (
+        "void f() { each([](auto &part) { part.size++; }); }",
+        {
+            "each.h": "struct Part; Part *next(); template <class F> void each(F f) { f(*next()); }",
+            "part.h": PART,
+        },
+    ),
+    "class for the next header": (
+        "int f() { return size_of(nullptr); }",
+        {"part.h": PART, "size.h": "struct Part; inline int size_of(Part *p) { return p->size; }"},
+    ),
     "default argument": (
         "int scale(int n) { return n; }\nint f() { return scale(); }",
         {"scale.h": "int scale(int n = 1);"},
@@ -164,6 +186,7 @@ SUPPORTED = {
     "<coroutine>": "template <class T> T f() { co_return; }",
     "<algorithm>": "void f(int *a, int *b) { std::move(a, a + 1, b); }",
     "<numeric>": "#include <vector>\nint f(std::vector<int> v) { return reduce(v.begin(), v.end()); }",
+    "<cmath>": '#include <cstdlib>\nauto half = std::abs(-0.5) + std::atoi("1");',
     "<filesystem>": "namespace fs = std::filesystem;",
     "<vector>": "using namespace std;",
     "<unistd.h>": "struct File { void close(); void f() { close(); ::close(0); } };",

@@ -328,6 +328,8 @@ class _Trial:
         staying = self.after.maybe(self.node) & ~self.gone
         if self.leaning.is_called_by_templates(node, staying, self.gone):
             return f"the overloads in {node.label}"
+        if self.leaning.completes_templates(node, staying, self.facts.symbols.members):
+            return f"the classes in {node.label}, for templates"
         return ""
 
     def _may_explain_unknowns(self, node: Node) -> bool:

@@ -49,7 +49,7 @@ def effect_of(node: Node, symbols: Symbols, marks: Marks) -> Effect:
     outline = node.outline
     if (
         sets_feature_macro(outline)
-        or _leaves_pragma(outline)
+        or _leaves_pragma(outline, symbols)
         or _changes_others_macros(outline)
         or any(d.kind is Kind.DIRECTIVE and not d.scope for d in symbols.declarations)
     ):
@@ -113,10 +113,10 @@ def _acts(declaration: Declaration, node: Node) -> bool:
     return bool(declaration.traits & Trait.RUNS_CODE) or is_external_definition(declaration, node)
 
 
-def _leaves_pragma(outline: Outline) -> bool:
+def _leaves_pragma(outline: Outline, symbols: Symbols) -> bool:
     pragmas = [pragma.text for pragma in outline.pragmas if pragma.keyword == "pragma"]
     depth = 0
-    for text in pragmas:
+    for text in (*pragmas, *symbols.pragmas):
         if not _STACKED_PRAGMA.match(text):
             if not _LOCAL_PRAGMA.match(text):
                 return True

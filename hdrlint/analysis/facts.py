@@ -33,6 +33,8 @@ OFTEN_BUILT_IN = frozenset(
 _PREDEFINED = re.compile(r"__(?:builtin|atomic|sync|is|has)_\w+|__\w+__")
 _PLATFORM_TEST = re.compile(r"_\w+|N?DEBUG|WIN(?:32|64)")
 _UNDEMANDING = (Form.TAG_POINTER, Form.IN_OWN_MACRO)
+# With only one pair, `abs(0.5)` may still compile, and mean something else.
+_ABS_OVERLOADS = (("cmath", "math.h"), ("cstdlib", "stdlib.h"))
 _BY_VALUE = (Form.PLAIN, Form.CALL, Form.TAG)
 _BUILD_OPTION = re.compile(r"_\w+|(?:HAVE|USE|ENABLE|WITH|NO|CONFIG)_\w+|N?DEBUG|WIN(?:32|64)")
 
@@ -220,7 +222,10 @@ class Facts:
         tags = {use.name for use in self.symbols.uses if use.form in (Form.TAG, Form.TAG_POINTER)}
         tags.update(w[7:] for w in self.unspelled.types | self.unspelled.from_macros if " " in w)
         found = {}
-        for name in tags | self.unspelled.types:
+        named = {
+            declaration.name for need in self.resolution.needs for _, declaration in need.entries
+        }
+        for name in tags | named | self.unspelled.types:
             kinds = {declaration.kind for _, declaration in self.lookup.visible(name)}
             if Kind.CLASS not in kinds and (name in tags or Kind.FORWARD in kinds):
                 found[name] = name in by_value
@@ -240,6 +245,13 @@ class Facts:
         """Return the headers that define the classes among some words."""
         entries = (entry for word in words for entry in self.lookup.visible(word))
         return mask_of(node for node, declaration in entries if declaration.kind is Kind.CLASS)
+
+    @cached_property
+    def has_templates(self) -> bool:
+        return any(
+            d.traits & Trait.TEMPLATE and d.traits & Trait.DEFINITION
+            for d in self.symbols.declarations
+        )
 
     @cached_property
     def open_calls(self) -> set[str]:
@@ -287,6 +299,9 @@ class Facts:
             is_sure = not (need.is_own or need.entries or need.macros or is_deferred or is_doubted)
             library = need.library if is_sure else None
             yield Want(need.symbol, providers, strength, *place, library)
+            if self.node.has_cxx_syntax and need.symbol.removeprefix("std::") == "abs":
+                for headers in _ABS_OVERLOADS:
+                    yield Want(need.symbol, self._masks.of(headers), strength, *place)
         for node, _ in need.macros:
             if node is not self.node:
                 yield Want(need.symbol, node.bit, strength, *place)
@@ -314,6 +329,8 @@ class Facts:
                 is_before = position == ANYWHERE or declaration.position <= position
                 if declaration.kind is Kind.FORWARD and is_before and not declaration.condition:
                     satisfied.add(key)
+            elif declaration.kind is Kind.FORWARD and declaration.traits & Trait.HAS_DEFAULTS:
+                yield Want(symbol, node.bit, strength, position, condition)
             elif declaration.kind is not Kind.FORWARD and (
                 declaration.condition
                 or declaration.traits & Trait.DEFINITION

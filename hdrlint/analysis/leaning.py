@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
 
 from hdrlint.analysis.exports import Exports
@@ -105,6 +105,20 @@ class Leaning:
             ):
                 owners = facts.owners(type_words(declaration.signature.partition("@")[2]))
                 if owners and not owners & gone:
+                    return True
+        return False
+
+    def completes_templates(self, lender: Node, within: Mask, members: Set[str]) -> bool:
+        """Whether a header has the body of a class that templates use. It may come after them."""
+        self._index(within)
+        for declaration in self._facts[lender].symbols.declarations:
+            name, own_members = declaration.name, declaration.members or ()
+            for asker in (
+                self._graph.nodes(self._askers.get(name, 0) & within) if own_members else ()
+            ):
+                facts = self._facts[asker]
+                is_accessed = not (members | facts.symbols.members).isdisjoint(own_members)
+                if is_accessed and facts.has_templates and name in facts.incomplete:
                     return True
         return False
 

@@ -185,6 +185,7 @@ class Parser:
                 walker.close_scope(depth)
                 return self._out.skip(index, scope)
             traits |= Trait.SPECIALISATION if end == index + 3 else Trait.TEMPLATE
+            traits |= Trait.HAS_DEFAULTS if "=" in tokens[index:end] else 0
             for parameter in range(index + 2, end):
                 if tokens[parameter - 1] == "..." and tokens[parameter - 2] in (
                     "class",

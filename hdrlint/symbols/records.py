@@ -46,6 +46,7 @@ class Trait:
     STRUCT: Final = 1 << 19
     UNION: Final = 1 << 20
     ENUM: Final = 1 << 21
+    HAS_DEFAULTS: Final = 1 << 22  # of template parameters
 
 
 TAG_TRAITS = {"struct": Trait.STRUCT, "union": Trait.UNION, "enum": Trait.ENUM}
@@ -108,6 +109,7 @@ class Symbols(Record, frozen=True):
     local_directives: tuple[str, ...] = ()  # `using namespace` inside functions
     enclosed_includes: tuple[Position, ...] = ()  # inside braces other than `extern "C"`
     wrapped_includes: tuple[Position, ...] = ()  # inside `extern "C"`
+    pragmas: tuple[str, ...] = ()  # those given by `_Pragma` or `__pragma`
     includes_start: Position = 0  # after `module;`
     has_mystery: bool = False  # an unknown macro at file scope might declare anything
     is_malformed: bool = False  # not a sequence of declarations

@@ -59,12 +59,23 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
         local_directives=tuple(found.directives),
         enclosed_includes=_includes_within(node, stream, parser.statements),
         wrapped_includes=_includes_within(node, stream, parser.linkage_blocks),
+        pragmas=tuple(_pragmas(tokens)),
         includes_start=parser.includes_start and stream.position(parser.includes_start),
         has_mystery=recorder.has_mystery or recorder.is_malformed,
         is_malformed=recorder.is_malformed,
         has_import=parser.has_import,
         is_foreign="@" in tokens and tokens[tokens.index("@") + 1] in _OBJECTIVE_C,
     )
+
+
+def _pragmas(tokens: Sequence[str]) -> Iterator[str]:
+    """Yield the start of each `_Pragma("pack(1)")` and `__pragma(pack(1))`."""
+    if "_Pragma" in tokens or "__pragma" in tokens:
+        for index, token in enumerate(tokens):
+            if token == "_Pragma" and tokens[index + 2].startswith('"'):
+                yield tokens[index + 2].strip('"').strip()
+            elif token == "__pragma":
+                yield " ".join(tokens[index + 2 : index + 5])
 
 
 def _directive_tokens(text: Text, position: Position) -> list[str]:
