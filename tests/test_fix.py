@@ -1,5 +1,6 @@
 """Where fixes put includes, and which fixes are held back."""
 
+import re
 from textwrap import dedent
 
 import pytest
@@ -161,6 +162,28 @@ def test_an_unsafe_removal_leaves_later_headers_what_they_leaned_on(tree):
     options = "--select", "unused-include", "--unsafe-fixes"
     assert "#include" not in fixed(tree, files, "all.h", *options)
     tree.shell("gcc -fsyntax-only use.c")
+
+
+WRAPPERS = {
+    "linkage": ('extern "C" {', "}"),
+    "packing": ("#pragma pack(push, 1)", "#pragma pack(pop)"),
+    "renaming": ("#define send their_send", "#undef send"),
+}
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+@pytest.mark.parametrize("wrapping", ["use.cc", "api.h"])
+def test_a_header_is_not_taken_out_of_what_wraps_it(wrapper, wrapping, tree):
+    files = {
+        "wire.h": "#pragma once\nstruct wire { char a; int b; };\nint send(void);\n",
+        "api.h": '#pragma once\n#include "wire.h"\nint api(void);\n',
+        "use.cc": '#include "api.h"\nint n = api() + sizeof(wire);\n',
+    }
+    opening, closing = WRAPPERS[wrapper]
+    files[wrapping] = re.sub("(#include.*)", rf"{opening}\n\1\n{closing}", files[wrapping])
+    before = tree.write(PROGRAM | files).contents()
+    tree.run("--fix")
+    assert tree.contents() == before
 
 
 LEANED_ON = {

@@ -166,6 +166,11 @@ UNSPELLED = {
         "int f() { return size_of(nullptr); }",
         {"part.h": PART, "size.h": "struct Part; inline int size_of(Part *p) { return p->size; }"},
     ),
+    "static member's initialiser": (
+        "",
+        {"entry.h": "int enrol(); struct Entry { static inline int id = enrol(); };"},
+    ),
+    "assembler": ("", {"marker.h": 'int other(); asm(".globl marker");'}),
     "default argument": (
         "int scale(int n) { return n; }\nint f() { return scale(); }",
         {"scale.h": "int scale(int n = 1);"},
@@ -187,6 +192,7 @@ SUPPORTED = {
     "<algorithm>": "void f(int *a, int *b) { std::move(a, a + 1, b); }",
     "<numeric>": "#include <vector>\nint f(std::vector<int> v) { return reduce(v.begin(), v.end()); }",
     "<cmath>": '#include <cstdlib>\nauto half = std::abs(-0.5) + std::atoi("1");',
+    "<climits>": '#include "fallback.h"\nint n = LONGEST;',
     "<filesystem>": "namespace fs = std::filesystem;",
     "<vector>": "using namespace std;",
     "<unistd.h>": "struct File { void close(); void f() { close(); ::close(0); } };",
@@ -198,7 +204,10 @@ SUPPORTED = {
 
 @pytest.mark.parametrize("header", SUPPORTED)
 def test_a_standard_header_is_kept_without_a_plain_call(header, tree):
-    tree.write({"main.cc": f"#include {header}\n{SUPPORTED[header]}\n"})
+    fallback = (
+        "#pragma once\n#ifndef PATH_MAX\n#define PATH_MAX 7\n#endif\nenum { LONGEST = PATH_MAX };\n"
+    )
+    tree.write({"fallback.h": fallback, "main.cc": f"#include {header}\n{SUPPORTED[header]}\n"})
     compiles(tree, "main.cc")
     assert verdicts(tree, "main.cc") == []
 

@@ -270,13 +270,26 @@ class _Trial:
                     reason = f"`{name}` for {borrower.label}"
                     yield Break(self.node, lender.bit, reason, before=edge.include.position)
                     break
-        if self.gone & self.leaning.system and not is_proven:
-            for borrower, want in self.leaning.library_leans(following):
-                lost = self._lost_for(want)
-                if want.providers & self.after.maybe(borrower):
-                    lost &= want.providers
-                if lost and not self._is_served(borrower, want.providers, edge, following, 0):
-                    yield Break(borrower, lost, f"`{want.symbol}`", want)
+        if self.gone & self.leaning.system:
+            yield from self._library_tests(edge, following)
+            if not is_proven:
+                yield from self._library_leans(edge, following)
+
+    def _library_tests(self, edge: Edge, following: Mask) -> Iterator[Break]:
+        for tester, want in self.leaning.library_tests(following):
+            lost = want.providers & self.gone
+            is_lost = lost and self._is_lost(want.providers, edge.condition)
+            if is_lost and not self._is_served(tester, want.providers, edge, following, 0):
+                reason = f"`{want.symbol}` for {tester.label}"
+                yield Break(self.node, lost, reason, before=edge.include.position)
+
+    def _library_leans(self, edge: Edge, following: Mask) -> Iterator[Break]:
+        for borrower, want in self.leaning.library_leans(following):
+            lost = self._lost_for(want)
+            if want.providers & self.after.maybe(borrower):
+                lost &= want.providers
+            if lost and not self._is_served(borrower, want.providers, edge, following, 0):
+                yield Break(borrower, lost, f"`{want.symbol}`", want)
 
     def _is_served(self, header: Node, lenders: Mask, top: Edge, within: Mask, depth: int) -> bool:
         """Whether, below an include, a lender comes before a header on every way to it."""

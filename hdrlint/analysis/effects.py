@@ -58,6 +58,7 @@ def effect_of(node: Node, symbols: Symbols, marks: Marks) -> Effect:
     only_checks = is_empty and bool(outline.stretches or outline.pragmas)
     if (
         marks.always_keep
+        or symbols.runs_code
         or symbols.has_mystery
         or symbols.is_foreign
         or symbols.problem

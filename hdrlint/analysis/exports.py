@@ -9,6 +9,7 @@ from functools import cached_property
 from hdrlint import stdlib
 from hdrlint.analysis.facts import FactBase
 from hdrlint.analysis.mappings import Mappings
+from hdrlint.analysis.wrapping import wrapper_of
 from hdrlint.preprocessor.lexer import position_at
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.project.languages import Role
@@ -171,7 +172,8 @@ class Exports:
             target = edge.target
             is_library_part = node.origin in THIRD_PARTY and not target.system
             is_chosen = edge in choices or (edge.condition and self._has_stand_in(node, target))
-            if is_chosen or is_library_part or self._hides(node, target):
+            is_wrapped = node.is_header and wrapper_of(self._facts, edge, target)
+            if is_chosen or is_library_part or is_wrapped or self._hides(node, target):
                 kinds[edge] = Export.HIDDEN
             elif is_umbrella or edge.include.line in marks.exported:
                 kinds[edge] = Export.OPEN

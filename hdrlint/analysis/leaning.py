@@ -29,6 +29,7 @@ class Leaning:
         self._library_leans: dict[Node, list[Want]] = {}
         self._asking: Mask = 0
         self._library_leaners: Mask = 0
+        self._library_testers: Mask = 0
         self._indexed: Mask = 0
         self._standing: dict[Node, bool] = {}
         self._borrowers: dict[Node, tuple[Mask, Mask]] = {}  # and what was indexed at the time
@@ -122,6 +123,18 @@ class Leaning:
                     return True
         return False
 
+    def library_tests(self, within: Mask) -> Iterator[tuple[Node, Want]]:
+        """Yield the library macros that headers test, as in `#ifndef PATH_MAX`, but lack."""
+        self._index(within)
+        for node in self._graph.nodes(self._library_testers & within):
+            for want in self._open_tests(node):
+                yield node, want
+
+    def _open_tests(self, node: Node) -> list[Want]:
+        wants = self._facts[node].tested_wants
+        reached = self._reach.maybe(node)
+        return [w for w in wants if w.providers & self.system and not w.providers & reached]
+
     def library_leans(self, within: Mask) -> Iterator[tuple[Node, Want]]:
         """Yield the standard names that headers use without including a provider."""
         self._index(within)
@@ -153,6 +166,8 @@ class Leaning:
             for name in facts.unmet | facts.incomplete.keys():
                 self._askers[name] |= node.bit
                 self._asking |= node.bit
+            if self._open_tests(node):
+                self._library_testers |= node.bit
             for name in facts.open_calls:
                 self._callers[name] |= node.bit
             if not self.stands_alone(node) and (leans := self._unprovided(node)):

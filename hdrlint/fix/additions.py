@@ -14,6 +14,7 @@ from hdrlint.analysis.portability import (
     lacking,
     may_name_platform,
 )
+from hdrlint.analysis.wrapping import wrapper_of
 from hdrlint.engine.intents import AddInclude
 from hdrlint.fix.ordering import Ordering
 from hdrlint.fix.slots import Slot, Slots, common_prefix
@@ -162,6 +163,10 @@ class Adder:
 
     def _file_hazard(self, edge: Edge, arrival: Edge | None) -> str:
         node, header, analysis = edge.source, edge.target, self._analysis
+        route = self._reach.route([arrival], header.bit) if arrival else []
+        for link in route:
+            if wrapper := wrapper_of(analysis.facts, link, header):
+                return f"{header.label} is now read inside {wrapper}"
         if not header.outline.is_guarded and header.outline.stretches:
             return f"{header.label} has no guard"
         is_private = analysis.exports.is_private(header) or analysis.publicity.is_marked_private(

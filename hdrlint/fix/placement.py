@@ -147,6 +147,8 @@ class Placer:
 
     def _is_supplied(self, edge: Edge, index: int) -> bool:
         """Whether an include that stays, above an index, already brings the header."""
+        if edge.target.name in ("assert.h", "cassert"):  # it is read anew each time
+            return False
         above = [row for row in self._rows[:index] if not row.is_removed and not row.addition]
         given = edge.condition + self._file.node.ambient
         return self._after.assures([r.edge for r in above if r.edge], edge.target.bit, given)

@@ -51,6 +51,7 @@ class EntityReader:
             if is_complete or tokens[index] != ",":
                 return index
             index += 1
+        self._out.runs_code |= tokens[start].strip("_") == "asm"
         self._walker.walk(head.walked, index, scope.name)
         return index + 1
 

@@ -7,6 +7,8 @@ from hdrlint.symbols.stream import Stream
 from hdrlint.symbols.syntax import Syntax
 from hdrlint.symbols.uses import Walker
 
+_STARTS_UP = Trait.STATIC | Trait.INLINE | Trait.RUNS_CODE
+
 
 class Recorder:
     def __init__(self, stream: Stream, dialect: Dialect, walker: Walker) -> None:
@@ -15,6 +17,7 @@ class Recorder:
         self.walker = walker
         self.syntax = Syntax(stream, dialect)
         self.declarations: list[Declaration] = []
+        self.runs_code = False
         self.has_mystery = False
         self.is_malformed = False
 
@@ -35,6 +38,7 @@ class Recorder:
         if qualifier:
             check_depth(qualifier.count("::"))
         if scope.members is not None:
+            self.runs_code |= traits & _STARTS_UP == _STARTS_UP
             if self.dialect.cxx or kind is Kind.VARIABLE or kind is Kind.FUNCTION:
                 earlier = scope.members.get(name)
                 scope.members[name] = f"{earlier} {signature}" if earlier else signature

@@ -111,6 +111,7 @@ class Symbols(Record, frozen=True):
     wrapped_includes: tuple[Position, ...] = ()  # inside `extern "C"`
     pragmas: tuple[str, ...] = ()  # those given by `_Pragma` or `__pragma`
     includes_start: Position = 0  # after `module;`
+    runs_code: bool = False  # outside its declarations: `asm`, a static member's initialiser
     has_mystery: bool = False  # an unknown macro at file scope might declare anything
     is_malformed: bool = False  # not a sequence of declarations
     has_import: bool = False

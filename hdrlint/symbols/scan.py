@@ -61,6 +61,7 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
         wrapped_includes=_includes_within(node, stream, parser.linkage_blocks),
         pragmas=tuple(_pragmas(tokens)),
         includes_start=parser.includes_start and stream.position(parser.includes_start),
+        runs_code=recorder.runs_code,
         has_mystery=recorder.has_mystery or recorder.is_malformed,
         is_malformed=recorder.is_malformed,
         has_import=parser.has_import,
