@@ -1,7 +1,7 @@
 """Deciding under which condition an include is added, and whether adding it is safe."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import get_args
 
 from msgspec import Struct
@@ -19,6 +19,7 @@ from hdrlint.engine.intents import AddInclude
 from hdrlint.fix.ordering import Ordering
 from hdrlint.fix.slots import Slot, Slots, common_prefix
 from hdrlint.preprocessor.conditions import ALWAYS, Condition, excludes, implies, to_expression
+from hdrlint.preprocessor.graph import GUESS
 from hdrlint.preprocessor.lexer import NAME
 from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.preprocessor.reach import includers_of
@@ -96,12 +97,9 @@ class Adder:
         node, header = intent.file, intent.header
         if self._reach.assures(earlier, header.bit, node.ambient) and not self._is_foreign(intent):
             return ALWAYS, ""
-        shared = common_prefix(intent.conditions)
-        if _is_harmless(header, node, shared):
+        if _is_harmless(header, node, common_prefix(intent.conditions)):
             return ALWAYS, ""
-        if all(used != shared for used in intent.conditions):
-            rests = dict.fromkeys(used[len(shared) :] for used in intent.conditions)
-            shared = (*shared, " || ".join(f"({to_expression(rest)})" for rest in rests))
+        shared = _either(intent.conditions)
         if self._assures(earlier, intent):
             return shared, ""
         routes, _ = self._reach.conditions(earlier, header.bit)
@@ -114,18 +112,25 @@ class Adder:
             is_safe = is_safe or _is_iso(header)
         if is_safe:
             return shared, ""
-        if len(routes) == 1 and self._is_fixed_by_build(route := routes.pop(), node):
-            return shared + tuple(test for test in route if not implies(given, (test,))), ""
-        return shared, f"{header.label} is reached in some configurations only"
+        if not routes:
+            is_blind = shared or self._reach.maybe(node) & self._analysis.leaning.opaque
+            return (
+                shared,
+                f"{header.label} may not exist wherever this compiles" if is_blind else "",
+            )
+        route = _either(sorted(routes))
+        if any(GUESS in test for test in route):
+            return shared, f"{header.label} is reached only through an ambiguous include"
+        is_fixed = self._is_fixed_by_build(route, node)
+        hazard = "" if is_fixed else f"{header.label} is reached in some configurations only"
+        return shared + tuple(test for test in route if not implies(given, (test,))), hazard
 
     def _is_fixed_by_build(self, condition: Condition, node: Node) -> bool:
         """Whether a condition means the same everywhere in a file: no header defines its macros."""
         in_sight = self._reach.maybe(node) | self._analysis.graph.context(node)
         names = set(re.findall(NAME, " ".join(condition)))
-        is_guess = any(name.startswith("__hdrlint") for name in names)
-        return not is_guess and not any(
-            self._analysis.index.macros.within(n, in_sight) for n in names
-        )
+        macros = self._analysis.index.macros
+        return not any(macros.within(name, in_sight) for name in names)
 
     def _is_foreign(self, intent: AddInclude) -> bool:
         """Whether a header, though always reached, would look out of place without an `#if`."""
@@ -212,6 +217,15 @@ class Adder:
             if (library := stdlib.lookup(name)) and header.name in library.providers:
                 return f"{affected.label} declares `{name}`, and so does {header.label}"
         return ""
+
+
+def _either(conditions: Sequence[Condition]) -> Condition:
+    """Return one condition that holds wherever any of several does."""
+    shared = common_prefix(conditions)
+    if shared in conditions:
+        return shared
+    rests = dict.fromkeys(condition[len(shared) :] for condition in conditions)
+    return (*shared, " || ".join(f"({to_expression(rest)})" for rest in rests))
 
 
 def _is_iso(header: Node) -> bool:

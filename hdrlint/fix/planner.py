@@ -260,10 +260,14 @@ class Plan:
         slots = self.adder.slots(node)
         position = slots.first_code if want is None or want.position == ANYWHERE else want.position
         position = min(position, broken.before)
+        route = self._reach.route(node.edges, broken.lost)
         if want and want.library:
             header = providers.library_header(node, want.symbol, want.library)
-        elif (want or broken.before < END_OF_FILE) and (
-            route := self._reach.route(node.edges, broken.lost)
+            is_blind = want.condition or self._reach.maybe(node) & self.analysis.leaning.opaque
+            if is_blind and not want.is_standard and not want.providers & self._reach.maybe(node):
+                return None
+        elif route and (
+            want or (broken.before < END_OF_FILE and not any(e.condition for e in route))
         ):
             header = providers.facade(route)
         else:

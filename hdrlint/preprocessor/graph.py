@@ -22,6 +22,7 @@ from hdrlint.project.source import from_path
 
 ReadOutlines = Callable[[Sequence[str]], list[Outline]]
 
+GUESS = "__hdrlint_guess"  # the made-up macro that decides between the files a name may mean
 _MOST_GUESSES = 16
 _MOST_LOOKUPS = 2_000  # to expand one computed include; past that it is opaque
 
@@ -141,7 +142,7 @@ class Graph:
         name = include.name.replace("\\", "/") if include.delimiter else f"({include.name})"
         yield Edge(node, self.header(name), include, include.condition)
         for number, path in enumerate(list(dict.fromkeys(paths))[:_MOST_GUESSES]):
-            condition = (*include.condition, f"__hdrlint_guess == {number}")
+            condition = (*include.condition, f"{GUESS} == {number}")
             yield Edge(node, self._file_at(path), include, condition, is_guess=True)
 
     def _file_at(self, path: str) -> Node:
