@@ -101,6 +101,16 @@ def test_a_platform_header_is_added_under_the_condition_of_its_use(tree):
     )
 
 
+def test_a_file_named_for_a_platform_may_be_compiled_on_others(tree):
+    source = '#include "os.h"\n\nint f(void) {\n#ifdef __APPLE__\n    sleep(1);\n#endif\n    return OS;\n}\n'
+    files = {
+        "os.h": '#pragma once\n#ifndef _WIN32\n#include "unix.h"\n#endif\nenum { OS };\n',
+        "unix.h": "#pragma once\n#include <unistd.h>\ntypedef pid_t process;\n",
+        "nap_osx.c": source,
+    }
+    assert "#ifdef __APPLE__\n#include <unistd.h>\n#endif" in fixed(tree, files, "nap_osx.c")
+
+
 def test_a_removal_leaves_no_empty_group_and_no_doubled_blank_line(tree):
     source = """\
         /* Banner. */

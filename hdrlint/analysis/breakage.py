@@ -47,7 +47,7 @@ class Break(Struct, frozen=True):
     lost: Mask
     reason: str
     want: Want | None = None
-    before: Position = END_OF_FILE  # if an include needs what is lost, its position
+    before: Position = END_OF_FILE  # the point in the file by which it is needed
     is_evident: bool = True  # False if nothing suggests it, except that a header is opaque
 
     @property
@@ -196,7 +196,7 @@ class _Trial:
                 continue
             is_here = want.position == ANYWHERE or start < want.position < end
             if is_here and (lost := self._lost_for(want)):
-                yield Break(self.node, lost, f"`{want.symbol}`", want)
+                yield Break(self.node, lost, f"`{want.symbol}`", want, before=end)
 
     def _lost_for(self, want: Want) -> Mask:
         if want.providers & self.kept:

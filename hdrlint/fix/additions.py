@@ -28,6 +28,8 @@ from hdrlint.project.languages import Language
 from hdrlint.project.platforms import Target, platform_test
 from hdrlint.symbols.records import Kind
 
+_MAY_NOT_EXIST = "the header may not exist wherever this file compiles"
+
 
 class Addition(Struct, frozen=True, eq=False):
     """An include to be written."""
@@ -77,6 +79,8 @@ class Adder:
         edge = Edge(node, header, include, include.condition)
         if self._reach.maybe(header) & node.bit:
             return Addition(edge, slot, wrapper, f"{header.label} includes this file", False)
+        if hazard == _MAY_NOT_EXIST:
+            return Addition(edge, slot, wrapper, hazard, is_possible=False)
         hazard = (
             hazard
             or ("" if spelling.is_sure else f"the build may not find {spelling.text} from here")
@@ -103,6 +107,7 @@ class Adder:
         if self._assures(earlier, intent):
             return shared, ""
         routes, _ = self._reach.conditions(earlier, header.bit)
+        routes = {route for route in routes if not excludes(route, shared)}
         absent = lacking(header, get_args(Target))
         given = shared + node.ambient
         if header.path:
@@ -114,10 +119,7 @@ class Adder:
             return shared, ""
         if not routes:
             is_blind = shared or self._reach.maybe(node) & self._analysis.leaning.opaque
-            return (
-                shared,
-                f"{header.label} may not exist wherever this compiles" if is_blind else "",
-            )
+            return shared, _MAY_NOT_EXIST if is_blind else ""
         route = _either(sorted(routes))
         if any(GUESS in test for test in route):
             return shared, f"{header.label} is reached only through an ambiguous include"

@@ -18,7 +18,6 @@ from hdrlint.engine.intents import AddInclude, Intent, RemoveInclude, SetGuard
 from hdrlint.fix.additions import Adder, Addition
 from hdrlint.fix.rewrites import describe, hazard_of
 from hdrlint.preprocessor.conditions import to_expression
-from hdrlint.preprocessor.lexer import END_OF_FILE
 from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.preprocessor.reach import Reach, includers_of
 from hdrlint.project.project import Origin
@@ -257,27 +256,22 @@ class Plan:
 
     def _remedy(self, broken: Break, causes: Sequence[Edge]) -> AddInclude | None:
         node, want, providers = broken.file, broken.want, self.analysis.providers
-        slots = self.adder.slots(node)
-        position = slots.first_code if want is None or want.position == ANYWHERE else want.position
-        position = min(position, broken.before)
+        is_placed = want is not None and want.position != ANYWHERE
+        position = want.position if want and is_placed else broken.before
         route = self._reach.route(node.edges, broken.lost)
         if want and want.library:
             header = providers.library_header(node, want.symbol, want.library)
             is_blind = want.condition or self._reach.maybe(node) & self.analysis.leaning.opaque
             if is_blind and not want.is_standard and not want.providers & self._reach.maybe(node):
                 return None
-        elif route and (
-            want or (broken.before < END_OF_FILE and not any(e.condition for e in route))
-        ):
+        elif route and (want or not any(edge.condition for edge in route)):
             header = providers.facade(route)
         else:
             header = causes[0].target
         if node.is_header and self.analysis.exports.is_fragment(node):
             return None
-        is_placed = want is not None and want.position != ANYWHERE
-        return AddInclude(
-            node, header, position, (slots.condition_at(position) if is_placed else (),)
-        )
+        condition = self.adder.slots(node).condition_at(position) if is_placed else ()
+        return AddInclude(node, header, position, (condition,))
 
     def _describe(self, intent: RemoveInclude) -> str:
         edge, then = intent.edge, intent.then

@@ -93,7 +93,10 @@ class Graph:
         role, _ = classify(os.path.basename(path))
         node = Node(project.relative(path), path, outline, origin=origin, role=role)
         if origin is not Origin.EXTERNAL and (platform := project.platform(path)):
-            node.platform, node.ambient = platform, (platform_test(platform),)
+            node.platform, test = platform, platform_test(platform)
+            # A file that asks whether it is on its platform is compiled on others too.
+            if not any(test.lstrip("!") in branch.test for branch in outline.branches):
+                node.ambient = (test,)
         return node
 
     def _connect(self) -> None:
