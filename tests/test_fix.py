@@ -196,6 +196,15 @@ def test_a_header_is_not_taken_out_of_what_wraps_it(wrapper, wrapping, tree):
     assert tree.contents() == before
 
 
+def test_c_code_is_never_given_a_cxx_header(tree):
+    files = {
+        "swap.h": "#pragma once\n#include <math.h>\n#define RENEW(p) do { int new = p; p = new; } while (0)\n",
+        "use.c": '#include "swap.h"\nvoid f(int p) { RENEW(p); }\n',
+    }
+    assert fixed(tree, files, "use.c") == files["use.c"]
+    assert "#include" not in tree.read("swap.h")
+
+
 LEANED_ON = {
     "lib/knob.h": "#pragma once\n#include <stdlib.h>\nint knob(void);\n",
     "app/use.c": '#include "../lib/knob.h"\nint f(void) { return abs(knob()); }\n',

@@ -355,7 +355,8 @@ class Facts:
             definitions = macros.within(name, reach)
             for node, _ in definitions:
                 yield Want(name, node.bit, strength)
-            if library := library_name(name, uses_std):
+            is_foreign = name.startswith("std::") and not self.node.has_cxx_syntax
+            if not is_foreign and (library := library_name(name, uses_std)):
                 is_sure = strength is Strength.IMPLIED and library.origin == "iso"
                 is_sure = is_sure and _is_telling(name, library)
                 is_sure = is_sure and not entries and not definitions and name not in self.declared
