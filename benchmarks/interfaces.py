@@ -25,7 +25,7 @@ def main(releases: Sequence[Release], repeats: int) -> None:
 def _measure(release: Release, repeats: int) -> Iterator[tuple[str, float]]:
     with release.copy() as tree:
         git = ["git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@localhost"]
-        tools.must_run([*git, "add", "--", ".", ":!build"], tree)
+        tools.must_run([*git, "add", "--all"], tree)
         tools.must_run([*git, "commit", "--quiet", "--message", "As released"], tree)
         run_hdrlint(release, tree, ".")
         for name, arguments, prepare in _steps(release, tree):
