@@ -106,8 +106,10 @@ class Adder:
         shared = _either(intent.conditions)
         if self._assures(earlier, intent):
             return shared, ""
-        routes, _ = self._reach.conditions(earlier, header.bit)
-        routes = {route for route in routes if not excludes(route, shared)}
+        written, _ = self._reach.conditions(earlier, header.bit)
+        routes = {route for route in written if not excludes(route, shared)}
+        if written and not routes and header.path:
+            return shared, f"no configuration that has the use reaches {header.label}"
         absent = lacking(header, get_args(Target))
         given = shared + node.ambient
         if header.path:
