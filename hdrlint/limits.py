@@ -11,6 +11,13 @@ MACRO_TOKENS_IN_FILE = 8_000_000
 LOOK_AHEAD_TOKENS = 20_000_000
 LOOK_AHEAD_PER_BYTE = 32
 
+# A header with more macros is a table of registers or opcodes. It is read like any other where it
+# is reached, and passed over by searches of the whole project.
+SEARCHED_MACROS = 1_000
+
+# Past so many macros, declarations and uses, a process forgets those that it has unpacked.
+RECORDS_IN_MEMORY = 1_000_000
+
 PATTERN_WILDCARDS = 3  # each `**`, and each `*` after the first in a name
 
 # Enough for the deepest recursion that the bounds above allow. Python's default is not.

@@ -116,8 +116,8 @@ def change(tree, chance, seed):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_random_changes_give_the_same_findings_warm_and_cold(seed, tree, cache, monkeypatch):
-    monkeypatch.setattr(loader._SCANNING, "_weight_per_worker", 1)
-    monkeypatch.setattr(loader._OUTLINING, "_weight_per_worker", 1)
+    monkeypatch.setattr(loader._SCANNING, "weight_per_worker", 1)
+    monkeypatch.setattr(loader._OUTLINING, "weight_per_worker", 1)
     chance = random.Random(seed)
     tree.write(Generator(seed).texts())
     for _ in range(6):

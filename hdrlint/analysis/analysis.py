@@ -4,6 +4,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from hdrlint import limits
 from hdrlint.analysis.breakage import Breakage
 from hdrlint.analysis.exports import Exports
 from hdrlint.analysis.externals import Externals
@@ -34,7 +35,7 @@ class Analysis:
         self.leaning = Leaning(self.facts, self.exports)
         self.breakage = Breakage(self.facts, self.leaning)
         self.providers = Providers(self.facts, self.exports)
-        self.publicity = Publicity(self.index)
+        self.publicity = Publicity(self.facts)
         self.speller = Speller(graph)
         self.guards = Guards(graph)
         self.externals = Externals(self.facts)
@@ -44,6 +45,16 @@ class Analysis:
         if node not in self._files:
             self._files[node] = AnalysedFile(self, node)
         return self._files[node]
+
+    def make_room(self) -> None:
+        """Between two files, forget what has been unpacked if it has grown large.
+
+        Summaries stay, and anything else is worked out again if it is asked for.
+        """
+        if self.index.size > limits.RECORDS_IN_MEMORY:
+            self._files.clear()
+            self.facts.forget()
+            self.graph.reach.forget_routes()
 
 
 class Leak(Struct, frozen=True):

@@ -121,10 +121,8 @@ class Exports:
         )
 
     def _is_enclosed(self, edge: Edge) -> bool:
-        stretches = edge.source.outline.stretches
         return (
-            bool(stretches)
-            and stretches[0].line < edge.include.line
+            edge.source.outline.code_line < edge.include.line
             and edge.include.position in self._facts[edge.source].symbols.enclosed_includes
         )
 

@@ -24,20 +24,19 @@ class Externals:
         self._graph = facts.graph
         self._definitions: dict[str, list[Entry]] = defaultdict(list)
         self._indexed: set[Node] = set()
+        self._programs: set[Node] = set()  # sources that define `main`
 
     def load(self, nodes: Sequence[Node]) -> None:
         """Scan the sources that might define what these files declare, and cannot see it."""
-        symbols = self._facts.index.symbols
-        scanned = [node for node in nodes if not node.is_header]
-        self._add(scanned)
-        names = {
-            declaration.name
-            for node in nodes
-            for declaration in filter(_is_reference, symbols(node).declarations)
-            if not self._is_checked(node, declaration)
-        }
-        others = [node for node in self._sources if node not in self._indexed]
-        self._add(self._facts.index.load_mentioning(names, others))
+        self._add([node for node in nodes if not node.is_header])
+        if others := [node for node in self._sources if node not in self._indexed]:
+            names = {
+                declaration.name
+                for node in nodes
+                for declaration in self._facts.index.scanner.symbols(node).declarations
+                if _is_reference(declaration) and not self._meets_definition(node, declaration)
+            }
+            self._add(self._facts.directory.mentioning(names, others))
 
     def mismatches(self, node: Node) -> Iterator[tuple[Declaration, Node, Declaration]]:
         """Yield each declaration that fits none of its definitions, with the first of those."""
@@ -73,13 +72,17 @@ class Externals:
                 if linkable:
                     yield declaration, sorted(linkable, key=lambda entry: entry[0].name)
 
-    def _is_checked(self, node: Node, declaration: Declaration) -> bool:
-        """Whether the compiler sees a definition together with a declaration."""
+    def _meets_definition(self, node: Node, declaration: Declaration) -> bool:
+        """Whether a source that defines a name is compiled together with a declaration of it."""
         maybe = self._graph.reach.maybe
         return any(
             source is node or maybe(source) & node.bit
             for source, _ in self._definitions.get(declaration.name, ())
-        ) or any(
+        )
+
+    def _is_checked(self, node: Node, declaration: Declaration) -> bool:
+        """Whether the compiler sees a definition together with a declaration."""
+        return self._meets_definition(node, declaration) or any(
             other.traits & Trait.DEFINITION or is_internal(other)
             for _, other in self._facts[node].lookup.visible(declaration.name)
             if other.kind is declaration.kind
@@ -88,21 +91,23 @@ class Externals:
     def _may_share_program(self, user: Node, source: Node) -> bool:
         if TEST_PATH.search(source.name) and not TEST_PATH.search(user.name):
             return False
-        if not self._has_main(source):
+        if source not in self._programs:
             return True
-        return not self._has_main(user) and _folder(user) == _folder(source)
-
-    def _has_main(self, node: Node) -> bool:
-        return any(d.name == "main" for d in self._facts[node].symbols.declarations)
+        has_main = any(d.name == "main" for d in self._facts[user].symbols.declarations)
+        return not has_main and _folder(user) == _folder(source)
 
     def _add(self, sources: Sequence[Node]) -> None:
-        for source in sources:
-            if source not in self._indexed:
-                self._indexed.add(source)
-                for declaration in self._facts.index.symbols(source).declarations:
-                    is_plain = not declaration.traits & _NOT_COMPARABLE
-                    if is_plain and is_external_definition(declaration, source):
-                        self._definitions[declaration.name].append((source, declaration))
+        scanner = self._facts.index.scanner
+        fresh = [source for source in sources if source not in self._indexed]
+        self._indexed.update(fresh)
+        scanner.scan(fresh)
+        for source in fresh:
+            for declaration in scanner.symbols(source).declarations:
+                is_plain = not declaration.traits & _NOT_COMPARABLE
+                if is_plain and is_external_definition(declaration, source):
+                    self._definitions[declaration.name].append((source, declaration))
+                    if declaration.name == "main":
+                        self._programs.add(source)
 
     @cached_property
     def _sources(self) -> list[Node]:

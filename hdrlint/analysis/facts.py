@@ -8,8 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hdrlint import stdlib
+from hdrlint.analysis.directory import Directory
 from hdrlint.analysis.effects import Effect, completions, effect_of
-from hdrlint.analysis.index import Entry, SymbolIndex, provides
+from hdrlint.analysis.index import Entry, SymbolIndex, declared_names
 from hdrlint.analysis.linkage import is_entity, is_internal
 from hdrlint.analysis.lookup import Lookup
 from hdrlint.analysis.marks import Marks, read_marks
@@ -20,7 +21,8 @@ from hdrlint.preprocessor.lexer import Position
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.reach import mask_of
 from hdrlint.symbols.keywords import CXX
-from hdrlint.symbols.records import Declaration, Form, Kind, Symbols, Trait, Use
+from hdrlint.symbols.macro_index import MacroView
+from hdrlint.symbols.records import Form, Kind, Symbols, Trait, Use
 
 ANYWHERE: Position = -1
 
@@ -75,6 +77,10 @@ class Facts:
         return Lookup(self._index, self.node, self.reach)
 
     @cached_property
+    def macros(self) -> MacroView:
+        return MacroView(self._index.macros, self.node, self.reach)
+
+    @cached_property
     def resolution(self) -> Resolution:
         resolver = Resolver(self._index, self._masks, self.node, self.lookup, self.reach)
         return resolver.resolve_all(self.symbols.uses)
@@ -85,14 +91,7 @@ class Facts:
 
     @cached_property
     def declared(self) -> frozenset[str]:
-        """Return the unqualified names that the file declares or defines as macros."""
-        outline = self.node.outline
-        return frozenset(
-            {d.name for d in self.symbols.declarations if _is_nameable(d)}.union(
-                (macro.name for macro in outline.macros if macro.body is not None),
-                outline.switched_off,
-            )
-        )
+        return declared_names(self.node.outline, self.symbols)
 
     @cached_property
     def may_reach_namesakes(self) -> bool:
@@ -207,10 +206,12 @@ class Facts:
             is_met = is_own or (need.providers | need.declarers) & always
             if not (is_met or need.use.form in _UNDEMANDING or need.symbol.startswith("std::")):
                 names.add(need.use.name.rpartition("::")[2])
-        visible, macros = self.lookup.visible, self._index.macros
-        for word in self.unspelled.from_macros | self.symbols.mentions:
-            if not visible(word) and not macros.within(word, always) and " " not in word:
-                names.add(word)
+        names.update(
+            word
+            for word in self.unspelled.from_macros | self.symbols.mentions
+            if not self.lookup.visible(word) and " " not in word
+            if not any(node.bit & always for node, _ in self.macros[word])
+        )
         return names
 
     @cached_property
@@ -348,11 +349,10 @@ class Facts:
 
     def _named_wants(self, names: Iterable[str], strength: Strength) -> Iterator[Want]:
         uses_std = "std" in self.lookup.view("").ranks
-        macros, reach = self._index.macros, self.reach & ~self.node.bit
         for name in sorted(set(names) - CXX.keywords if self.node.has_cxx_syntax else names):
             entries = self.lookup.visible(name.removeprefix("struct "))
             yield from self._entry_wants(name, entries, strength)
-            definitions = macros.within(name, reach)
+            definitions = [entry for entry in self.macros[name] if entry[0] is not self.node]
             for node, _ in definitions:
                 yield Want(name, node.bit, strength)
             is_foreign = name.startswith("std::") and not self.node.has_cxx_syntax
@@ -382,17 +382,13 @@ def _is_telling(name: str, library: stdlib.LibraryName) -> bool:
     return library.origin != "extension" and name not in OFTEN_BUILT_IN
 
 
-def _is_nameable(declaration: Declaration) -> bool:
-    is_nested = declaration.traits & Trait.NESTED
-    return declaration.kind is not Kind.NAMESPACE and provides(declaration) and not is_nested
-
-
 class FactBase:
     """The facts of every file that has been asked about."""
 
     def __init__(self, index: SymbolIndex) -> None:
         self.index = index
         self.graph = index.graph
+        self.directory = Directory(index)
         self.masks = LibraryMasks(index)
         self._facts: dict[Node, Facts] = {}
 
@@ -400,3 +396,7 @@ class FactBase:
         if (facts := self._facts.get(node)) is None:
             facts = self._facts[node] = Facts(self.index, self.masks, node)
         return facts
+
+    def forget(self) -> None:
+        self._facts.clear()
+        self.index.forget()

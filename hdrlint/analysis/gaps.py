@@ -210,15 +210,15 @@ class GapFinder:
 
     def _unreached_needs(self) -> Iterator[tuple[Need, Node, Sequence[Edge], bool]]:
         """Look for the names that resolve nowhere in the headers that the file does not reach."""
-        node, index = self._node, self._base.index
+        node, index, directory = self._node, self._base.index, self._base.directory
         context = self._graph.context(node)
         is_blind = self._reaches_opaque or self._facts.symbols.has_mystery
         uses = [use for use in self._facts.unknown_uses if use.form not in _UNWRITTEN]
         if not uses or (is_blind and not context):
             return
-        candidates = index.headers_mentioning(_words(uses), context) if context else 0
+        candidates = directory.load_declaring(_words(uses), context) if context else 0
         if not is_blind:
-            candidates |= index.headers_mentioning(_words(filter(_is_evident, uses)))
+            candidates |= directory.load_declaring(_words(filter(_is_evident, uses)))
         lookup = Lookup(index, node, candidates | self._facts.reach)
         resolver = Resolver(index, self._base.masks, node, lookup, candidates | self._facts.reach)
         for use in uses:

@@ -154,8 +154,11 @@ class Guards:
     def _macros(self) -> dict[str, list[Node]]:
         definers = defaultdict(list)
         for node in self._graph.files.values():
-            for macro in node.outline.macros:
-                definers[macro.name].append(node)
+            outline = node.outline
+            guard = [outline.guard.defined] if outline.guard else []
+            for name in guard if outline.is_table else [macro.name for macro in outline.macros]:
+                definers[name].append(node)
+            outline.release()
         return definers
 
     @cached_property

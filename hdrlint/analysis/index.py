@@ -1,104 +1,88 @@
 """The declarations of the project by name. Files are scanned only once something asks for them.
 
 Since the index holds whatever has been asked for so far, no answer may depend on all of it:
-callers load what a file reaches, or what mentions a name, and look at nothing else.
+callers load what a file reaches, or what declares a name, and look at nothing else.
 """
 
+from bisect import insort
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol
 
 from msgspec.structs import replace
 
 from hdrlint.preprocessor.graph import Graph
 from hdrlint.preprocessor.nodes import Mask, Node
-from hdrlint.preprocessor.reach import mask_of
+from hdrlint.preprocessor.records import Outline
+from hdrlint.symbols.macro_index import MacroIndex
 from hdrlint.symbols.records import Declaration, Kind, Symbols, Trait
-from hdrlint.symbols.visibility import MacroIndex
 
 Entry = tuple[Node, Declaration]
 
 _NOTHING = Symbols()
-_SEARCHES_PER_INDEX = 30
+_RECORDS_PER_USE = 4  # what is derived from a use takes that much more room than a macro
 
 
 class Scanner(Protocol):
-    macros: MacroIndex
+    def scan(self, nodes: Sequence[Node]) -> None:
+        """Make the symbols of files ready. One call for many lets workers share them."""
 
-    def scan(self, nodes: Sequence[Node]) -> list[Symbols]: ...
+    def symbols(self, node: Node) -> Symbols:
+        """Unpack a file's symbols, anew each time."""
 
     def words(self, nodes: Sequence[Node]) -> Mapping[str, bytes]:
         """Return the words of at least these files, between blanks, by path."""
-
-    def mentioning(self, names: Set[str], nodes: Sequence[Node]) -> list[Node]:
-        """Return the files whose text holds any of the names."""
 
 
 class SymbolIndex:
     def __init__(self, graph: Graph, scanner: Scanner) -> None:
         self.graph = graph
-        self.macros = scanner.macros
-        self.entries: dict[str, list[Entry]] = defaultdict(list)
+        self.scanner = scanner
+        self.macros = MacroIndex(graph.numbering)
+        self.entries: dict[str, list[Entry]] = defaultdict(list)  # in the order of their headers
         self.directives: list[Entry] = []
         self.switched_off: dict[str, Mask] = defaultdict(int)
         self.refused: Mask = 0  # files that turned out opaque when they were scanned
-        self._scanner = scanner
         self._symbols: dict[Node, Symbols] = {}
         self._loaded: Mask = 0
-        self._searches = 0
-        self._mentions: dict[str, Mask] = {}
+        self._records = 0
+
+    @property
+    def size(self) -> int:
+        return self._records + self.macros.size
 
     def symbols(self, node: Node) -> Symbols:
-        if node not in self._symbols:
+        if node not in self._symbols and node.path:
             self.load([node])
         return self._symbols.get(node, _NOTHING)
 
-    def load(self, nodes: Iterable[Node]) -> None:
-        """Scan files and all that they reach. One call for many lets workers share them."""
-        wanted = [node for node in nodes if node not in self._symbols and node.path]
+    def prepare(self, nodes: Iterable[Node]) -> list[Node]:
+        """Scan files and all that they reach. Return those that are not loaded yet."""
+        wanted = [node for node in nodes if node not in self._symbols]
         reached = 0
         for node in wanted:
             reached |= self.graph.reach.maybe(node)
         everything = dict.fromkeys([*self.graph.nodes(reached & ~self._loaded), *wanted])
-        self._loaded |= reached
-        if files := [node for node in everything if node.path]:
-            for node, symbols in zip(files, self._scanner.scan(files), strict=True):
-                self._add(node, symbols)
+        self.scanner.scan([node for node in everything if node.path])
+        return list(everything)
 
-    def load_mentioning(self, names: Set[str], nodes: Sequence[Node]) -> list[Node]:
-        found = self._scanner.mentioning(names, nodes) if names else []
-        self.load(found)
-        return found
+    def load(self, nodes: Iterable[Node]) -> None:
+        for node in self.prepare(nodes):
+            self._loaded |= node.bit
+            if node.path:
+                self._add(node, self.scanner.symbols(node))
 
-    def headers_mentioning(self, names: Set[str], among: Mask = -1) -> Mask:
-        """Search the headers one by one until that has cost as much as an index of their words."""
-        self._searches += 1
-        if self._searches < _SEARCHES_PER_INDEX:
-            return mask_of(self.load_mentioning(names, [n for n in self._headers if n.bit & among]))
-        found = 0
-        for name in names:
-            if name not in self._mentions:
-                self._mentions[name] = mask_of(self._by_word.get(name.encode("latin-1"), ()))
-            found |= self._mentions[name] & among
-        self.load(self.graph.nodes(found & ~self._loaded))
-        return found
-
-    @cached_property
-    def _headers(self) -> list[Node]:
-        return [node for node in self.graph.files.values() if node.is_header]
-
-    @cached_property
-    def _by_word(self) -> dict[bytes, list[Node]]:
-        words = self._scanner.words(self._headers)
-        headers = defaultdict(list)
-        for node in self._headers:
-            for word in words[node.path].split():
-                headers[word].append(node)
-        return headers
+    def forget(self) -> None:
+        for node in self._symbols:
+            node.outline.release()
+        for table in (self._symbols, self.entries, self.directives):
+            table.clear()
+        self.macros.forget()
+        self._loaded = self._records = 0
 
     def _add(self, node: Node, symbols: Symbols) -> None:
         self._symbols[node] = symbols
+        self._records += len(symbols.declarations) + _RECORDS_PER_USE * len(symbols.uses)
         if symbols.problem:
             node.outline = replace(node.outline, problem=symbols.problem)
             self.refused |= node.bit
@@ -108,9 +92,9 @@ class SymbolIndex:
             self.switched_off[name] |= node.bit
         for declaration in symbols.declarations:
             if declaration.kind is Kind.DIRECTIVE:
-                self.directives.append((node, declaration))
+                insort(self.directives, (node, declaration), key=_bit)
             elif declaration.name and provides(declaration):
-                self.entries[declaration.name].append((node, declaration))
+                insort(self.entries[declaration.name], (node, declaration), key=_bit)
 
 
 def provides(declaration: Declaration) -> bool:
@@ -120,3 +104,19 @@ def provides(declaration: Declaration) -> bool:
     if declaration.kind is Kind.ALIAS and declaration.signature == f"typedef {declaration.name} @":
         return False
     return not declaration.traits & Trait.QUALIFIED or declaration.kind is Kind.CLASS
+
+
+def declared_names(outline: Outline, symbols: Symbols) -> frozenset[str]:
+    """Return the unqualified names that a file declares or defines as macros."""
+    declared = {
+        declaration.name
+        for declaration in symbols.declarations
+        if declaration.kind is not Kind.NAMESPACE and not declaration.traits & Trait.NESTED
+        if provides(declaration)
+    }
+    macros = (macro.name for macro in outline.macros if macro.body is not None)
+    return frozenset(declared.union(macros, outline.switched_off))
+
+
+def _bit(entry: Entry) -> Mask:
+    return entry[0].bit

@@ -46,16 +46,9 @@ class Leaning:
     def _unread(self) -> Mask:
         return self._graph.mask_where(lambda node: node.is_opaque)
 
-    @cached_property
+    @property
     def hosted(self) -> Mask:
-        """Return the system headers that bring along the C library's basics."""
-        return self._graph.mask_where(
-            lambda node: (
-                node.system
-                and (node.name in _HOSTED_C or node.system.family == "c++")
-                and node.name not in _BARE_CXX
-            )
-        )
+        return self._graph.mask_where(_is_hosted)
 
     def is_ubiquitous(self, want: Want, always: Mask) -> bool:
         return want.symbol in _UBIQUITOUS and bool(always & self.hosted)
@@ -199,6 +192,13 @@ class Leaning:
         return self._standing[node]
 
 
+def _is_hosted(node: Node) -> bool:
+    """Whether a header brings along the C library's basics."""
+    if node.system is None or node.name in _BARE_CXX:
+        return False
+    return node.name in _HOSTED_C or node.system.family == "c++"
+
+
 def _opens_with_include(node: Node) -> bool:
-    first, stretches = node.edges[0], node.outline.stretches
-    return not first.condition and not (stretches and stretches[0].line < first.include.line)
+    first = node.edges[0]
+    return not first.condition and first.include.line <= node.outline.code_line

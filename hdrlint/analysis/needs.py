@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import cached_property
 
 from msgspec import Struct
 
@@ -11,11 +10,13 @@ from hdrlint.analysis.index import Entry, SymbolIndex
 from hdrlint.analysis.lookup import Lookup, View
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.records import Macro
+from hdrlint.symbols.macro_index import MacroView
 from hdrlint.symbols.records import Form, Kind, Use
 
 _TAG_KINDS = (Kind.CLASS, Kind.FORWARD)
 _TAG_FORMS = (Form.TAG, Form.TAG_POINTER)
 _PREPROCESSOR_FORMS = (Form.TEST, Form.MACRO)
+_MAY_CALL_MACRO = (Form.CALL, Form.MACRO, Form.TEST, Form.UNSPELLED, Form.IN_OWN_MACRO)
 
 
 class Strength(IntEnum):
@@ -51,9 +52,9 @@ class LibraryMasks:
         self._graph = index.graph
         self._masks: dict[tuple[str, ...], Mask] = {}
 
-    @cached_property
+    @property
     def cxx(self) -> Mask:
-        return self._graph.mask_where(lambda node: node.system and node.system.family == "c++")
+        return self._graph.mask_where(_is_cxx_header)
 
     def of(self, headers: tuple[str, ...]) -> Mask:
         if (mask := self._masks.get(headers)) is None:
@@ -74,7 +75,7 @@ class Resolver:
         self._lookup = lookup
         self._reach = reach
         self._cxx = node.has_cxx_syntax
-        self._macros = index.macros.definitions
+        self._macros = MacroView(index.macros, node, reach)
         self._defines = {define.partition("=")[0] for define in node.flags.defines}
 
     def resolve_all(self, uses: Sequence[Use]) -> Resolution:
@@ -94,7 +95,9 @@ class Resolver:
     def resolve(self, use: Use, view: View, also: list[Need]) -> Need | None:
         name, form = use.name, use.form
         is_preprocessor = form in _PREPROCESSOR_FORMS
-        macros = self._macro_definitions(name, form) if name in self._macros else ()
+        macros = self._macros[name]
+        if macros and form not in _MAY_CALL_MACRO:
+            macros = [entry for entry in macros if entry[1].parameters is None]
         entries: Sequence[Entry] = ()
         if form is not Form.TEST:
             found = self._lookup.find(name, view)
@@ -118,13 +121,6 @@ class Resolver:
             # `connect(...)` in a class that derives from one we cannot see.
             need.strength = min(need.strength, Strength.IMPLIED)
         return need
-
-    def _macro_definitions(self, name: str, form: Form) -> list[tuple[Node, Macro]]:
-        node, reach = self._node, self._reach
-        found = [entry for entry in self._macros[name] if entry[0].bit & reach or entry[0] is node]
-        if form in (Form.CALL, Form.MACRO, Form.TEST, Form.UNSPELLED, Form.IN_OWN_MACRO):
-            return found
-        return [entry for entry in found if entry[1].parameters is None]
 
     def _library(self, name: str, use: Use, view: View) -> tuple[stdlib.LibraryName | None, str]:
         if use.form in _TAG_FORMS and "::" not in name:
@@ -179,6 +175,10 @@ class Resolver:
             is_called = use.form in (Form.CALL, Form.MACRO, Form.IN_OWN_MACRO)
             strength = Strength.SPELLED if is_called else Strength.IMPLIED
         return Need(symbol, use, strength, providers, declarers, entries, macros, library, is_own)
+
+
+def _is_cxx_header(node: Node) -> bool:
+    return node.system is not None and node.system.family == "c++"
 
 
 def _is_settled(entries: Sequence[Entry], macros: Sequence[tuple[Node, Macro]], form: Form) -> bool:

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from hdrlint.analysis.index import SymbolIndex
+from hdrlint.analysis.facts import FactBase
 from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.project.patterns import Patterns
 from hdrlint.project.project import TEST_PATH, Origin
@@ -14,10 +14,10 @@ _INTERNAL_FOLDER = re.compile(r"(?:^|/)(?:internal|details?|private)/")
 
 
 class Publicity:
-    def __init__(self, index: SymbolIndex) -> None:
-        self._index = index
-        self._project = project = index.graph.project
-        self._own = [node for node in index.graph.files.values() if node.origin is Origin.OWN]
+    def __init__(self, facts: FactBase) -> None:
+        self._facts = facts
+        self._project = project = facts.graph.project
+        self._own = [node for node in facts.graph.files.values() if node.origin is Origin.OWN]
         self._public = Patterns(project.config.public or ())
         self._private = Patterns(project.config.private)
 
@@ -53,8 +53,8 @@ class Publicity:
         sources = [n for n in self._own if not n.is_header and not TEST_PATH.search(n.name)]
         return any(
             declaration.name == "main" and declaration.kind is Kind.FUNCTION
-            for node in self._index.load_mentioning({"main"}, sources)
-            for declaration in self._index.symbols(node).declarations
+            for node in self._facts.directory.mentioning({"main"}, sources)
+            for declaration in self._facts.index.scanner.symbols(node).declarations
             if not declaration.condition
         )
 

@@ -17,9 +17,10 @@ from hdrlint.analysis.lookup import Lookup
 from hdrlint.analysis.needs import Resolution
 from hdrlint.preprocessor.lexer import is_name
 from hdrlint.preprocessor.macros import body_tokens, parameter_names
-from hdrlint.preprocessor.nodes import Mask, Node
+from hdrlint.preprocessor.nodes import Node
 from hdrlint.preprocessor.records import Macro
 from hdrlint.symbols.keywords import CXX, ISO_C
+from hdrlint.symbols.macro_index import MacroView
 from hdrlint.symbols.records import Declaration, Form, Kind, Symbols, Trait
 
 _TYPE_WORD = re.compile(r"std(?: :: \w+)+|(?:struct|union) \w+|[^\W\d][\w$]*")
@@ -93,7 +94,6 @@ class Unspelled:
         self.members = set(symbols.members) | resolution.members
         self._owners: dict[str, list[Entry]] = defaultdict(list)  # of each member that it names
         self._named_members = frozenset(self.members)
-        self._definitions = index.macros.definitions
         self._lookup = lookup
         # A constructor or destructor handles every member of its class.
         self._constructed = {
@@ -103,7 +103,8 @@ class Unspelled:
         }
         self._node = node
         in_sight = index.graph.reach.maybe(node) | index.graph.context(node)
-        self._follow_macros(resolution, symbols.mentions, in_sight)
+        self._macros = MacroView(index.macros, node, in_sight)
+        self._follow_macros(resolution, symbols.mentions)
         self._may_be_members = self.members | symbols.mentions
         self._may_be_members.update(use.name for use in resolution.unresolved)
         self._follow_types(resolution, self.from_macros | symbols.mentions)
@@ -113,35 +114,37 @@ class Unspelled:
         owners = self._owners.values()
         return [entry for each in owners if len({e[1].name for e in each}) == 1 for entry in each]
 
-    def _follow_macros(self, resolution: Resolution, mentions: Set[str], in_sight: Mask) -> None:
+    def _follow_macros(self, resolution: Resolution, mentions: Set[str]) -> None:
         uses = [need.use for need in resolution.needs if need.macros] + resolution.unresolved
-        self._expand({use.name for use in uses if use.form is Form.TEST}, in_sight)
+        self._expand({use.name for use in uses if use.form is Form.TEST})
         # In `#if`, only other macros matter.
         tested, self.from_macros = set(filter(str.isupper, self.from_macros)), set()
         names = {use.name for use in uses if use.form not in (Form.IN_OWN_MACRO, Form.TEST)}
-        if affixes := self._expand(names, in_sight):
+        if affixes := self._expand(names):
             # The scanner has pasted with one definition of each macro. Others paste other names.
-            known = self._definitions
-            pieces = [w for w in self.from_macros | mentions if w.isupper() and w not in known]
+            known = self._macros
+            pieces = [w for w in self.from_macros | mentions if w.isupper() and not known[w]]
             pasted = {front + piece + back for front, back in affixes for piece in pieces}
-            real = {n for n in pasted if n in known or self._lookup.visible(n) or stdlib.lookup(n)}
+            real = {n for n in pasted if known[n] or self._lookup.visible(n) or stdlib.lookup(n)}
             self.from_macros |= real
-            self._expand(real, in_sight)
+            self._expand(real)
         self.from_macros |= tested
 
-    def _expand(self, names: Set[str], in_sight: Mask) -> set[tuple[str, str]]:
+    def _expand(self, names: Set[str]) -> set[tuple[str, str]]:
         """Gather the words of macros, and of those in them. Return what they paste."""
-        definitions, node = self._definitions, self._node
+        macros = self._macros
         affixes = set()
-        pending = list(definitions.keys() & names)
+        pending = list(macros.candidates(names))
         while pending:
-            for definer, macro in definitions[pending.pop()]:
-                if macro.body and (definer.bit & in_sight or definer is node):
+            for _, macro in macros[pending.pop()]:
+                if macro.body:
                     words, members = macro_words(macro)
-                    self.members |= members
-                    fresh = (words | members & definitions.keys()) - self.from_macros
-                    self.from_macros |= fresh
-                    pending += fresh & definitions.keys()
+                    if members:
+                        self.members |= members
+                        words = words.union(filter(macros.__getitem__, members))
+                    if fresh := words - self.from_macros:
+                        self.from_macros |= fresh
+                        pending += macros.candidates(fresh)
                     if "##" in macro.body:
                         affixes |= _affixes(macro)
         return affixes

@@ -11,6 +11,7 @@ from hdrlint.cli.request import make_request
 from hdrlint.engine.rule import all_rules
 from hdrlint.errors import UserError
 from hdrlint.explain.names import unknown
+from hdrlint.packing import pack, unpack
 from hdrlint.preprocessor.compiler import Compiler
 from hdrlint.preprocessor.translation import Problem
 from hdrlint.project.discovery import is_inside
@@ -57,14 +58,13 @@ def open_compiler(options: Namespace) -> Iterator[Compiler]:
 
     name = f"--compiler {compiler.command}"
     cache = Cache(name)
-    for _, answers in cache.load("answers", dict[str, dict[str, str]], {name: b""}):
-        compiler.answers = answers
+    if kept := cache.load("answers", [name], {name: b""}):
+        compiler.answers = unpack(kept[name], dict[str, dict[str, str]])
     known = sum(map(len, compiler.answers.values()))
     yield compiler
     if sum(map(len, compiler.answers.values())) > known:
-        cache.store("answers", name, b"", compiler.answers)
-        cache.save([name])
-    cache.close()
+        cache.store("answers", [(name, b"", pack(compiler.answers))])
+    cache.close([name])
 
 
 def emit_bytes(data: bytes, path: str | None, root: str) -> None:

@@ -5,9 +5,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from hdrlint.engine.check import Result, Session
+from hdrlint.engine.check import Result
 from hdrlint.engine.identity import Key, portable, renamed, tally
 from hdrlint.engine.rule import all_rules
+from hdrlint.engine.session import Session
 from hdrlint.errors import UserError
 
 _VERSION = "1"

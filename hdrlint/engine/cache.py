@@ -7,31 +7,22 @@ only if its key still matches, and is replaced otherwise, so the cache never out
 import os
 import sqlite3
 import time
-from collections.abc import Collection, Iterator
-from contextlib import suppress
-from hashlib import blake2b
-from typing import TypeVar
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from zlib import crc32
 
-import msgspec
-
 import hdrlint
-
-T = TypeVar("T")
+from hdrlint.packing import digest
 
 _FOLDER_VARIABLE = "HDRLINT_CACHE_DIR"
-_FACT_PACKAGES = ("project", "preprocessor", "symbols", "engine")
+_FACT_PACKAGES = ("", "project", "preprocessor", "symbols", "engine")
 _UNUSED_SECONDS = 30 * 24 * 3600
 _LOCK_SECONDS = 2
 _ROWS_PER_QUERY = 500
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS facts "
-    "(kind TEXT, path BLOB, key BLOB, value BLOB, checksum BLOB, PRIMARY KEY (kind, path))"
+    "(kind TEXT, path BLOB, key BLOB, checksum INTEGER, value BLOB, PRIMARY KEY (kind, path))"
 )
-
-
-def digest(data: bytes) -> bytes:
-    return blake2b(data, digest_size=16).digest()
 
 
 class Cache:
@@ -39,66 +30,72 @@ class Cache:
         self._folder = os.environ.get(_FOLDER_VARIABLE) or _default_folder()
         name = digest(os.fsencode(root) + _code_version()).hex()
         self._path = os.path.join(self._folder, f"{name}.sqlite")
-        self._pending: list[tuple[str, bytes, bytes, bytes, bytes]] = []
         self._database: sqlite3.Connection | None = None
-        try:
-            os.makedirs(self._folder, mode=0o700, exist_ok=True)
-            self._database = sqlite3.connect(self._path, timeout=_LOCK_SECONDS)
-            self._database.execute(_SCHEMA)
-            os.utime(self._path)
-        except (OSError, sqlite3.Error) as error:
-            self._give_up(error)
+        self._is_usable = True
+        self._has_grown = False
 
-    def load(self, kind: str, shape: type[T], keys: dict[str, bytes]) -> Iterator[tuple[str, T]]:
-        """Yield the facts of those files whose stored key is the one given."""
-        decoder = msgspec.msgpack.Decoder(shape)
-        paths = {os.fsencode(path): path for path in keys}
-        for path, key, value, checksum in self._rows(kind, list(paths)):
-            if key == keys.get(paths.get(path, "")) and checksum == _checksum(value):
-                yield paths[path], decoder.decode(value)
+    def load(self, kind: str, paths: Sequence[str], keys: Mapping[str, bytes]) -> dict[str, bytes]:
+        """Return the facts of those files whose stored key is the one given."""
+        found = {}
+        for start in range(0, len(paths), _ROWS_PER_QUERY):
+            batch = {os.fsencode(path): path for path in paths[start : start + _ROWS_PER_QUERY]}
+            query = (
+                "SELECT path, key, checksum, value FROM facts "
+                f"WHERE kind = ? AND path IN ({','.join('?' * len(batch))})"
+            )
+            with self._tolerance():
+                for name, key, checksum, value in self._connection().execute(query, [kind, *batch]):
+                    if (path := batch.get(name)) and key == keys[path] and checksum == crc32(value):
+                        found[path] = value
+        return found
 
-    def store(self, kind: str, path: str, key: bytes, fact: object) -> None:
-        value = msgspec.msgpack.encode(fact)
-        self._pending.append((kind, os.fsencode(path), key, value, _checksum(value)))
-
-    def save(self, existing: Collection[str]) -> None:
-        """Write the new facts, and drop those of files that are gone."""
-        database, rows, self._pending = self._database, self._pending, []
-        if database is None or not rows:
-            return
-        try:
-            database.execute("PRAGMA synchronous = OFF")
-            with database:
+    def store(self, kind: str, facts: Sequence[tuple[str, bytes, bytes]]) -> None:
+        """Keep facts, each given as a path, a key and a value."""
+        rows = ((kind, os.fsencode(path), key, crc32(value), value) for path, key, value in facts)
+        if facts:
+            with self._tolerance(), self._connection() as database:
                 database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)", rows)
-                stored = database.execute("SELECT kind, path FROM facts").fetchall()
-                gone = [row for row in stored if os.fsdecode(row[1]) not in existing]
-                database.executemany("DELETE FROM facts WHERE kind = ? AND path = ?", gone)
-        except sqlite3.Error as error:
-            self._give_up(error)
-        self._prune()
+                self._has_grown = True
 
-    def close(self) -> None:
+    def disconnect(self) -> None:
+        """Close the file until it is next needed."""
         if self._database:
             self._database.close()
         self._database = None
 
-    def _rows(self, kind: str, paths: list[bytes]) -> Iterator[tuple[bytes, bytes, bytes, bytes]]:
-        for start in range(0, len(paths), _ROWS_PER_QUERY):
-            batch = paths[start : start + _ROWS_PER_QUERY]
-            query = "SELECT path, key, value, checksum FROM facts WHERE kind = ? AND path IN"
-            try:
-                if self._database:
-                    marks = ",".join("?" * len(batch))
-                    yield from self._database.execute(f"{query} ({marks})", [kind, *batch])
-            except sqlite3.Error as error:
-                self._give_up(error)
+    def close(self, existing: Collection[str]) -> None:
+        """Drop the facts of files that are gone, and the caches of projects that are."""
+        if self._has_grown:
+            self._has_grown = False
+            with self._tolerance(), self._connection() as database:
+                stored = database.execute("SELECT kind, path FROM facts").fetchall()
+                gone = [row for row in stored if os.fsdecode(row[1]) not in existing]
+                database.executemany("DELETE FROM facts WHERE kind = ? AND path = ?", gone)
+            self._prune()
+        self.disconnect()
 
-    def _give_up(self, error: Exception) -> None:
-        self.close()
-        is_damaged = type(error) is sqlite3.DatabaseError  # its subclasses mean locked or full
-        if is_damaged:
-            with suppress(OSError):
-                os.remove(self._path)
+    def _connection(self) -> sqlite3.Connection:
+        if not self._is_usable:
+            raise OSError
+        if self._database is None:
+            os.makedirs(self._folder, mode=0o700, exist_ok=True)
+            self._database = sqlite3.connect(self._path, timeout=_LOCK_SECONDS)
+            self._database.execute("PRAGMA synchronous = OFF")
+            self._database.execute(_SCHEMA)
+            os.utime(self._path)
+        return self._database
+
+    @contextmanager
+    def _tolerance(self) -> Iterator[None]:
+        """After any trouble, go on without the cache. A damaged row may hold any type."""
+        try:
+            yield
+        except (OSError, TypeError, sqlite3.Error) as error:
+            self._is_usable = False
+            self.disconnect()
+            if type(error) in (sqlite3.DatabaseError, TypeError):  # subclasses mean locked or full
+                with suppress(OSError):
+                    os.remove(self._path)
 
     def _prune(self) -> None:
         with suppress(OSError), os.scandir(self._folder) as entries:
@@ -106,10 +103,6 @@ class Cache:
                 is_ours = entry.name.endswith(".sqlite") and len(entry.name) == 39
                 if is_ours and entry.stat().st_mtime < time.time() - _UNUSED_SECONDS:
                     os.remove(entry.path)
-
-
-def _checksum(value: object) -> bytes:
-    return crc32(value).to_bytes(4, "big") if isinstance(value, bytes) else b""
 
 
 def _default_folder() -> str:

@@ -1,85 +1,61 @@
 """One run of the linter: from the paths named to the findings."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from hdrlint.analysis.analysis import AnalysedFile, Analysis
+from hdrlint.analysis.analysis import AnalysedFile
 from hdrlint.engine.diagnostics import Diagnostic, diagnose
-from hdrlint.engine.jobs import working_on
-from hdrlint.engine.loader import Loader
 from hdrlint.engine.rule import Rule, all_rules
-from hdrlint.engine.selection import Selection
+from hdrlint.engine.session import Request, Session
 from hdrlint.engine.suppressions import Suppressions, listed_names
-from hdrlint.engine.workers import Progress, available_cores
+from hdrlint.engine.workers import Progress, Stage
 from hdrlint.preprocessor.nodes import Node
 from hdrlint.preprocessor.reach import includers_of
 from hdrlint.preprocessor.records import Annotation
-from hdrlint.project.project import Options, Origin, Project
+from hdrlint.project.project import Origin
 
-
-class Request(Struct, frozen=True):
-    paths: tuple[str, ...] = (".",)
-    options: Options = Options()
-    select: tuple[str, ...] | None = None
-    extend_select: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
-    use_cache: bool = True
-    jobs: int = 0  # 0 for one per core
-    overlay: Mapping[str, bytes] = {}  # contents that stand in for files, by real path
-
-
-class Session:
-    """A project, opened for questions. Files are scanned as questions need them."""
-
-    def __init__(self, request: Request, progress: Progress | None = None) -> None:
-        self.request = request
-        self.progress: Progress = progress or (lambda stage, done, total: None)
-        self.project = Project(request.paths, request.options, all_rules(), request.overlay)
-        self.selection = Selection(
-            self.project.config, request.select, request.extend_select, request.ignore
-        )
-        jobs = request.jobs or available_cores()
-        self._loader = Loader(self.project, request.use_cache, jobs, self.progress)
-        self.graph = self._loader.graph
-        self.analysis = Analysis(self.graph, self._loader)
-        self.files = [
-            node
-            for node in map(self.graph.files.__getitem__, self.project.files)
-            if self.project.is_selected(node.path, node.origin)
-        ]
-
-    def close(self) -> None:
-        """Save what has been learnt to the cache."""
-        self._loader.close()
+_CHECKING = Stage("Checking", weight_per_worker=1_000_000)
 
 
 class Result(Struct, frozen=True):
     session: Session
     findings: list[Diagnostic]
     errors: list[tuple[Node, str]]  # files to report that could not be analysed
+    malformed: list[Node]  # files whose brackets or declarations make no sense
+
+
+class _Checked(Struct, frozen=True):
+    findings: list[Diagnostic]
+    problem: str = ""
+    is_malformed: bool = False
 
 
 def check(request: Request, progress: Progress | None = None) -> Result:
     """Run the rules. The result's session stays open, for fixes to be planned in."""
     session = Session(request, progress)
     analysis, selection = session.analysis, session.selection
-    dependants = _dependants(session)
-    analysis.index.load(session.files + dependants)
-    errors = [(n, reason) for n in session.files if (reason := analysis.file(n).problem)]
-    files = [node for node in session.files if not analysis.file(node).problem]
+    dependants = set(_dependants(session))
+    nodes = sorted(dependants.union(session.files), key=lambda node: node.name)
+    analysis.index.prepare(nodes)
     for rule in selection.rules:
         if rule.prepare:
-            rule.prepare(analysis, files)
-    plan = [(node, selection.for_file(node)) for node in files]
-    plan += [(n, [r for r in selection.for_file(n) if r.follows_headers]) for n in dependants]
-    findings: list[Diagnostic] = []
-    for done, (node, rules) in enumerate(plan, 1):
-        with working_on(node.path):
-            findings += _check_file(analysis.file(node), rules)
-        session.progress("Checking", done, len(plan))
+            rule.prepare(analysis, session.files)
+
+    def check_one(node: Node) -> _Checked:
+        file, rules = analysis.file(node), selection.for_file(node)
+        if node in dependants:
+            return _Checked(list(_check_file(file, [r for r in rules if r.follows_headers])))
+        if file.problem:
+            return _Checked([], file.problem)
+        is_malformed = file.symbols.is_malformed and not file.symbols.is_foreign
+        return _Checked(list(_check_file(file, rules)), "", is_malformed)
+
+    checked = session.each(_CHECKING, check_one, nodes)
+    findings = [finding for outcome in checked.values() for finding in outcome.findings]
     findings.sort(key=lambda d: (d.file.name, d.line, d.column, d.rule, d.message))
-    return Result(session, findings, errors)
+    errors = [(node, outcome.problem) for node, outcome in checked.items() if outcome.problem]
+    return Result(session, findings, errors, [n for n in nodes if checked[n].is_malformed])
 
 
 def _dependants(session: Session) -> list[Node]:

@@ -8,14 +8,16 @@ from msgspec import Struct
 
 from hdrlint import limits
 from hdrlint.errors import InternalError, UnreadableError
+from hdrlint.packing import pack
 from hdrlint.preprocessor.lexer import Text
 from hdrlint.preprocessor.nodes import Node
 from hdrlint.preprocessor.outline import read_outline
 from hdrlint.preprocessor.records import Outline
 from hdrlint.project.languages import classify
 from hdrlint.project.source import Sources
+from hdrlint.symbols.macro_index import MacroIndex
 from hdrlint.symbols.records import Symbols
-from hdrlint.symbols.visibility import MacroIndex, Sight, VisibleMacros
+from hdrlint.symbols.visibility import Sight, VisibleMacros
 
 _WORD_BYTES = bytes(
     byte if chr(byte).isalnum() or byte in b"_$" or byte > 127 else 32 for byte in range(256)
@@ -35,15 +37,15 @@ class Outlining(Struct, frozen=True):
     sources: Sources
     paths: Sequence[str]
 
-    def __call__(self, number: int) -> Outline:
+    def __call__(self, number: int) -> bytes:
         path = self.paths[number]
         try:
             with working_on(path):
                 language_is_known = classify(path)[1] is not None
                 text = self.sources.text(path)
-                return read_outline(text, language_is_known, bool(self.sources.encoding))
+                return pack(read_outline(text, language_is_known, bool(self.sources.encoding)))
         except UnreadableError as error:
-            return Outline(problem=str(error))
+            return pack(Outline(problem=str(error)))
 
 
 class Scanning(Struct, frozen=True):
@@ -51,17 +53,22 @@ class Scanning(Struct, frozen=True):
     macros: MacroIndex
     files: Sequence[tuple[Node, Sight]]
 
-    def __call__(self, number: int) -> Symbols:
+    def __call__(self, number: int) -> bytes:
         from hdrlint.symbols.scan import scan
 
         sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.STACK_FRAMES))
         node, sight = self.files[number]
+        if self.macros.size > limits.RECORDS_IN_MEMORY:
+            self.macros.forget()
         try:
             with working_on(node.path):
                 text = Text(self.sources.text(node.path))
-                return scan(node, text, VisibleMacros(self.macros, node, sight))
+                return pack(scan(node, text, VisibleMacros(self.macros, node, sight)))
         except UnreadableError as error:
-            return Symbols(problem=str(error))
+            return pack(Symbols(problem=str(error)))
+        finally:
+            if not node.bit:
+                node.outline.release()
 
 
 def read_words(sources: Sources, path: str) -> bytes:

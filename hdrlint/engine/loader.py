@@ -1,169 +1,153 @@
 """Getting the facts of files: from the cache where they still hold, else by reading them."""
 
-import os
 import time
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, TypeVar
-
-import msgspec
+from typing import TYPE_CHECKING
 
 from hdrlint.engine.jobs import Outlining, Scanning, read_words
-from hdrlint.engine.workers import Progress, Stage
+from hdrlint.engine.workers import Crew, Stage
 from hdrlint.errors import UnreadableError
+from hdrlint.packing import digest, unpack
 from hdrlint.preprocessor.graph import Graph
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.records import Outline
 from hdrlint.project.project import Project
 from hdrlint.project.source import Sources
+from hdrlint.symbols.macro_index import MacroIndex
 from hdrlint.symbols.records import Symbols
-from hdrlint.symbols.visibility import MacroIndex, Sight, sight_of
+from hdrlint.symbols.visibility import Sight, sight_of
 
 if TYPE_CHECKING:
     from hdrlint.engine.cache import Cache
 
-T = TypeVar("T")
-
-_OUTLINING = Stage("Reading", Outline, weight_per_worker=5_000_000)
-_SCANNING = Stage("Scanning", Symbols, weight_per_worker=500_000)
+_OUTLINING = Stage("Reading", weight_per_worker=3_000_000)
+_SCANNING = Stage("Scanning", weight_per_worker=500_000)
 # A file this young could be edited again without its timestamp moving.
 _SETTLING_NANOSECONDS = 2_000_000_000
-_FEW_NAMES = 24
+_UNREADABLE = b""  # as a file's digest
 
 
 class Loader:
-    def __init__(self, project: Project, use_cache: bool, jobs: int, progress: Progress) -> None:
-        self.macros = MacroIndex()
+    """Holds each file's facts packed, which takes a small part of the room that the text does."""
+
+    def __init__(self, project: Project, use_cache: bool, crew: Crew) -> None:
         self._sources = project.sources
-        self._jobs = jobs
-        self._progress = progress
+        self._crew = crew
         self._cache: Cache | None = None
         if use_cache:
-            from hdrlint.engine import cache
-
-            self._cache = cache.Cache(project.root)
-            self._digest = cache.digest
+            self._cache = import_module("hdrlint.engine.cache").Cache(project.root)
         self._contents: dict[str, bytes] = {}  # a digest of each file
-        self._macro_digests: dict[Node, int] = {}
-        self._lenders_digests: dict[Mask, int] = {}
+        self._symbols: dict[str, bytes] = {}
         self._words: dict[str, bytes] = {}
-        self._macros_added: Mask = 0
         self.graph = Graph(project, self._outlines)
+        self._macros = MacroIndex(self.graph.numbering)
+
+    def pause(self) -> None:
+        """Let go of what a forked process may not inherit."""
+        if self._cache:
+            self._cache.disconnect()
 
     def close(self) -> None:
         if self._cache:
-            self._cache.save(self.graph.files)
-            self._cache.close()
+            self._cache.close(self.graph.files)
 
-    def scan(self, nodes: Sequence[Node]) -> list[Symbols]:
-        files = {n.path: (n, sight_of(self.graph, n)) for n in nodes if not n.outline.problem}
-        in_sight = 0
-        for _, sight in files.values():
-            in_sight |= sight.reach | sight.context
-        self.macros.add([*self.graph.nodes(in_sight & ~self._macros_added), *nodes])
-        self._macros_added |= in_sight
+    def scan(self, nodes: Sequence[Node]) -> None:
+        fresh = (n for n in nodes if n.path not in self._symbols and not n.outline.problem)
+        files = {node.path: (node, sight_of(self.graph, node)) for node in fresh}
 
-        def compute(paths: Sequence[str]) -> list[Symbols]:
-            if paths:  # before workers fork, so that they need not each import it
-                import_module("hdrlint.symbols.scan")
-            work = Scanning(self._sources, self.macros, [files[path] for path in paths])
-            weights = [files[path][0].outline.size for path in paths]
-            return _SCANNING.run(work, weights, self._jobs, self._progress)
+        def compute(paths: Sequence[str]) -> list[bytes]:
+            import_module("hdrlint.symbols.scan")  # once, and not in each worker that is forked
+            work = Scanning(self._sources, self._macros, [files[path] for path in paths])
+            return self._crew.run(_SCANNING, work, [node.outline.size for node, _ in work.files])
 
-        found = self._cached(
-            "symbols", Symbols, list(files), lambda p: self._key(*files[p]), compute
-        )
-        return [found.get(node.path) or Symbols() for node in nodes]
+        self._symbols |= self._cached("symbols", list(files), lambda: self._keys(files), compute)
+
+    def symbols(self, node: Node) -> Symbols:
+        if node.path not in self._symbols:
+            self.scan([node])
+        return unpack(self._symbols[node.path], Symbols) if not node.outline.problem else Symbols()
 
     def words(self, nodes: Sequence[Node]) -> Mapping[str, bytes]:
         self._words |= self._cached(
             "words",
-            bytes,
             [node.path for node in nodes if node.path not in self._words],
-            self._contents.__getitem__,
+            lambda: self._contents,
             lambda paths: [read_words(self._sources, path) for path in paths],
         )
         return self._words
 
-    def mentioning(self, names: Set[str], nodes: Sequence[Node]) -> list[Node]:
-        words = self.words(nodes)
-        wanted = {name.encode("latin-1") for name in names}
-        if len(wanted) > _FEW_NAMES:
-            return [node for node in nodes if not wanted.isdisjoint(words[node.path].split())]
-        padded = [b" %b " % name for name in wanted]
-        return [node for node in nodes if any(map(words[node.path].__contains__, padded))]
-
     def _outlines(self, paths: Sequence[str]) -> list[Outline]:
-        def compute(missing: Sequence[str]) -> list[Outline]:
+        def compute(missing: Sequence[str]) -> list[bytes]:
             weights = [_size(self._sources, path) for path in missing]
-            work = Outlining(self._sources, missing)
-            return _OUTLINING.run(work, weights, self._jobs, self._progress)
+            return self._crew.run(_OUTLINING, Outlining(self._sources, missing), weights)
 
         if self._cache:
             self._identify(paths, self._cache)
-        found = self._cached("outline", Outline, paths, self._contents.__getitem__, compute)
-        return [found[path] for path in paths]
+        found = self._cached("outline", paths, lambda: self._contents, compute)
+        return [unpack(found.pop(path), Outline) for path in paths]
 
     def _cached(
         self,
         kind: str,
-        shape: type[T],
         paths: Sequence[str],
-        key: Callable[[str], bytes],
-        compute: Callable[[Sequence[str]], list[T]],
-    ) -> dict[str, T]:
+        make_keys: Callable[[], Mapping[str, bytes]],
+        compute: Callable[[Sequence[str]], list[bytes]],
+    ) -> dict[str, bytes]:
+        if not paths:
+            return {}
         if self._cache is None:
             return dict(zip(paths, compute(paths), strict=True))
-        keys = {path: key(path) for path in paths}
-        found = dict(self._cache.load(kind, shape, keys))
-        missing = [path for path in paths if path not in found]
-        for path, fact in zip(missing, compute(missing), strict=True):
-            found[path] = fact
-            if path not in self._sources.overlay and not getattr(fact, "problem", ""):
-                self._cache.store(kind, path, keys[path], fact)
+        keys = make_keys()
+        found = self._cache.load(kind, paths, keys)
+        if missing := [path for path in paths if path not in found]:
+            found.update(zip(missing, compute(missing), strict=True))
+            on_disk = (p for p in missing if self._contents[p] and p not in self._sources.overlay)
+            self._cache.store(kind, [(path, keys[path], found[path]) for path in on_disk])
         return found
 
-    def _identify(self, paths: Sequence[str], cache: "Cache") -> None:
+    def _identify(self, paths: Sequence[str], kept: "Cache") -> None:
         """Find each file's digest, without reading those whose status is as it was."""
         settled_before = time.time_ns() - _SETTLING_NANOSECONDS
-        encoding = self._sources.encoding
+        encoding = self._sources.encoding.encode()
         stamps = {}
         for path in paths:
-            with suppress(OSError):
+            try:
                 status = self._sources.status(path)
-                times = status.st_mtime_ns, status.st_ctime_ns
-                if max(times) < settled_before and path not in self._sources.overlay:
-                    stamps[path] = f"{times}{status.st_size} {status.st_ino} {encoding}".encode()
-        self._contents.update(cache.load("digest", bytes, stamps))
+            except OSError:
+                continue
+            modified, changed = status.st_mtime_ns, status.st_ctime_ns
+            if max(modified, changed) < settled_before and path not in self._sources.overlay:
+                stamp = modified, changed, status.st_size, status.st_ino, encoding
+                stamps[path] = b"%d %d %d %d %b" % stamp
+        self._contents |= kept.load("digest", list(stamps), stamps)
+        read = []
         for path in paths:
             if path not in self._contents:
-                self._contents[path] = b""
+                self._contents[path] = _UNREADABLE
                 with suppress(UnreadableError):
-                    self._contents[path] = self._digest(
-                        self._sources.bytes(path) + encoding.encode()
-                    )
-                    if path in stamps:
-                        cache.store("digest", path, stamps[path], self._contents[path])
+                    self._contents[path] = digest(self._sources.bytes(path) + encoding)
+                    read.append(path)
+        kept.store("digest", [(p, stamps[p], self._contents[p]) for p in read if p in stamps])
 
-    def _key(self, node: Node, sight: Sight) -> bytes:
+    def _keys(self, files: Mapping[str, tuple[Node, Sight]]) -> dict[str, bytes]:
         """A scan depends on the file, on its dialect, and on every macro in its sight."""
-        lenders = self._lenders_digest(sight.reach), self._lenders_digest(sight.context)
-        details = node.has_cxx_syntax, sight.lent, lenders
-        return self._digest(self._contents[node.path] + ascii(details).encode())
 
-    def _lenders_digest(self, mask: Mask) -> int:
-        if (known := self._lenders_digests.get(mask)) is None:
-            known = sum(map(self._macro_digest, self.graph.nodes(mask)))
-            self._lenders_digests[mask] = known
-        return known
+        @cache
+        def lenders(mask: Mask) -> bytes:
+            return digest(b"".join([n.outline.macro_digest for n in self.graph.nodes(mask)]))
 
-    def _macro_digest(self, node: Node) -> int:
-        if (known := self._macro_digests.get(node)) is None:
-            macros = [(m.name, m.parameters, m.body, m.condition) for m in node.outline.macros]
-            data = os.fsencode(node.path) + msgspec.msgpack.encode(macros)
-            known = self._macro_digests[node] = int.from_bytes(self._digest(data), "big")
-        return known
+        return {
+            path: digest(
+                self._contents[path]
+                + lenders(sight.reach)
+                + lenders(sight.context)
+                + ascii((node.has_cxx_syntax, sight.lent)).encode()
+            )
+            for path, (node, sight) in files.items()
+        }
 
 
 def _size(sources: Sources, path: str) -> int:

@@ -65,14 +65,11 @@ def _opaque_note(result: Result) -> str:
 
 def _unparsed_note(result: Result) -> str:
     """Name the files that should stand alone, and whose brackets or declarations make no sense."""
-    session = result.session
     names = [
         node.name
-        for node in session.files
+        for node in result.malformed
         if node.language in (Language.C, Language.CXX)
         and (node.outline.is_guarded if node.is_header else not node.includers)
-        and (symbols := session.analysis.index.symbols(node)).is_malformed
-        and not symbols.is_foreign
     ]
     if not names:
         return ""

@@ -12,9 +12,10 @@ from contextlib import closing, suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hdrlint.engine.check import Request, Session, check
+from hdrlint.engine.check import check
 from hdrlint.engine.git import Git
 from hdrlint.engine.identity import Key, portable, renamed, tally
+from hdrlint.engine.session import Request, Session
 from hdrlint.engine.workers import Progress
 from hdrlint.errors import UnreadableError
 from hdrlint.project.discovery import is_inside

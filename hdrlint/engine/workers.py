@@ -3,33 +3,38 @@
 import os
 import signal
 import sys
-import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import msgspec
+from msgspec import Struct
 
 from hdrlint.errors import UserError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+    from threading import ExceptHookArgs
+
+    from hdrlint.engine.courier import Courier
 
 T = TypeVar("T")
-T_co = TypeVar("T_co", covariant=True)
 
 Progress = Callable[[str, int, int], None]  # a stage's name, the files done, and their total
+Work = Callable[[int], T]  # does the job with a number
 
-_CHUNKS_PER_PROCESS = 12
+_CHUNKS_PER_PROCESS = 32
+_HEAVIEST_CHUNK = 2_000_000
 _KILLED = "a worker process was killed; if memory is short, try -j 1"
 
-
-class Work(Protocol[T_co]):
-    """Numbered jobs. Where processes cannot fork, it must be picklable."""
-
-    def __call__(self, number: int, /) -> T_co: ...
-
-
 _work: Work[object]
+_courier: "Courier | None"
+
+
+class Stage(Struct):
+    """One kind of job. A worker is worth starting for each `weight_per_worker` of them."""
+
+    name: str
+    weight_per_worker: int
 
 
 def available_cores() -> int:
@@ -38,88 +43,113 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
-class Stage(Generic[T]):
-    """One kind of job. A worker is worth starting for each `weight_per_worker` of them."""
+class Crew:
+    def __init__(self, processes: int, progress: Progress) -> None:
+        self._processes = processes
+        self._progress = progress
+        self._is_busy = False
 
-    def __init__(self, name: str, result: type[T], weight_per_worker: int) -> None:
-        self._name = name
-        self._result = result
-        self._weight_per_worker = weight_per_worker
+    def run(
+        self,
+        stage: Stage,
+        work: Work[T],
+        weights: Sequence[int],
+        courier: "Callable[[], Courier] | None" = None,
+    ) -> list[T]:
+        """Return the result of each job.
 
-    def run(self, work: Work[T], weights: Sequence[int], jobs: int, progress: Progress) -> list[T]:
+        Work that comes with a courier lives in this process's memory, so only a fork can share it.
+        Any other must be picklable.
+        """
+        if self._is_busy:  # one job needs some others done
+            return list(map(work, range(len(weights))))
+        workers = sum(weights) // stage.weight_per_worker
+        workers = min(workers, self._processes - 1, len(weights) - 1)
         results: dict[int, T] = {}
-        workers = min(jobs - 1, sum(weights) // self._weight_per_worker, len(weights) - 1)
-        numbered = self._shared(work, weights, workers) if workers > 0 else ()
-        for number, result in numbered:
-            results[number] = result
-            progress(self._name, len(results), len(weights))
-        for number in range(len(weights)):
-            if number not in results:
-                results[number] = work(number)
-                progress(self._name, len(results), len(weights))
+        self._is_busy = True
+        try:
+            if workers > 0 and (courier is None or _start_method() == "fork"):
+                for number, result in _shared(work, weights, workers, courier and courier()):
+                    results[number] = result
+                    self._progress(stage.name, len(results), len(weights))
+            for number in range(len(weights)):
+                if number not in results:
+                    results[number] = work(number)
+                    self._progress(stage.name, len(results), len(weights))
+        finally:
+            self._is_busy = False
         return [results[number] for number in range(len(weights))]
 
-    def _shared(
-        self, work: Work[T], weights: Sequence[int], workers: int
-    ) -> Iterator[tuple[int, T]]:
-        """Workers take chunks from the heavy end while this process takes them from the other."""
-        from concurrent.futures import BrokenExecutor
 
+def _shared(
+    work: Work[T], weights: Sequence[int], workers: int, courier: "Courier | None"
+) -> Iterator[tuple[int, T]]:
+    """Workers take chunks from the front, and this process from the back, until they meet."""
+    from concurrent.futures import BrokenExecutor
+
+    try:
+        pool = _start_pool(workers, work, courier)
         chunks = _chunks(weights, (workers + 1) * _CHUNKS_PER_PROCESS)
-        decoder = msgspec.msgpack.Decoder(self._result)
-        try:
-            pool = _start_pool(workers, work)
-            futures = [pool.submit(_run_chunk, chunk) for chunk in chunks]
-        except (OSError, ImportError, NotImplementedError):  # no processes or semaphores here
-            return
-        try:
-            for chunk, future in zip(reversed(chunks), reversed(futures), strict=True):
-                if future.cancel():
-                    yield from ((number, work(number)) for number in chunk)
-                else:
-                    yield from zip(chunk, map(decoder.decode, future.result()), strict=True)
-        except BaseException as error:
-            pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C waits for no chunk
-            if isinstance(error, BrokenExecutor):
-                raise UserError(_KILLED) from error
-            raise
-        pool.shutdown()
+        pending = deque((chunk, pool.submit(_run_chunk, chunk)) for chunk in chunks)
+    except (OSError, ImportError, NotImplementedError):  # no processes or semaphores here
+        return
+    try:
+        while pending:
+            if not pending[0][1].done() and pending[-1][1].cancel():
+                yield from ((number, work(number)) for number in pending.pop()[0])
+            else:
+                chunk, future = pending.popleft()
+                results = courier.receive(future.result()) if courier else future.result()
+                yield from zip(chunk, results, strict=True)
+    except BaseException as error:
+        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C waits for no chunk
+        if isinstance(error, BrokenExecutor):
+            raise UserError(_KILLED) from error
+        raise
+    pool.shutdown()
 
 
-def _chunks(weights: Sequence[int], count: int) -> list[list[int]]:
-    """Group the jobs, heaviest first, into chunks of about equal weight."""
-    target = sum(weights) / count
-    chunks: list[list[int]] = []
-    filled = target
-    for number in sorted(range(len(weights)), key=lambda n: -weights[n]):
-        if filled >= target:
-            chunks.append([])
-            filled = 0
-        chunks[-1].append(number)
-        filled += weights[number]
-    return chunks
+def _chunks(weights: Sequence[int], count: int) -> Iterator[range]:
+    """Group the jobs by weight. Neighbours stay together, as they need the same headers."""
+    target = min(sum(weights) / count, _HEAVIEST_CHUNK)
+    start = filled = 0
+    for end, weight in enumerate(weights, 1):
+        filled += weight
+        if filled >= target or end == len(weights):
+            yield range(start, end)
+            start, filled = end, 0
 
 
-def _start_pool(workers: int, work: Work[object]) -> "Executor":
+def _start_method() -> str:
+    from multiprocessing import get_start_method
+
+    return get_start_method(allow_none=True) or ("fork" if sys.platform == "linux" else "spawn")
+
+
+def _start_pool(workers: int, work: Work[object], courier: "Courier | None") -> "Executor":
+    import threading
     from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context, get_start_method
+    from multiprocessing import get_context
 
     threading.excepthook = _report_thread_error
-    method = get_start_method(allow_none=True) or ("fork" if sys.platform == "linux" else None)
-    return ProcessPoolExecutor(workers, get_context(method), _start_worker, (work,))
+    context = get_context(_start_method())
+    return ProcessPoolExecutor(workers, context, _start_worker, (work, courier))
 
 
-def _report_thread_error(error: threading.ExceptHookArgs) -> None:
+def _report_thread_error(error: "ExceptHookArgs") -> None:
     """Before Python 3.12, a pool that loses a worker trips over the futures that were cancelled."""
+    import threading
     from concurrent.futures import InvalidStateError
 
     if error.exc_type is not InvalidStateError:
         threading.__excepthook__(error)
 
 
-def _start_worker(work: Work[object]) -> None:
-    global _work
-    _work = work
+def _start_worker(work: Work[object], courier: "Courier | None") -> None:
+    import threading
+
+    global _work, _courier
+    _work, _courier = work, courier
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process answers Ctrl-C
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
@@ -133,5 +163,6 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _run_chunk(numbers: Sequence[int]) -> list[bytes]:
-    return [msgspec.msgpack.encode(_work(number)) for number in numbers]
+def _run_chunk(numbers: range) -> Any:
+    results = list(map(_work, numbers))
+    return _courier.send(results) if _courier else results

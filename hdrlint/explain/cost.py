@@ -147,7 +147,7 @@ class _Tally:
             )
 
     def cuts(self) -> Iterator[Cut]:
-        self._session.analysis.index.load(self._edges[place].source for place in self._savings)
+        self._session.analysis.index.prepare(self._edges[place].source for place in self._savings)
         for (path, line), savings in self._savings.items():
             edge = self._edges[path, line]
             header = display(edge.include.spelling)

@@ -73,13 +73,13 @@ def _providers(file: AnalysedFile, symbol: str) -> list[Node]:
     libraries = [need.library for need in needs] or [stdlib.lookup(symbol)]
     found += [graph.header(h) for library in libraries if library for h in library.providers]
     if not needs:
-        index.headers_mentioning({name})
+        declaring = file.analysis.facts.directory.load_declaring(set(symbol.split("::")))
         found += [
             node
             for node, declaration in index.entries.get(name, ())
             if f"::{declaration.qualified_name}".endswith(f"::{symbol}")
         ]
-        found += [node for node, _ in index.macros.definitions.get(symbol, ())]
+        found += [node for node, _ in index.macros.within(symbol, declaring | file.facts.reach)]
     if any(need.is_own for need in needs) or symbol in file.facts.declared:
         found.append(file.node)
     return list(dict.fromkeys(found))

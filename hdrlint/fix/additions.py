@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import cache, lru_cache
 from typing import get_args
 
 from msgspec import Struct
@@ -47,12 +48,8 @@ class Adder:
         self._analysis = analysis
         self._reach = analysis.graph.reach
         self._selected_rules = selected_rules
-        self._slots: dict[Node, Slots] = {}
-
-    def slots(self, node: Node) -> Slots:
-        if node not in self._slots:
-            self._slots[node] = Slots(self._analysis.file(node))
-        return self._slots[node]
+        self.slots = lru_cache(maxsize=1)(lambda node: Slots(analysis.file(node)))
+        self._library_names = cache(self._find_library_names)
 
     def plan(self, intent: AddInclude) -> Addition:
         node, header = intent.file, intent.header
@@ -198,7 +195,8 @@ class Adder:
             return ""
         is_first = node.is_header and not self._reach.always(node) & self._analysis.leaning.system
         everyone = includers_of([node]) if is_first else [node]
-        self._analysis.index.load(n for n in everyone if not self._reach.always(n) & header.bit)
+        lacking_it = [n for n in everyone if not self._reach.always(n) & header.bit]
+        self._analysis.index.scanner.scan(lacking_it)
         for affected in everyone:
             if hazard := self._newcomer_hazard(edge, affected):
                 return hazard
@@ -212,15 +210,17 @@ class Adder:
             return f"{affected.label} sets a feature-test macro after including this file"
         if reach.always(affected) & header.bit:
             return ""
-        facts = self._analysis.facts[affected]
-        names = [
-            d.name for d in facts.symbols.declarations if not d.scope and d.kind is not Kind.FORWARD
-        ]
-        names += [m.name for m in affected.outline.macros if not m.condition]
-        for name in names:
-            if (library := stdlib.lookup(name)) and header.name in library.providers:
+        for name, providers in self._library_names(affected):
+            if header.name in providers:
                 return f"{affected.label} declares `{name}`, and so does {header.label}"
         return ""
+
+    def _find_library_names(self, node: Node) -> list[tuple[str, tuple[str, ...]]]:
+        """Return the library's names that a file declares for itself, with their headers."""
+        declarations = self._analysis.index.scanner.symbols(node).declarations
+        names = [d.name for d in declarations if not d.scope and d.kind is not Kind.FORWARD]
+        names += [macro.name for macro in node.outline.macros if not macro.condition]
+        return [(name, library.providers) for name in names if (library := stdlib.lookup(name))]
 
 
 def _either(conditions: Sequence[Condition]) -> Condition:

@@ -1,29 +1,23 @@
-"""One plan for the whole project.
-
-Additions are judged one by one. Removals are judged together: the planner builds the graph as it
-would be, and asks of every file that reached a removed line what would break. A break that an
-added include mends gets one. Any other takes its removals out of the plan, and the question is
-asked again.
-"""
+"""One plan for the whole project: a verdict on each finding's fix, and the edits that follow."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
-from hdrlint.analysis.breakage import Break
-from hdrlint.analysis.facts import ANYWHERE
 from hdrlint.engine import Diagnostic, Result
 from hdrlint.engine.intents import AddInclude, Intent, RemoveInclude, SetGuard
+from hdrlint.engine.workers import Stage
 from hdrlint.fix.additions import Adder, Addition
+from hdrlint.fix.obstacles import Obstacles
+from hdrlint.fix.removals import Removals
 from hdrlint.fix.rewrites import describe, hazard_of
 from hdrlint.preprocessor.conditions import to_expression
 from hdrlint.preprocessor.nodes import Edge, Node
-from hdrlint.preprocessor.reach import Reach, includers_of
-from hdrlint.project.project import Origin
+from hdrlint.preprocessor.reach import Reach
 from hdrlint.project.source import display
 
-PUBLIC_HEADER = "public header: code outside the project may rely on this include"
+_ADDING = Stage("Planning additions", weight_per_worker=4_000_000)
 
 
 class Verdict(Struct, frozen=True):
@@ -38,27 +32,30 @@ class Verdict(Struct, frozen=True):
 
 class Plan:
     def __init__(self, result: Result, unsafe: bool, edit_anywhere: bool) -> None:
-        self.analysis = result.session.analysis
-        self.adder = Adder(self.analysis, result.session.selection.names)
+        self._session = session = result.session
+        self.analysis = session.analysis
+        self.adder = Adder(self.analysis, session.selection.names)
         self.verdicts: dict[Diagnostic, Verdict] = {}
-        self.removals: dict[Edge, RemoveInclude] = {}
-        self._rewrites: dict[object, Intent] = {}
         self._unsafe = unsafe
-        self._editable = None if edit_anywhere else set(result.session.files)
-        self._reach = self.analysis.graph.reach
+        self._obstacles = Obstacles(session, edit_anywhere)
+        self._removals = Removals(session, self.adder, self._obstacles, unsafe)
+        self._rewrites: dict[object, Intent] = {}
         self._wanted: list[Addition] = []
-        self._dependent: dict[Addition, set[Edge]] = {}  # with the removals that need each
-        self._mended: dict[tuple[Node, Node, object], Addition] = {}
-        self._hazards: dict[Edge, str] = {}
-        self._loose_ends: dict[Node, list[Edge]] = defaultdict(list)
 
     @property
     def additions(self) -> list[Addition]:
-        return [*self._wanted, *self._dependent]
+        return [*self._wanted, *self._removals.dependent]
+
+    @property
+    def removals(self) -> Mapping[Edge, RemoveInclude]:
+        return self._removals.planned
 
     @property
     def rewrites(self) -> list[Intent]:
         return list(self._rewrites.values())
+
+    def graph_after(self) -> Reach:
+        return self._removals.graph_after(self._wanted)
 
     def contents(self, with_removals: bool = True) -> dict[str, bytes]:
         """Return the new bytes of each file that changes. Nothing is written."""
@@ -66,54 +63,42 @@ class Plan:
 
         return render(self, with_removals)
 
-    def include(self, findings: Iterable[Diagnostic]) -> None:
+    def include(self, findings: Sequence[Diagnostic]) -> None:
+        additions = self._plan_additions(finding.intent for finding in findings)
         removing: list[tuple[Diagnostic, RemoveInclude]] = []
         for finding in findings:
             if isinstance(intent := finding.intent, AddInclude):
-                self._add(finding, intent)
+                self._add(finding, additions[intent])
             elif isinstance(intent, RemoveInclude):
                 removing.append((finding, intent))
-                self._propose_removal(intent)
+                self._removals.propose(intent)
             elif intent is not None:
                 self._rewrite(finding, intent)
-        self._settle_removals()
+        self._removals.settle(self._wanted)
         for finding, intent in removing:
-            hazard, is_planned = self._hazards.get(intent.edge, ""), intent.edge in self.removals
-            self.verdicts[finding] = Verdict(self._describe(intent), display(hazard), is_planned)
+            hazard = display(self._removals.hazards.get(intent.edge, ""))
+            is_planned = intent.edge in self.removals
+            self.verdicts[finding] = Verdict(self._describe(intent), hazard, is_planned)
+
+    def _plan_additions(self, intents: Iterable[Intent | None]) -> dict[AddInclude, Addition]:
+        by_file: dict[Node, list[AddInclude]] = defaultdict(list)
+        for intent in intents:
+            if isinstance(intent, AddInclude):
+                by_file[intent.file].append(intent)
+        planned = self._session.each(
+            _ADDING, lambda node: list(map(self.adder.plan, by_file[node])), list(by_file)
+        )
+        return {
+            intent: addition
+            for node, additions in planned.items()
+            for intent, addition in zip(by_file[node], additions, strict=True)
+        }
 
     def _accepts(self, hazard: str) -> bool:
         return self._unsafe or not hazard
 
-    def _off_limits(self, node: Node) -> str:
-        if self._editable is None:
-            return "" if node.origin is not Origin.EXTERNAL else f"it needs an edit in {node.name}"
-        if node in self._editable and node.origin not in (Origin.VENDORED, Origin.EXTERNAL):
-            return f"{node.name} is generated" if node.outline.looks_generated else ""
-        where = (
-            "is outside the paths named" if node.origin is Origin.OWN else f"is {node.origin.value}"
-        )
-        return f"it needs an edit in {node.name}, which {where}"
-
-    def _obstacle(self, addition: Addition) -> str:
-        """Return why an include cannot be added at all, or ""."""
-        edge = addition.edge
-        if not addition.is_possible:
-            return addition.hazard
-        if (
-            edge.source.bit
-            and edge.target.path
-            and not self._reach.maybe(edge.source) & edge.target.bit
-        ):
-            self._loose_ends[edge.source].append(edge)
-            changed = {node: [*node.edges, *edges] for node, edges in self._loose_ends.items()}
-            if self._reach.with_edges(changed).maybe(edge.target) & edge.source.bit:
-                self._loose_ends[edge.source].pop()
-                return f"{edge.target.label} will include this file"
-        return self._off_limits(edge.source)
-
-    def _add(self, finding: Diagnostic, intent: AddInclude) -> None:
-        addition = self.adder.plan(intent)
-        obstacle = self._obstacle(addition)
+    def _add(self, finding: Diagnostic, addition: Addition) -> None:
+        obstacle = self._obstacles.to_adding(addition)
         is_planned = not obstacle and self._accepts(addition.hazard)
         if is_planned:
             self._wanted.append(addition)
@@ -121,7 +106,8 @@ class Plan:
         self.verdicts[finding] = Verdict(f"add {_directive(addition)}", reason, is_planned)
 
     def _rewrite(self, finding: Diagnostic, intent: Intent) -> None:
-        obstacle = self._off_limits(finding.file)
+        self.analysis.make_room()
+        obstacle = self._obstacles.to_editing(finding.file)
         hazard = obstacle or hazard_of(intent, self.adder, self.analysis)
         is_planned = not obstacle and self._accepts(hazard)
         if is_planned:
@@ -130,148 +116,6 @@ class Plan:
                 intent.file if isinstance(intent, SetGuard) else intent, intent
             )
         self.verdicts[finding] = Verdict(display(describe(intent)), display(hazard), is_planned)
-
-    def _propose_removal(self, intent: RemoveInclude) -> None:
-        edge = intent.edge
-        self.removals.setdefault(edge, intent)
-        if obstacle := self._off_limits(edge.source):
-            self._object([edge], obstacle, is_final=True)
-        if self.analysis.publicity.is_public(edge.source) and not self._is_repeat(edge):
-            self._object([edge], PUBLIC_HEADER)
-        if intent.unsafe:
-            self._object([edge], intent.unsafe)
-        if intent.then and edge in self.removals:
-            self._depend(intent.then, [edge])
-
-    def _is_repeat(self, edge: Edge) -> bool:
-        above = [e for e in edge.source.edges if e.include.position < edge.include.position]
-        direct = [other for other in above if other.target is edge.target]
-        return self._reach.assures(direct, edge.target.bit, edge.condition)
-
-    def _object(self, edges: Iterable[Edge], reason: str, is_final: bool = False) -> None:
-        """Mark removals as unsafe. They leave the plan, unless it takes unsafe ones too."""
-        for edge in edges:
-            self._hazards.setdefault(edge, reason)
-            if is_final or not self._unsafe:
-                self.removals.pop(edge, None)
-
-    def _depend(self, intent: AddInclude, causes: Sequence[Edge]) -> None:
-        """Plan an include that some removals make necessary."""
-        key = intent.file, intent.header, intent.conditions
-        addition = self._mended.get(key)
-        if addition is None or addition.slot.position > intent.before:
-            addition = self._mended[key] = self.adder.plan(intent)
-        if obstacle := self._obstacle(addition):
-            self._object(causes, obstacle, is_final=True)
-        elif addition.hazard:
-            needed = f"{intent.file.name} would need {addition.edge.include.spelling}"
-            self._object(causes, f"{needed}, but {addition.hazard}")
-        if any(edge in self.removals for edge in causes):
-            self._dependent.setdefault(addition, set()).update(causes)
-
-    def _settle_removals(self) -> None:
-        suspects = includers_of(edge.source for edge in self.removals)
-        tried: set[tuple[Node, int, str]] = set()
-        while suspects:
-            shaken: list[Node] = []
-            # Files outside the paths named may need scanning, so let the others object first.
-            named = [n for n in suspects if self._editable is None or n in self._editable]
-            for batch in (named, sorted(set(suspects).difference(named), key=lambda n: n.name)):
-                shaken += self._examine_all(batch, tried)
-            for addition, causes in list(self._dependent.items()):
-                if causes.isdisjoint(self.removals):
-                    del self._dependent[addition]
-                    shaken += includers_of([addition.edge.source])
-            suspects = list(dict.fromkeys(shaken))
-
-    def _examine_all(self, nodes: list[Node], tried: set[tuple[Node, int, str]]) -> list[Node]:
-        """Examine files in turn. Return those for which the plan changed."""
-        affected = set(includers_of(edge.source for edge in self.removals))
-        self.analysis.index.load(node for node in nodes if node in affected)
-        shaken = []
-        after, planned = self.graph_after(), dict(self.removals)
-        for node in nodes:
-            if node in affected and self._examine(node, after, planned, tried):
-                shaken.append(node)
-                if any(edge.source.bit for edge in planned.keys() - self.removals.keys()):
-                    after, planned = self.graph_after(), dict(self.removals)
-        return shaken
-
-    def graph_after(self) -> Reach:
-        changed: dict[Node, list[Edge]] = {}
-        for edge in [*self.removals, *(addition.edge for addition in self.additions)]:
-            if (node := edge.source) not in changed:
-                changed[node] = [other for other in node.edges if other not in self.removals]
-            if edge not in self.removals:
-                changed[node].append(edge)
-        return self._reach.with_edges(changed)
-
-    def _examine(
-        self,
-        node: Node,
-        after: Reach,
-        planned: dict[Edge, RemoveInclude],
-        tried: set[tuple[Node, int, str]],
-    ) -> bool:
-        """Answer each break in a file. Return whether the plan changed for it."""
-        reached = self._reach.maybe(node)
-        cuts = [edge for edge in planned if edge.source is node or edge.source.bit & reached]
-        if not cuts:
-            return False
-        file = self.analysis.file(node)
-        if file.problem:
-            self._object(cuts, f"{node.name} reaches it, and cannot be analysed")
-            return False
-        is_changed = False
-        attempts = set()
-        for broken in self.analysis.breakage.after_removing(node, after, cuts):
-            causes = [edge for edge in cuts if self._reach.maybe(edge.target) & broken.lost] or cuts
-            # Blame the file's own lines first. If that is not enough, the next round will tell.
-            causes = [edge for edge in causes if edge.source is node] or causes
-            if broken.file is node and all(
-                edge.source is node
-                and planned[edge].declarations
-                and self.analysis.exports.provided_by(edge.target) & broken.lost
-                for edge in causes
-            ):
-                continue
-            attempt = node, broken.lost, broken.reason
-            if any(edge in self.removals for edge in causes):
-                self._answer(broken, causes, is_first_try=attempt not in tried)
-            is_changed |= attempt not in tried or not self._unsafe
-            attempts.add(attempt)
-        tried |= attempts
-        return is_changed
-
-    def _answer(self, broken: Break, causes: Sequence[Edge], is_first_try: bool) -> None:
-        remedy = self._remedy(broken, causes) if is_first_try else None
-        is_own = remedy and any(
-            e.source is remedy.file and e.target is remedy.header for e in causes
-        )
-        if not remedy or is_own or not broken.is_mendable:
-            verb = "may need" if broken.is_evident else "would lose"
-            self._object(causes, f"{broken.file.name} {verb} {broken.reason}")
-        if remedy and not is_own and any(edge in self.removals for edge in causes):
-            self._depend(remedy, causes)
-
-    def _remedy(self, broken: Break, causes: Sequence[Edge]) -> AddInclude | None:
-        node, want, providers = broken.file, broken.want, self.analysis.providers
-        is_placed = want is not None and want.position != ANYWHERE
-        position = want.position if want and is_placed else broken.before
-        route = self._reach.route(node.edges, broken.lost)
-        if want and want.library:
-            header = providers.library_header(node, want.symbol, want.library)
-            is_blind = want.condition or self._reach.maybe(node) & self.analysis.leaning.opaque
-            if is_blind and not want.is_standard and not want.providers & self._reach.maybe(node):
-                return None
-        elif route and (want or not any(edge.condition for edge in route)):
-            header = providers.facade(route)
-        else:
-            header = causes[0].target
-        if node.is_header and self.analysis.exports.is_fragment(node):
-            return None
-        condition = self.adder.slots(node).condition_at(position) if is_placed else ()
-        return AddInclude(node, header, position, (condition,))
 
     def _describe(self, intent: RemoveInclude) -> str:
         edge, then = intent.edge, intent.then
@@ -293,7 +137,7 @@ def _directive(addition: Addition) -> str:
 
 def plan_fixes(
     result: Result,
-    findings: Iterable[Diagnostic],
+    findings: Sequence[Diagnostic],
     unsafe: bool = False,
     edit_anywhere: bool = False,
 ) -> Plan:

@@ -30,11 +30,11 @@ class Slot(Struct, frozen=True):
 
 class Slots:
     def __init__(self, file: AnalysedFile) -> None:
-        self._file = file
+        self._includes_start = file.symbols.includes_start
         self._outline = outline = file.outline
         self._not_plain = {*file.symbols.enclosed_includes, *file.symbols.wrapped_includes}
         starts = (position_at(stretch.start) for stretch in outline.stretches)
-        self.first_code = next((p for p in starts if p > file.symbols.includes_start), END_OF_FILE)
+        self.first_code = next((p for p in starts if p > self._includes_start), END_OF_FILE)
         self._anchors: dict[Condition, list[Slot]] = {}
 
     def is_plain(self, include: Include) -> bool:
@@ -91,7 +91,7 @@ class Slots:
         return {branch.group: branch for branch in self._outline.branches}
 
     def _top(self) -> Slot:
-        outline, start = self._outline, self._file.symbols.includes_start
+        outline, start = self._outline, self._includes_start
         if start:
             line = next(s.line for s in outline.stretches if position_at(s.end) > start)
             return Slot(start + 1, line + 1)

@@ -12,7 +12,8 @@ from hdrlint.preprocessor.directives import command_line_macro, split_header_nam
 from hdrlint.preprocessor.lexer import tokenize
 from hdrlint.preprocessor.macros import Expander
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
-from hdrlint.preprocessor.reach import Reach, mask_of
+from hdrlint.preprocessor.numbering import Numbering
+from hdrlint.preprocessor.reach import Reach
 from hdrlint.preprocessor.records import Include, Macro, Outline
 from hdrlint.preprocessor.search import Found, Search
 from hdrlint.project.languages import Language, Role, classify
@@ -23,7 +24,8 @@ from hdrlint.project.source import from_path
 ReadOutlines = Callable[[Sequence[str]], list[Outline]]
 
 GUESS = "__hdrlint_guess"  # the made-up macro that decides between the files a name may mean
-_MOST_GUESSES = 16
+_MOST_GUESSES = 6
+_MOST_DEFINITIONS = 16  # of the macro in a computed include
 _MOST_LOOKUPS = 2_000  # to expand one computed include; past that it is opaque
 
 
@@ -36,42 +38,41 @@ class Graph:
         self.files = {path: self._file(path, outline) for path, outline in outlines.items()}
         self.reach = Reach()
         self._others: dict[str, Node] = {}
-        self._numbered: list[Node] = []
+        self.numbering = Numbering()
+        self.nodes, self.mask_where = self.numbering.nodes, self.numbering.mask_where
         self._own_macros: dict[Node, dict[str, list[Macro]]] = {}
+        self._unfollowed: set[str] = set()
         self._connect()
         for node in self.files.values():
             if node.includers or node.is_header:
-                self._number(node)
+                self.numbering.add(node)
         self._assign_languages()
 
     def header(self, name: str) -> Node:
         """Return the system or opaque header of a name, whether or not anything includes it."""
         if (node := self._others.get(name)) is None:
             node = self._others[name] = Node(name, system=stdlib.header(name))
-            self._number(node)
+            self.numbering.add(node)
         return node
 
     def included_header(self, name: str) -> Node | None:
         node = self._others.get(name)
         return node if node and node.includers else None
 
-    def nodes(self, mask: Mask) -> Iterator[Node]:
-        digits = bin(mask)[:1:-1]
-        index = digits.find("1")
-        while index >= 0:
-            yield self._numbered[index]
-            index = digits.find("1", index + 1)
-
-    def mask_where(self, test: Callable[[Node], object]) -> Mask:
-        return mask_of(filter(test, self._numbered))
+    @cached_property
+    def behind_unfollowed(self) -> Mask:
+        """Return the headers that an ambiguous include may reach with no edge to show for it."""
+        mask = 0
+        for path in self._unfollowed & self.files.keys():
+            mask |= self.reach.maybe(self.files[path])
+        return mask
 
     def context(self, node: Node) -> Mask:
-        """Return what a header's first includer, and that one's, have in sight."""
-        mask = 0
-        while node.parent:
-            node = node.parent
-            mask |= self.reach.maybe(node)
-        return mask
+        """Return what the file that first leads to a header has in sight."""
+        top = node
+        while top.parent:
+            top = top.parent
+        return self.reach.maybe(top) if top is not node else 0
 
     def find(self, node: Node, name: str, delimiter: str) -> Found:
         folders = [os.path.dirname(node.path)]
@@ -80,10 +81,6 @@ class Graph:
             folders.append(os.path.dirname(above.path))
             above = above.parent
         return self.search.find(name, delimiter, tuple(dict.fromkeys(folders)), node.flags)
-
-    def _number(self, node: Node) -> None:
-        node.bit = 1 << len(self._numbered)
-        self._numbered.append(node)
 
     def _file(self, path: str, outline: Outline) -> Node:
         project = self.project
@@ -127,24 +124,31 @@ class Graph:
     def _edges(self, node: Node, include: Include) -> Iterable[Edge]:
         if not include.delimiter:
             spellings = self._computed_names(node, include)
-            paths = [path for s in spellings for path in self.find(node, *s).paths]
-            return self._guesses(node, include, paths)
+            paths = [path for s in spellings for path in self._followed(self.find(node, *s))]
+            return self._guesses(node, include, list(dict.fromkeys(paths)))
         if include.keyword == "include_next":
             found = self.search.find_next(include.name, node.path, node.flags)
         else:
             found = self.find(node, include.name, include.delimiter)
         if not found.is_sure:
-            return self._guesses(node, include, found.paths)
+            return self._guesses(node, include, self._followed(found))
         target = self._file_at(found.paths[0])
         return [
             Edge(node, target, include, include.condition, found.root, False, found.is_miscased)
         ]
 
+    def _followed(self, found: Found) -> Sequence[str]:
+        """Of many candidates, as for <asm/io.h> in a kernel, the likeliest stands for all."""
+        if len(found.paths) <= _MOST_GUESSES:
+            return found.paths
+        self._unfollowed.update(found.paths[1:])
+        return found.paths[:1]
+
     def _guesses(self, node: Node, include: Include, paths: Sequence[str]) -> Iterator[Edge]:
         """Yield an edge to a header that is no file, and one to each file that may be meant."""
         name = include.name.replace("\\", "/") if include.delimiter else f"({include.name})"
         yield Edge(node, self.header(name), include, include.condition)
-        for number, path in enumerate(list(dict.fromkeys(paths))[:_MOST_GUESSES]):
+        for number, path in enumerate(paths):
             condition = (*include.condition, f"{GUESS} == {number}")
             yield Edge(node, self._file_at(path), include, condition, is_guess=True)
 
@@ -157,14 +161,15 @@ class Graph:
         """Yield what `#include MACRO` names, under each definition of the macro."""
         tokens = tokenize(include.name)
         if node not in self._own_macros:
+            lent = node.parent.outline.macros if node.parent else ()
             own = [*map(command_line_macro, node.flags.defines), *node.outline.macros]
-            self._own_macros[node] = _by_name(own)
+            self._own_macros[node] = _by_name(lent) | _by_name(own)
         steps = count()
 
         def definitions(name: str) -> list[Macro]:
             return self._own_macros[node].get(name) or self._macros.get(name, [])
 
-        for first in definitions("".join(tokens[:1]))[:_MOST_GUESSES]:
+        for first in definitions("".join(tokens[:1]))[:_MOST_DEFINITIONS]:
 
             def lookup(name: str, first: Macro = first) -> Macro | None:
                 if next(steps) > _MOST_LOOKUPS:
@@ -180,8 +185,21 @@ class Graph:
 
     @cached_property
     def _macros(self) -> dict[str, list[Macro]]:
-        outlines = (self.files[path].outline for path in self.project.files)
-        return _by_name(macro for outline in outlines for macro in outline.macros)
+        """Return the macros that a computed include may use: those that name headers, and those
+        that files with such an include reach."""
+        files = [self.files[path] for path in self.project.files]
+        askers = [node for node in files if not all(i.delimiter for i in node.outline.includes)]
+        reached = set(askers)
+        for node in askers:
+            flags, folders = self.project.build.flags(node.path), (os.path.dirname(node.path),)
+            for include in node.outline.includes:
+                found = self.search.find(include.name, include.delimiter, folders, flags)
+                header = self.files.get(found.paths[0]) if found.paths else None
+                if header and header not in reached:
+                    reached.add(header)
+                    askers.append(header)
+        lenders = (node for node in files if node in reached or node.outline.names_headers)
+        return _by_name(macro for node in lenders for macro in node.outline.macros)
 
     def _assign_languages(self) -> None:
         """A header that C code includes is C. Others follow their includers, then contents."""

@@ -1,12 +1,14 @@
 """The first pass over a file: its directives, each with the condition under which it exists."""
 
 import re
+from operator import attrgetter
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from hdrlint import limits
 from hdrlint.errors import UnreadableError
+from hdrlint.packing import digest, pack
 from hdrlint.preprocessor.annotations import find_annotations
 from hdrlint.preprocessor.conditions import ALWAYS, Condition, constant_value, negate
 from hdrlint.preprocessor.directives import (
@@ -17,8 +19,8 @@ from hdrlint.preprocessor.directives import (
     without_comments,
 )
 from hdrlint.preprocessor.guards import find_guard
-from hdrlint.preprocessor.lexer import GAP, Text, open_string, position_at, tokenize
-from hdrlint.preprocessor.records import Branch, Include, Macro, Outline, Pragma, Stretch
+from hdrlint.preprocessor.lexer import END_OF_FILE, GAP, Text, open_string, position_at, tokenize
+from hdrlint.preprocessor.records import Branch, Include, Layout, Macro, Outline, Pragma, Stretch
 
 _GAP = re.compile(GAP, re.ASCII)
 # Every run is bounded, so that a search costs linear time.
@@ -34,6 +36,8 @@ _GENERATED_BANNER = re.compile(
     re.IGNORECASE,
 )
 _BANNER_LENGTH = 2000
+_HEADER_NAME = re.compile(r'(?m)^(?:<[^>\n]+>|"[^"\n]+\.(?:[hH][\w+]*|in[cl]|def|[it]pp|c\w*)")$')
+_MEANING = attrgetter("name", "parameters", "body", "condition")
 _SWITCHED_OFF = re.compile(
     r"\n/(?:\*[ \t]*#[ \t]*(?:undef|define)|/[ \t]*#(?:undef|define))[ \t]+(\w+)"
 )
@@ -220,17 +224,20 @@ class _Outliner:
         if guard:
             self._forget_guard(next(b for b in self.branches if b.position == guard.position))
         first_token = self._first_token(0)
+        layout = Layout(tuple(self.branches), tuple(self.stretches), tuple(self.pragmas))
         return Outline(
             includes=tuple(self.includes),
-            macros=tuple(self.macros),
-            branches=tuple(self.branches),
-            stretches=tuple(self.stretches),
-            pragmas=tuple(self.pragmas),
+            packed_macros=pack(self.macros),
+            packed_layout=pack(layout),
+            macro_count=len(self.macros),
+            macro_digest=digest(msgpack.encode(list(map(_MEANING, self.macros)))),
             annotations=tuple(find_annotations(text)),
             guard=guard,
             once_line=self.once_line,
             switched_off=() if self.stretches else tuple(_SWITCHED_OFF.findall(code)),
             first_line=text.line(first_token),
+            code_line=self.stretches[0].line if self.stretches else END_OF_FILE,
+            names_headers=bool(_HEADER_NAME.search("\n".join(m.body or "" for m in self.macros))),
             looks_generated=bool(
                 _GENERATED_BANNER.search(code, 0, min(first_token, _BANNER_LENGTH))
             ),

@@ -25,6 +25,9 @@ class Reach:
     def with_edges(self, changed: Mapping[Node, Sequence[Edge]]) -> "Reach":
         return Reach(self, changed)
 
+    def forget_routes(self) -> None:
+        self._routes.clear()
+
     def edges(self, node: Node) -> Sequence[Edge]:
         if node in self._changed:
             return self._changed[node]

@@ -1,11 +1,14 @@
 """The outline of a file: all that its bytes say without the help of any other file."""
 
 from enum import Enum
+from functools import cached_property
 
 from msgspec import Struct
 
+from hdrlint import limits
+from hdrlint.packing import pack, unpack
 from hdrlint.preprocessor.conditions import Condition
-from hdrlint.preprocessor.lexer import Position
+from hdrlint.preprocessor.lexer import END_OF_FILE, Position
 
 
 class Record(Struct, frozen=True, array_like=True, gc=False):
@@ -101,22 +104,61 @@ class Annotation(Record, frozen=True):
     stands_alone: bool
 
 
-class Outline(Record, frozen=True):
-    includes: tuple[Include, ...] = ()
-    macros: tuple[Macro, ...] = ()
+class Layout(Record, frozen=True):
     branches: tuple[Branch, ...] = ()  # without the guard
     stretches: tuple[Stretch, ...] = ()
     pragmas: tuple[Pragma, ...] = ()  # without `#pragma once`
+
+
+class Outline(Struct, frozen=True, array_like=True, dict=True):
+    """A run holds every file's. The bulky parts are unpacked only for the files that it needs."""
+
+    includes: tuple[Include, ...] = ()
+    packed_macros: bytes = pack(())
+    packed_layout: bytes = pack(Layout())
+    macro_count: int = 0
+    macro_digest: bytes = b""  # of what they mean to other files, and not of where they stand
     annotations: tuple[Annotation, ...] = ()
     guard: Guard | None = None
     once_line: int = 0  # of `#pragma once`
     switched_off: tuple[str, ...] = ()  # options that a configuration header shows as comments
     first_line: int = 1  # of the first token or directive
+    code_line: int = END_OF_FILE  # of the first token outside directives
+    names_headers: bool = False  # some macro looks like the operand of an include
     looks_like_cxx: bool = False
     looks_generated: bool = False
     size: int = 0
     problem: str = ""  # why the file is opaque
 
+    @cached_property
+    def macros(self) -> tuple[Macro, ...]:
+        return unpack(self.packed_macros, tuple[Macro, ...])
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return unpack(self.packed_layout, Layout)
+
+    @property
+    def branches(self) -> tuple[Branch, ...]:
+        return self._layout.branches
+
+    @property
+    def stretches(self) -> tuple[Stretch, ...]:
+        return self._layout.stretches
+
+    @property
+    def pragmas(self) -> tuple[Pragma, ...]:
+        return self._layout.pragmas
+
     @property
     def is_guarded(self) -> bool:
         return self.guard is not None or self.once_line > 0
+
+    @property
+    def is_table(self) -> bool:
+        """Whether it has so many macros that searches of the whole project pass over it."""
+        return self.macro_count > limits.SEARCHED_MACROS
+
+    def release(self) -> None:
+        """Give back the room of what has been unpacked."""
+        vars(self).clear()

@@ -27,7 +27,7 @@ _USUAL_ROOTS = frozenset({"include", "inc", "src", "source", "lib"})
 
 
 class Found(Struct, frozen=True):
-    """One file if the search is sure; else none, or the several that might be meant."""
+    """One file if the search is sure; else none, or the several that might be meant, best first."""
 
     paths: tuple[str, ...] = ()
     is_sure: bool = False
@@ -151,7 +151,8 @@ class Search:
             root, name, quoted, folder
         ):
             return Found((candidates[root],), True, root)
-        return Found(tuple(candidates.values()))
+        ranked.sort(key=lambda pair: (pair[0], self._evidence[pair[1], ""]), reverse=True)
+        return Found(tuple(candidates[root] for _, root in ranked))
 
     def _may_shadow(self, root: str, system: stdlib.SystemHeader, quoted: bool) -> bool:
         """Whether a project file stands in for a system header, or just shares its name."""

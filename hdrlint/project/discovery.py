@@ -76,6 +76,12 @@ def walk(root: str) -> Tree:
 
     What a link points to inside the tree is found at its real place, so no file counts twice.
     """
+    tree = _walk(root, heeds_root_ignores=True)
+    # A packager's `.gitignore` may hide everything but the packaging, as Debian's do.
+    return tree if tree.files else _walk(root, heeds_root_ignores=False)
+
+
+def _walk(root: str, heeds_root_ignores: bool) -> Tree:
     tree = Tree([], set(), [])
     pending = [(root, _ignores(root, os.path.join(root, ".git", "info", "exclude")))]
     while pending:
@@ -87,7 +93,7 @@ def walk(root: str) -> Tree:
             continue
         if folder != root and not _NOT_SOURCE_MARKERS.isdisjoint(entries):
             continue
-        if ".gitignore" in entries:
+        if ".gitignore" in entries and (heeds_root_ignores or folder != root):
             ignores = _ignores(folder, entries[".gitignore"].path) + ignores
         for name, entry in entries.items():
             if entry.is_dir(follow_symlinks=False):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from unicodedata import east_asian_width
 
 from hdrlint.engine import Diagnostic
-from hdrlint.fix.planner import PUBLIC_HEADER
+from hdrlint.fix.removals import PUBLIC_HEADER
 from hdrlint.project.config import Severity
 from hdrlint.report.model import Report, Span, one_line, plural, route_steps, shown_path
 

@@ -167,11 +167,10 @@ def _walk_macro(
 def _includes_within(
     node: Node, stream: Stream, ranges: Sequence[tuple[int, int]]
 ) -> tuple[Position, ...]:
-    stretches = node.outline.stretches
-    first_code = stretches[0].line if stretches else 0
-    late = [include.position for include in node.outline.includes if include.line > first_code]
+    outline = node.outline
+    late = [include.position for include in outline.includes if include.line > outline.code_line]
     inside: list[Position] = []
-    for first, last in ranges if late and stretches else ():
+    for first, last in ranges if late else ():
         bounds = (bisect_left(late, stream.position(index)) for index in (first, last))
         inside += late[slice(*bounds)]
     return tuple(inside)

@@ -25,6 +25,7 @@ from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.records import Macro
 from hdrlint.symbols import keywords
 from hdrlint.symbols.keywords import CXX
+from hdrlint.symbols.macro_index import MacroIndex
 
 _DECLARING = (
     CXX.types
@@ -42,28 +43,8 @@ _MOST_EARLIER = 64  # of a file's own definitions of one name, the latest are co
 _POSITION = attrgetter("position")
 
 
-class MacroIndex:
-    """The definitions of each macro name, in the files that have been added."""
-
-    def __init__(self) -> None:
-        self.definitions: dict[str, list[tuple[Node, Macro]]] = defaultdict(list)
-        self._added: set[Node] = set()
-
-    def add(self, nodes: Iterable[Node]) -> None:
-        for node in nodes:
-            if node not in self._added:
-                self._added.add(node)
-                for macro in node.outline.macros:
-                    if macro.body is not None:
-                        self.definitions[macro.name].append((node, macro))
-
-    def within(self, name: str, mask: Mask) -> list[tuple[Node, Macro]]:
-        found = [entry for entry in self.definitions.get(name, ()) if entry[0].bit & mask]
-        return sorted(found, key=lambda entry: entry[0].bit) if len(found) > 1 else found
-
-
 class Sight(Struct, frozen=True):
-    """Where a file's macros can come from, other than itself."""
+    """Where a file's macros can come from."""
 
     reach: Mask
     context: Mask  # what its includer has in sight
@@ -75,8 +56,7 @@ def sight_of(graph: Graph, node: Node) -> Sight:
     if (parent := node.parent) and not node.outline.is_guarded:
         entry = next(edge for edge in node.includers if edge.source is parent).include.position
         lent += [m for m in parent.outline.macros if m.position < entry and m.body is not None]
-    others = ~node.bit
-    return Sight(graph.reach.maybe(node) & others, graph.context(node) & others, tuple(lent))
+    return Sight(graph.reach.maybe(node), graph.context(node), tuple(lent))
 
 
 class VisibleMacros:
@@ -85,9 +65,10 @@ class VisibleMacros:
     def __init__(self, index: MacroIndex, node: Node, sight: Sight) -> None:
         self.position: Position = 0
         self._index = index
+        index.cover(sight.reach | sight.context)
         self._cxx = node.has_cxx_syntax
-        self._reach = sight.reach
-        self._context = sight.context
+        self._reach = sight.reach & ~node.bit
+        self._context = sight.context & ~node.bit
         self._lent = {macro.name: macro for macro in sight.lent}
         self._own: dict[str, list[Macro]] = defaultdict(list)
         for macro in node.outline.macros:
@@ -100,16 +81,17 @@ class VisibleMacros:
 
     def names_among(self, tokens: Iterable[str]) -> set[str]:
         words = set(tokens)
-        known = words & self._index.definitions.keys() | words & self._lent.keys()
+        known = self._index.definitions.keys() & words
+        known.update(self._own.keys() & words, self._lent.keys() & words)
         return {name for name in known if self.alternatives(name)}
 
     def alternatives(self, name: str) -> list[Macro]:
         if (found := self._alternatives.get(name)) is None:
             found = [macro for macro in self._own.get(name, ()) if macro.body is not None]
-            found += [macro for _, macro in self._index.within(name, self._reach)]
+            found += [macro for _, macro in self._index.covered_within(name, self._reach)]
             if not found and name in self._lent:
                 found = [self._lent[name]]
-            found = found or [macro for _, macro in self._index.within(name, self._context)]
+            found = found or [macro for _, macro in self._index.covered_within(name, self._context)]
             self._alternatives[name] = found
         return found
 
@@ -119,14 +101,13 @@ class VisibleMacros:
             macro = self._own_definition(name)
             return macro if macro and self._role(name)[0] else None
         if name not in self._chosen:
-            is_known = name in self._index.definitions or name in self._lent
-            is_shaping = is_known and self._role(name)[0]
+            is_shaping = self._may_be_macro(name) and self._role(name)[0]
             self._chosen[name] = self._choose(self.alternatives(name)) if is_shaping else None
         return self._chosen[name]
 
     def any_definition(self, name: str) -> Macro | None:
         """Like `shaping`, and constants too: inside an expansion one may be about to be pasted."""
-        if name not in self._index.definitions or name in CXX.keywords:
+        if not self._may_be_macro(name) or name in CXX.keywords:
             return None
         if macro := self.shaping(name):
             return macro
@@ -142,6 +123,9 @@ class VisibleMacros:
         if (name, depth) not in self._doubts:
             self._doubts[name, depth] = self._disagrees(name, depth)
         return self._doubts[name, depth]
+
+    def _may_be_macro(self, name: str) -> bool:
+        return name in self._index.definitions or name in self._own or name in self._lent
 
     def _disagrees(self, name: str, depth: int) -> bool:
         bodies = [body_tokens(macro.body or "") for macro in self.alternatives(name)]
@@ -161,7 +145,7 @@ class VisibleMacros:
         own = self._own[name]
         end = bisect_left(own, self.position, key=_POSITION)
         if not end:
-            return self._choose([m for _, m in self._index.within(name, self._reach)])
+            return self._choose([m for _, m in self._index.covered_within(name, self._reach)])
         macro = self._choose(own[max(end - _MOST_EARLIER, 0) : end][::-1])
         return macro if macro and macro.body is not None else None
 
@@ -183,9 +167,10 @@ class VisibleMacros:
 
     def _role_of(self, macro: Macro) -> tuple[bool, bool]:
         shapes, pastes, outer, inner = _own_role(macro.body or "", macro.parameters, self._cxx)
-        known = self._index.definitions
-        pastes = pastes or any(self._role(name)[1] for name in inner if name in known)
-        shapes = shapes or pastes or any(self._role(name)[0] for name in outer if name in known)
+        pastes = pastes or any(self._role(name)[1] for name in filter(self._may_be_macro, inner))
+        shapes = (
+            shapes or pastes or any(self._role(n)[0] for n in filter(self._may_be_macro, outer))
+        )
         return shapes, pastes
 
 

@@ -1,0 +1,65 @@
+"""What one file has against the removals that it reaches, and the include that would satisfy it."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from hdrlint.analysis.analysis import Analysis
+from hdrlint.analysis.breakage import Break
+from hdrlint.analysis.facts import ANYWHERE
+from hdrlint.engine.intents import AddInclude, RemoveInclude
+from hdrlint.fix.slots import Slots
+from hdrlint.preprocessor.nodes import Edge, Node
+from hdrlint.preprocessor.reach import Reach
+
+
+class Objection(Struct, frozen=True):
+    reason: str
+    suspects: Sequence[Edge]  # the removals that lead to what is lost
+    causes: Sequence[Edge]  # of those, the ones to blame first
+    remedy: AddInclude | None = None
+    is_mendable: bool = False  # the remedy is known to be the right answer
+
+
+def objections_of(
+    analysis: Analysis, node: Node, after: Reach, removals: Sequence[RemoveInclude]
+) -> Iterator[Objection]:
+    cuts = [removal.edge for removal in removals]
+    if analysis.file(node).problem:
+        yield Objection(f"{node.name} reaches it, and cannot be analysed", cuts, cuts)
+        return
+    maybe, provided_by = analysis.graph.reach.maybe, analysis.exports.provided_by
+    declared = {r.edge for r in removals if r.declarations and r.edge.source is node}
+    for broken in analysis.breakage.after_removing(node, after, cuts):
+        suspects = [edge for edge in cuts if maybe(edge.target) & broken.lost] or cuts
+        # Blame the file's own lines first. If that is not enough, the next round will tell.
+        causes = [edge for edge in suspects if edge.source is node] or suspects
+        if broken.file is node and all(
+            edge in declared and provided_by(edge.target) & broken.lost for edge in causes
+        ):
+            continue
+        verb = "may need" if broken.is_evident else "would lose"
+        remedy = _remedy(analysis, broken, causes)
+        if remedy and any(e.source is remedy.file and e.target is remedy.header for e in causes):
+            remedy = None  # it would put back the very line
+        reason = f"{broken.file.name} {verb} {broken.reason}"
+        yield Objection(reason, suspects, causes, remedy, broken.is_mendable)
+
+
+def _remedy(analysis: Analysis, broken: Break, causes: Sequence[Edge]) -> AddInclude | None:
+    node, want, reach = broken.file, broken.want, analysis.graph.reach
+    if node.is_header and analysis.exports.is_fragment(node):
+        return None
+    if want and want.library:
+        header = analysis.providers.library_header(node, want.symbol, want.library)
+        is_blind = want.condition or reach.maybe(node) & analysis.leaning.opaque
+        if is_blind and not want.is_standard and not want.providers & reach.maybe(node):
+            return None
+    else:
+        route = reach.route(node.edges, broken.lost)
+        is_usable = route and (want or not any(edge.condition for edge in route))
+        header = analysis.providers.facade(route) if is_usable else causes[0].target
+    if want is None or want.position == ANYWHERE:
+        return AddInclude(node, header, broken.before, ((),))
+    condition = Slots(analysis.file(node)).condition_at(want.position)
+    return AddInclude(node, header, want.position, (condition,))
