@@ -16,9 +16,9 @@ from hdrlint.analysis.index import Entry, SymbolIndex
 from hdrlint.analysis.lookup import Lookup
 from hdrlint.analysis.needs import Resolution
 from hdrlint.preprocessor.lexer import is_name
-from hdrlint.preprocessor.macros import body_tokens, parameter_names
 from hdrlint.preprocessor.nodes import Node
 from hdrlint.preprocessor.records import Macro
+from hdrlint.preprocessor.replacements import body_tokens, parameter_names
 from hdrlint.symbols.keywords import CXX, ISO_C
 from hdrlint.symbols.macro_index import MacroView
 from hdrlint.symbols.records import Declaration, Form, Kind, Symbols, Trait

@@ -9,17 +9,19 @@ function-like name finds its arguments in the text that follows, as the standard
 `SPACE` tokens are optional. They matter only to `#`, and only the `preprocess` command cares.
 """
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence, Set
+
+from msgspec import Struct
 
 from hdrlint import limits
 from hdrlint.errors import UnreadableError
-from hdrlint.preprocessor.lexer import DIGRAPHS, SPACE, tokenize, tokenize_spaced
+from hdrlint.preprocessor.lexer import SPACE, tokenize
 from hdrlint.preprocessor.records import Macro
+from hdrlint.preprocessor.replacements import Part, parts_of, trimmed
 
 Lookup = Callable[[str], Macro | None]
 
-_PLACEMARKER = ""
+_ARGUMENT_PUNCTUATION = frozenset("(,)")
 _OMITTED: list[str] = []  # an argument that is not even there as an empty one
 
 
@@ -39,28 +41,17 @@ class Placed(str):
     line: int
 
 
-@lru_cache(maxsize=1 << 16)
-def body_tokens(body: str, spaced: bool = False) -> tuple[str, ...]:
-    tokens = tokenize_spaced(body) if spaced else tokenize(body)
-    tokens = [DIGRAPHS[token] if token.startswith("%:") else token for token in tokens]
-    if not spaced:
-        return tuple(tokens)
-    return tuple(
-        token
-        for index, token in enumerate(tokens)
-        if token != SPACE or (index and tokens[index - 1] not in ("#", "##")
-                              and tokens[index + 1] != "##")
-    )  # fmt: skip
-
-
-def parameter_names(macro: Macro) -> list[str]:
-    """Return the names that stand for arguments: `...` is `__VA_ARGS__`, and `rest...` `rest`."""
-    return [name.removesuffix("...") or "__VA_ARGS__" for name in macro.parameters or ()]
+class _Call(Struct, gc=False):
+    arguments: list[list[str]]
+    variadic: int  # the index of the variable ones, or -1
+    expanded: dict[int, list[str]] = {}
 
 
 class Expander:
-    def __init__(self, lookup: Lookup, spaced: bool = False) -> None:
+    def __init__(self, lookup: Lookup, spaced: bool = False, inert: Set[str] = frozenset()) -> None:
+        """`inert` holds tokens that need not be looked up, and may grow."""
         self._lookup = lookup
+        self._inert = inert
         self._spaced = spaced
         self._disabled: set[str] = set()
         self._depth = 0
@@ -93,11 +84,13 @@ class Expander:
         self._depth += 1
         if self._depth > limits.MACRO_NESTING:
             raise UnreadableError(f"macros nested deeper than the limit of {limits.MACRO_NESTING}")
-        lookup, disabled = self._lookup, self._disabled
+        lookup, disabled, inert = self._lookup, self._disabled, self._inert
         output: list[str] = []
         while stack:
             token = stack.pop()
-            if type(token) is _EndOf:
+            if token in inert:
+                output.append(token)
+            elif type(token) is _EndOf:
                 disabled.discard(token)
                 if only_first and not disabled:
                     break
@@ -127,21 +120,20 @@ class Expander:
     def _invoke(self, name: str, macro: Macro, stack: list[str]) -> Sequence[str] | None:
         if type(name) is Placed:
             self.line = name.line
-        body = body_tokens(macro.body or "", self._spaced)
-        if macro.parameters is None:
-            return self._substitute(body, {}, "") if "##" in body else body
-        names = parameter_names(macro)
-        is_variadic = bool(names) and macro.parameters[-1].endswith("...")
-        arguments = self._take_arguments(stack, len(names) if is_variadic else 0)
+        parts = parts_of(macro.body or "", macro.parameters, self._spaced)
+        if (parameters := macro.parameters) is None:
+            return parts[0].tokens if len(parts) == 1 else self._substitute(parts, _Call([], -1))
+        count = len(parameters)
+        is_variadic = count > 0 and parameters[-1].endswith("...")
+        arguments = self._take_arguments(stack, count if is_variadic else 0)
         if arguments is None:
             return None
-        if len(arguments) != len(names):
+        if len(arguments) != count:
             self._miscounted(macro, arguments)
         elif is_variadic and arguments == [[]]:
             arguments = []
-        arguments += [_OMITTED] * (len(names) - len(arguments))
-        bound = dict(zip(names, arguments, strict=False))
-        return self._substitute(body, bound, names[-1] if is_variadic else "")
+        arguments += [_OMITTED] * (count - len(arguments))
+        return self._substitute(parts, _Call(arguments, count - 1 if is_variadic else -1))
 
     def _miscounted(self, macro: Macro, arguments: list[list[str]]) -> None:
         """Hear that parameters and arguments differ in number. The linter makes do."""
@@ -172,12 +164,14 @@ class Expander:
         depth = 0
         for index in range(opening - 1, -1, -1):
             token = stack[index]
-            if type(token) is _EndOf:
+            if token not in _ARGUMENT_PUNCTUATION and token not in disabled:
+                arguments[-1].append(token)
+            elif type(token) is _EndOf:
                 ended.append(token)
             elif token == ")" and depth == 0:
                 del stack[index:]
                 disabled.difference_update(ended)
-                return [_trimmed(argument) for argument in arguments] if self._spaced else arguments
+                return [trimmed(argument) for argument in arguments] if self._spaced else arguments
             elif token == "," and depth == 0 and len(arguments) != most:
                 arguments.append([])
             else:
@@ -187,71 +181,51 @@ class Expander:
         self._unclosed()
         return None
 
-    def _substitute(
-        self, body: Sequence[str], arguments: dict[str, list[str]], variadic: str
-    ) -> list[str]:
-        expanded: dict[str, list[str]] = {}
-
-        def expansion(name: str) -> list[str]:
-            if name not in expanded:
-                expanded[name] = self._expand(arguments[name])
-            return expanded[name]
-
-        def operand(index: int, raw: bool) -> tuple[list[str], int]:
-            """Return what the body has at an index, and the index after it."""
-            token = body[index]
-            if token == "#" and arguments and index + 1 < len(body):
-                tokens, end = operand(index + 1, raw=True)
-                return [_stringize(tokens)], end
-            if token == "__VA_OPT__" and variadic:
-                inner, end = _bracketed(body, index + 1)
-                is_present = any(item != SPACE for item in expansion(variadic))
-                return self._substitute(inner, arguments, variadic) if is_present else [], end
-            if token not in arguments:
-                return [token], index + 1
-            is_pasted = raw or (index + 1 < len(body) and body[index + 1] == "##")
-            return arguments[token] if is_pasted else expansion(token), index + 1
-
+    def _substitute(self, parts: Sequence[Part], call: _Call) -> list[str]:
         result: list[str] = []
-        index = 0
-        while index < len(body):
-            token = body[index]
-            if token == "##" and result and index + 1 < len(body):
-                is_gnu_comma = result[-1] == "," and body[index + 1] == variadic
-                tokens, index = operand(index + 1, raw=True)
-                if is_gnu_comma:  # `, ## __VA_ARGS__` drops the comma if they are left out
-                    result[-1:] = [_PLACEMARKER] if tokens is _OMITTED else [",", *tokens]
-                elif tokens:
-                    result[-1:] = [*_paste(result[-1], tokens[0]), *tokens[1:]]
-            elif token in arguments or token in ("#", "__VA_OPT__"):
-                tokens, index = operand(index, raw=False)
-                result += tokens or [_PLACEMARKER]
-                if len(result) > limits.MACRO_TOKENS:
-                    break
-            else:
-                result.append(token)
-                index += 1
-        return list(filter(None, result))
+        is_open = False  # whether the last token of the result may be pasted to
+        for part in parts:
+            tokens = self._operand(part, call)
+            if not part.is_pasted:
+                result += tokens
+                is_open = bool(tokens)
+            elif is_open and result[-1] == "," and part.parameter == call.variadic:
+                # `, ## __VA_ARGS__` drops the comma if they are left out.
+                is_open = tokens is not _OMITTED
+                result[-1:] = [",", *tokens] if is_open else []
+            elif is_open and tokens:
+                result[-1:] = [*_paste(result[-1], tokens[0]), *tokens[1:]]
+            elif tokens:
+                result += tokens
+                is_open = True
+            if len(result) > limits.MACRO_TOKENS:
+                break
+        return result
 
+    def _operand(self, part: Part, call: _Call) -> Sequence[str]:
+        tokens: Sequence[str]
+        if part.optional is not None:
+            is_present = any(token != SPACE for token in self._argument(call.variadic, call))
+            tokens = self._substitute(part.optional, call) if is_present else ()
+        elif part.parameter is None:
+            tokens = part.tokens
+        elif part.is_raw:
+            tokens = call.arguments[part.parameter]
+        else:
+            tokens = self._argument(part.parameter, call)
+        return [_stringize(tokens)] if part.is_quoted else tokens
 
-def _trimmed(tokens: list[str]) -> list[str]:
-    solid = [index for index, token in enumerate(tokens) if token != SPACE]
-    return tokens[solid[0] : solid[-1] + 1] if solid else []
-
-
-def _bracketed(body: Sequence[str], start: int) -> tuple[Sequence[str], int]:
-    """Return what the next pair of round brackets holds, and the index after it."""
-    depth = 0
-    for index in range(start, len(body)):
-        depth += (body[index] == "(") - (body[index] == ")")
-        if depth == 0 and body[index] == ")":
-            return _trimmed(list(body[body.index("(", start) + 1 : index])), index + 1
-    return (), len(body)
+    def _argument(self, number: int, call: _Call) -> list[str]:
+        """Return an argument with its own macros replaced."""
+        tokens = call.arguments[number]
+        if all(map(self._inert.__contains__, tokens)):
+            return tokens
+        if number not in call.expanded:
+            call.expanded[number] = self._expand(tokens)
+        return call.expanded[number]
 
 
 def _paste(left: str, right: str) -> list[str]:
-    if not left:
-        return [right]
     joined = left + right
     if len(joined) > limits.MACRO_TOKENS:
         raise UnreadableError(f"`##` makes a token past the limit of {limits.MACRO_TOKENS:,} bytes")

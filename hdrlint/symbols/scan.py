@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from hdrlint.preprocessor.conditions import conjoin
 from hdrlint.preprocessor.lexer import Position, Text, is_name, offset_of, tokenize
-from hdrlint.preprocessor.macros import body_tokens, parameter_names
 from hdrlint.preprocessor.nodes import Node
 from hdrlint.preprocessor.records import Branch, Macro
+from hdrlint.preprocessor.replacements import body_tokens, parameter_names
 from hdrlint.symbols import keywords
 from hdrlint.symbols.declarations import Parser
 from hdrlint.symbols.effort import Effort

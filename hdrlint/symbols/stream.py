@@ -144,7 +144,7 @@ class Stream:
         macros = self._macros
         invocation = piece.tokens[start:end]
         lookup = macros.any_definition if macros.pastes(invocation[0]) else macros.shaping
-        expander = Expander(lookup)
+        expander = Expander(lookup, inert=macros.plain)
         expansion = expander.expand(invocation)
         self.effort.expand(expander.produced)
         if _is_derailed(expansion):

@@ -20,9 +20,9 @@ from hdrlint.preprocessor.directives import command_line_macro
 from hdrlint.preprocessor.expressions import ExpressionError, evaluate
 from hdrlint.preprocessor.graph import Graph
 from hdrlint.preprocessor.lexer import Position, is_name, tokenize
-from hdrlint.preprocessor.macros import body_tokens, parameter_names
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.records import Macro
+from hdrlint.preprocessor.replacements import body_tokens, parameter_names
 from hdrlint.symbols import keywords
 from hdrlint.symbols.keywords import CXX
 from hdrlint.symbols.macro_index import MacroIndex
@@ -64,6 +64,7 @@ class VisibleMacros:
 
     def __init__(self, index: MacroIndex, node: Node, sight: Sight) -> None:
         self.position: Position = 0
+        self.plain: set[str] = set()  # tokens that have turned out to be no macro
         self._index = index
         index.cover(sight.reach | sight.context)
         self._cxx = node.has_cxx_syntax
@@ -125,7 +126,10 @@ class VisibleMacros:
         return self._doubts[name, depth]
 
     def _may_be_macro(self, name: str) -> bool:
-        return name in self._index.definitions or name in self._own or name in self._lent
+        if name in self._index.definitions or name in self._own or name in self._lent:
+            return True
+        self.plain.add(name)
+        return False
 
     def _disagrees(self, name: str, depth: int) -> bool:
         bodies = [body_tokens(macro.body or "") for macro in self.alternatives(name)]
