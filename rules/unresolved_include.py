@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.misspelling import is_lone, is_lost, near_match
+from hdrlint.analysis.misspelling import is_lone, is_lost
 from hdrlint.engine.rule import Finding, rule
 
 
@@ -38,9 +38,9 @@ def unresolved_include(file: AnalysedFile) -> Iterator[Finding]:
     ## Options
     `include-dirs` names more folders to search.
     """
-    graph = file.analysis.graph
+    graph, matches = file.analysis.graph, file.analysis.near_matches
     for edge in file.includes:
-        if is_lost(graph, edge) and ((near := near_match(graph, edge)) or is_lone(edge)):
+        if is_lost(graph, edge) and ((near := matches.find(edge)) or is_lone(edge)):
             yield Finding(
                 at=edge.include.position,
                 message=f"{edge.include.spelling} is not found",

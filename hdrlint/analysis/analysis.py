@@ -14,6 +14,7 @@ from hdrlint.analysis.guards import Guards
 from hdrlint.analysis.idle import IdleFinder, is_precompiled
 from hdrlint.analysis.index import Scanner, SymbolIndex
 from hdrlint.analysis.leaning import Leaning
+from hdrlint.analysis.misspelling import NearMatches
 from hdrlint.analysis.needs import Need, Strength
 from hdrlint.analysis.publicity import Publicity
 from hdrlint.analysis.spelling import Speller
@@ -37,6 +38,7 @@ class Analysis:
         self.providers = Providers(self.facts, self.exports)
         self.publicity = Publicity(self.facts)
         self.speller = Speller(graph)
+        self.near_matches = NearMatches(graph)
         self.guards = Guards(graph)
         self.externals = Externals(self.facts)
         self._files: dict[Node, AnalysedFile] = {}
@@ -54,7 +56,7 @@ class Analysis:
         if self.index.size > limits.RECORDS_IN_MEMORY:
             self._files.clear()
             self.facts.forget()
-            self.graph.reach.forget_routes()
+            self.graph.reach.forget()
 
 
 class Leak(Struct, frozen=True):
@@ -109,12 +111,12 @@ class AnalysedFile:
     @cached_property
     def own_headers(self) -> list[Edge]:
         """Return the includes of the headers that a source file implements."""
-        stem = _stem(self.node)
+        stem = self.node.stem
         return [
             edge
             for edge in self.includes
             if edge.include.line in self.facts.marks.associated
-            or (edge.target.path and not self.node.is_header and _stem(edge.target) == stem)
+            or (edge.target.path and not self.node.is_header and edge.target.stem == stem)
         ]
 
     @cached_property
@@ -169,7 +171,7 @@ class AnalysedFile:
         sources = [
             analysis.file(edge.source)
             for edge in self.node.includers
-            if _stem(edge.source) == _stem(self.node) or edge.source.outline.annotations
+            if edge.source.stem == self.node.stem or edge.source.outline.annotations
         ]
         sources = [s for s in sources if any(e.target is self.node for e in s.own_headers)]
         leaks = []
@@ -199,7 +201,3 @@ class AnalysedFile:
             if edge.is_forced or is_precompiled(edge.target):
                 mask |= self.analysis.graph.reach.maybe(edge.target)
         return mask
-
-
-def _stem(node: Node) -> str:
-    return node.name.rpartition("/")[2].rpartition(".")[0].lower()

@@ -94,7 +94,7 @@ class Externals:
         if source not in self._programs:
             return True
         has_main = any(d.name == "main" for d in self._facts[user].symbols.declarations)
-        return not has_main and _folder(user) == _folder(source)
+        return not has_main and user.folder == source.folder
 
     def _add(self, sources: Sequence[Node]) -> None:
         scanner = self._facts.index.scanner
@@ -133,7 +133,3 @@ def _link_name(declaration: Declaration, node: Node) -> str:
         return declaration.name
     is_plain = declaration.kind is Kind.VARIABLE and not declaration.scope
     return declaration.name if is_plain else f"::{declaration.qualified_name}"
-
-
-def _folder(node: Node) -> str:
-    return node.name.rpartition("/")[0]

@@ -26,7 +26,7 @@ def forward_declarations(file: AnalysedFile, edge: Edge) -> list[str]:
     classes = [_declarable(need, file) for need in needs]
     if not classes or None in classes or analysis.facts[target].effect:
         return []
-    if any(want.providers & provided for want in file.facts.implied_wants):
+    if any(want.providers & provided for want in file.facts.wants.implied):
         return []
     found = [declaration for declaration in classes if declaration]
     homes = {node for need in needs for node, _ in need.entries}

@@ -7,10 +7,11 @@ from msgspec import Struct
 
 from hdrlint import stdlib
 from hdrlint.analysis.exports import Export, Exports
-from hdrlint.analysis.facts import OFTEN_BUILT_IN, FactBase
+from hdrlint.analysis.facts import FactBase
 from hdrlint.analysis.lookup import Lookup
 from hdrlint.analysis.needs import Need, Resolver, Strength
 from hdrlint.analysis.portability import exists_under, lacking
+from hdrlint.analysis.wants import OFTEN_BUILT_IN
 from hdrlint.preprocessor.conditions import Condition, excludes, implies
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.preprocessor.reach import mask_of

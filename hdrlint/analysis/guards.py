@@ -65,7 +65,7 @@ def rival_of(node: Node, guards: "Guards", facts: FactBase) -> Node | None:
 
 
 def _are_alternatives(one: Node, other: Node, facts: FactBase) -> bool:
-    if one.name.rpartition("/")[2] == other.name.rpartition("/")[2]:
+    if one.basename == other.basename:
         return True
     if one.platform and other.platform and one.platform != other.platform:
         return True
@@ -134,7 +134,7 @@ class Guards:
 
     def _from_template(self, node: Node) -> str:
         fields = {
-            "{FILE}": node.name.rpartition("/")[2],
+            "{FILE}": node.basename,
             "{PATH}": re.sub(r"^(?:.*/)?include/|^src/", "", node.name),
             "{PROJECT}": os.path.basename(self._graph.project.root),
         }

@@ -20,7 +20,7 @@ _PRECOMPILED = ("stdafx", "pch", "precomp", "precompiled", "precompiled_header",
 
 
 def is_precompiled(node: Node) -> bool:
-    stem = node.name.rpartition("/")[2].partition(".")[0].lower()
+    stem = node.basename.partition(".")[0].lower()
     return stem in _PRECOMPILED or stem.endswith(("_pch", "-pch"))
 
 
@@ -39,7 +39,7 @@ class IdleFinder:
         candidates = [edge for edge in self._node.edges if edge not in named and self._may_go(edge)]
         if candidates:
             offered = reduce(or_, (self._offers[edge] for edge in candidates))
-            wants = (w for w in self._facts.implied_wants if w.strength is Strength.IMPLIED)
+            wants = (w for w in self._facts.wants.implied if w.strength is Strength.IMPLIED)
             implied = {want.providers for want in wants if want.providers & offered}
             unmet = (providers for providers in implied if not self._is_met(providers, named))
             kept = {edge for providers in unmet for edge in self._suppliers(providers)}

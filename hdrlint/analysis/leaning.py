@@ -5,17 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Set
 from functools import cached_property
 
+from hdrlint.analysis.effects import Effect, only_sets_switches
 from hdrlint.analysis.exports import Exports
-from hdrlint.analysis.facts import FactBase, Want
+from hdrlint.analysis.facts import FactBase
+from hdrlint.analysis.system_headers import UBIQUITOUS, is_hosted
 from hdrlint.analysis.unspelled import type_words
-from hdrlint.preprocessor.nodes import Mask, Node
+from hdrlint.analysis.wants import Want
+from hdrlint.preprocessor.nodes import Edge, Mask, Node
+from hdrlint.preprocessor.reach import mask_of
 from hdrlint.symbols.records import Kind
 
-# Names that nearly every standard header brings along, on every platform, and the headers that do.
-_UBIQUITOUS = frozenset({"size_t", "NULL", "std::size_t"})
-_HOSTED_C = ("stddef.h", "stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "wchar.h")
+_MANY_INCLUDERS = 50
 _OPTIONAL_TEST = re.compile(r"__has_include|HA(?:VE|S)_\w+_H\b")
-_BARE_CXX = ("cassert", "cerrno", "cfloat", "climits", "cstdarg", "cctype", "cstdint", "limits")
 
 
 class Leaning:
@@ -31,6 +32,10 @@ class Leaning:
         self._library_leaners: Mask = 0
         self._library_testers: Mask = 0
         self._indexed: Mask = 0
+        self._classified: Mask = 0
+        self._configuring: Mask = 0
+        self._switches: Mask = 0
+        self._includers: dict[Node, Mask] = {}
         self._standing: dict[Node, bool] = {}
         self._borrowers: dict[Node, tuple[Mask, Mask]] = {}  # and what was indexed at the time
 
@@ -40,27 +45,52 @@ class Leaning:
 
     @property
     def opaque(self) -> Mask:
-        return self._unread | self._facts.index.refused
+        return self._never_read | self._facts.index.refused
+
+    @property
+    def unread(self) -> Mask:
+        """Return the headers whose text is not known: the system's, and the opaque ones."""
+        return self.system | self.opaque
 
     @cached_property
-    def _unread(self) -> Mask:
+    def _never_read(self) -> Mask:
         return self._graph.mask_where(lambda node: node.is_opaque)
 
     @property
     def hosted(self) -> Mask:
-        return self._graph.mask_where(_is_hosted)
+        return self._graph.mask_where(is_hosted)
 
     def is_ubiquitous(self, want: Want, always: Mask) -> bool:
-        return want.symbol in _UBIQUITOUS and bool(always & self.hosted)
+        return want.symbol in UBIQUITOUS and bool(always & self.hosted)
 
-    def askers(self, within: Mask) -> Mask:
-        """Return the headers that use any name which they do not provide for."""
-        self._index(within)
-        return self._asking & within
+    def settings(self, within: Mask) -> tuple[Mask, Mask]:
+        """Return the headers that configure what follows them, and those that only set switches."""
+        for node in self._graph.nodes(within & ~self._classified):
+            self._classified |= node.bit
+            if node.path and self._facts[node].effect is Effect.CONFIGURES:
+                self._configuring |= node.bit
+            if node.path and only_sets_switches(node):
+                self._switches |= node.bit
+        return self._configuring & within, self._switches & within
 
-    def borrowers(self, lender: Node, within: Mask) -> Mask:
-        """Return the headers that use a name of another without including it."""
-        self._index(within)
+    def entries(self, header: Node, within: Mask) -> list[Edge]:
+        """Return the includes of a header that stand in some other headers."""
+        if len(header.includers) < _MANY_INCLUDERS:
+            return [edge for edge in header.includers if edge.source.bit & within]
+        if header not in self._includers:
+            self._includers[header] = mask_of(edge.source for edge in header.includers)
+        includers = self._graph.nodes(self._includers[header] & within)
+        return [edge for node in includers for edge in node.edges if edge.target is header]
+
+    def loans(self, lenders: Mask, within: Mask) -> Iterator[tuple[Node, list[Node]]]:
+        """Yield each of some headers whose names others use without including it, with those."""
+        if lenders:
+            self._index(within)
+        for lender in self._graph.nodes(lenders) if self._asking & within else ():
+            if borrowers := self._borrowers_of(lender, within):
+                yield lender, self._graph.nodes(borrowers)
+
+    def _borrowers_of(self, lender: Node, within: Mask) -> Mask:
         known, covered = self._borrowers.get(lender, (0, 0))
         if within & ~covered:
             askers = 0
@@ -124,7 +154,7 @@ class Leaning:
                 yield node, want
 
     def _open_tests(self, node: Node) -> list[Want]:
-        wants = self._facts[node].tested_wants
+        wants = self._facts[node].wants.tested
         reached = self._reach.maybe(node)
         return [w for w in wants if w.providers & self.system and not w.providers & reached]
 
@@ -172,7 +202,7 @@ class Leaning:
         always, maybe = reach.always(node), reach.maybe(node)
         return [
             want
-            for want in self._facts[node].library_wants
+            for want in self._facts[node].wants.of_library
             if not (want.providers & always or self.is_ubiquitous(want, always))
             # A platform's header under any condition is taken to be under the right one.
             and (want.is_standard or not want.providers & maybe)
@@ -190,13 +220,6 @@ class Leaning:
                 ]
             self._standing[node] = any(not other.is_header for other in leading[1:])
         return self._standing[node]
-
-
-def _is_hosted(node: Node) -> bool:
-    """Whether a header brings along the C library's basics."""
-    if node.system is None or node.name in _BARE_CXX:
-        return False
-    return node.name in _HOSTED_C or node.system.family == "c++"
 
 
 def _opens_with_include(node: Node) -> bool:

@@ -1,7 +1,9 @@
 """Includes whose name is not quite that of the file that was meant."""
 
 import re
-from posixpath import basename, dirname, splitext
+from collections import defaultdict
+from functools import cache
+from posixpath import splitext
 
 from hdrlint import stdlib
 from hdrlint.preprocessor.graph import Graph
@@ -43,7 +45,7 @@ def is_lost(graph: Graph, edge: Edge) -> bool:
         or any("__has_include" in test for test in edge.condition)
         or graph.find(edge.source, include.name, '"').paths
         or graph.search.is_generated(target.name)
-        or graph.project.builds(basename(target.name))
+        or graph.project.builds(target.basename)
     )
 
 
@@ -54,36 +56,52 @@ def is_lone(edge: Edge) -> bool:
     return is_rare and "/" not in target.name and not edge.condition
 
 
-def near_match(graph: Graph, edge: Edge) -> Node | None:
-    """Return the project header that a lost include was probably meant to name."""
-    if len({other.source for other in edge.target.includers}) > _MOST_FILES_WITH_ONE_TYPO:
-        return None
-    name = re.sub(r"^(?:\.\.?/)+", "", edge.target.name)
-    depth = name.count("/") + 1
-    included = {other.target for other in edge.source.edges} | {edge.source}
-    headers = {
-        "/".join(from_path(node.name).split("/")[-depth:]): node
-        for node in graph.files.values()
-        if node.is_header and node not in included
-    }
-    if name in headers or edge.condition:
-        return headers.get(name)
-    return headers.get(_closest(name, list(headers)))
+class NearMatches:
+    """Finds the project header that a lost include was probably meant to name."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._tails = cache(self._group_tails)
+
+    def find(self, edge: Edge) -> Node | None:
+        if len({other.source for other in edge.target.includers}) > _MOST_FILES_WITH_ONE_TYPO:
+            return None
+        name = re.sub(r"^(?:\.\.?/)+", "", edge.target.name)
+        folder, _, file = name.rpartition("/")
+        tails = self._tails(name.count("/") + 1)
+        included = {other.target for other in edge.source.edges} | {edge.source}
+        near = (*tails.get(f"{folder}/", ()), *tails.get(file, ()))
+        headers = {tail: node for tail, node in near if node not in included}
+        if name in headers or edge.condition:
+            return headers.get(name)
+        return headers.get(_closest(name, list(headers)))
+
+    def _group_tails(self, depth: int) -> dict[str, list[tuple[str, Node]]]:
+        """Return the last parts of each header's path, under both `folder/` and `file`."""
+        groups = defaultdict(list)
+        for node in self._graph.files.values():
+            if node.is_header:
+                tail = "/".join(from_path(node.name).split("/")[-depth:])
+                folder, _, file = tail.rpartition("/")
+                groups[f"{folder}/"].append((tail, node))
+                groups[file].append((tail, node))
+        return groups
 
 
 def _closest(name: str, paths: list[str]) -> str:
     """Allow one slip: in the file's name, its extension or its folder."""
     from difflib import get_close_matches
 
-    siblings = [path for path in paths if dirname(path) == dirname(name)]
-    namesakes = [path for path in paths if basename(path) == basename(name)]
-    if siblings and len(namesakes) == 1:
-        return namesakes[0]  # it has moved out of one of the project's own folders
-    retyped = [path for path in siblings if splitext(path)[0] == splitext(name)[0]]
-    by_file = {basename(path): path for path in siblings}
-    by_folder = {dirname(path): path for path in namesakes}
+    folder, _, file = name.rpartition("/")
+    parts = [path.rpartition("/") for path in paths]
+    by_file = {its: path for path, (at, _, its) in zip(paths, parts, strict=True) if at == folder}
+    by_folder = {at: path for path, (at, _, its) in zip(paths, parts, strict=True) if its == file}
+    if by_file and len(by_folder) == 1:
+        return by_folder.popitem()[1]  # it has moved out of one of the project's own folders
+    stem = splitext(file)[0]
     matches = [
-        *(by_file[n] for n in get_close_matches(basename(name), by_file, cutoff=_SIMILARITY)),
-        *(by_folder[n] for n in get_close_matches(dirname(name), by_folder, cutoff=_SIMILARITY)),
+        *(by_file[n] for n in by_file if n.startswith(stem) and splitext(n)[0] == stem),
+        *(by_file[n] for n in get_close_matches(file, by_file, cutoff=_SIMILARITY)),
+        *(by_folder[n] for n in get_close_matches(folder, by_folder, cutoff=_SIMILARITY)),
     ]
-    return next(iter(retyped + matches), "")
+    return next(iter(matches), "")

@@ -42,7 +42,7 @@ def is_shared(file: AnalysedFile) -> bool:
     node, symbols = file.node, file.symbols
     if not file.is_header or symbols.is_malformed or symbols.is_foreign:
         return False
-    is_implementation = _IMPLEMENTATION.search(stem(node)) and _has_one_user(node)
+    is_implementation = _IMPLEMENTATION.search(node.stem) and _has_one_user(node)
     return node.language is not Language.OBJC and not is_implementation
 
 
@@ -94,13 +94,9 @@ def awaits_users_switch(file: AnalysedFile, condition: Condition) -> bool:
     )
 
 
-def stem(node: Node) -> str:
-    return node.name.rpartition("/")[2].rpartition(".")[0].lower()
-
-
 def subject_of(node: Node) -> str:
     """Return `slug` for `slug_test.c`, `test-slug.c` and `slug.c`."""
-    subject, has_suffix = _TEST_SUFFIX.subn("", stem(node))
+    subject, has_suffix = _TEST_SUFFIX.subn("", node.stem)
     return subject if has_suffix else re.sub(r"^tests?[_-]", "", subject)
 
 

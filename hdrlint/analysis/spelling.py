@@ -1,16 +1,20 @@
 """How a file should spell an include of a header: as the project does, and so that it is found."""
 
 import os
-from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property, lru_cache
 
 from msgspec import Struct
 
+from hdrlint.analysis.misspelling import is_absolute
 from hdrlint.preprocessor.graph import Graph
-from hdrlint.preprocessor.nodes import Edge, Node
-from hdrlint.project.discovery import is_inside
+from hdrlint.preprocessor.nodes import Edge, Mask, Node
+from hdrlint.preprocessor.reach import mask_of
+from hdrlint.project.discovery import ancestors, is_inside
 from hdrlint.project.source import from_path
+
+_Form = tuple[str, str]  # a name, and its opening delimiter
 
 
 class Spelling(Struct, frozen=True):
@@ -23,50 +27,48 @@ class Spelling(Struct, frozen=True):
         return self.delimiter + self.name + self.delimiter.replace("<", ">")
 
 
+class _Habits(Struct, frozen=True):
+    """How the includes of one header are written, commonest first."""
+
+    by_folder: dict[str, list[_Form]]
+    anywhere: list[_Form]
+
+
 class Speller:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._spellings: dict[tuple[Node, Node], Spelling] = {}
-        self._roots: dict[Node, frozenset[str]] = {}
+        self._habits = cache(_habits_of)
+        self._users_of = cache(self._find_users_of)
+        self.spell = lru_cache(maxsize=1 << 12)(self._spell)
 
-    def spell(self, file: Node, header: Node) -> Spelling:
+    def _spell(self, file: Node, header: Node) -> Spelling:
         if not header.path:
             quoted = not header.system and any(e.include.delimiter == '"' for e in header.includers)
             return Spelling(header.name, '"' if quoted else "<", bool(header.system))
-        if (file, header) not in self._spellings:
-            self._spellings[file, header] = self._choose(file, header)
-        return self._spellings[file, header]
-
-    def _choose(self, file: Node, header: Node) -> Spelling:
         for name, delimiter in self._candidates(file, header):
             found = self._graph.find(file, name, delimiter)
             is_right = found.is_sure and found.paths[0] == header.path and not found.is_miscased
             if is_right and (not found.root or self._is_searched(found.root, file)):
                 return Spelling(name, delimiter)
         # A path from the file's own folder always works, but no maintainer wants one that climbs.
-        habits = Counter(_form(edge) for edge in header.includers if edge.root)
-        if habits:
-            return Spelling(*habits.most_common(1)[0][0], is_sure=False)
-        return Spelling(_relative(header.path, os.path.dirname(file.path)), '"')
+        if searched := _commonest(edge for edge in header.includers if edge.root):
+            return Spelling(*searched[0], is_sure=False)
+        return Spelling(_relative(header.path, file.folder), '"')
 
-    def _candidates(self, file: Node, header: Node) -> Iterator[tuple[str, str]]:
+    def _candidates(self, file: Node, header: Node) -> Iterator[_Form]:
         """Yield spellings, likeliest first: the neighbours', this file's habit, anyone's."""
-        folder = os.path.dirname(file.path)
-        written = [e for e in header.includers if e.include.delimiter and not e.is_guess]
-        written = [edge for edge in written if not os.path.isabs(edge.include.name)]
-        near = Counter(_form(e) for e in written if os.path.dirname(e.source.path) == folder)
-        yield from (form for form, _ in near.most_common())
+        habits = self._habits(header)
+        yield from habits.by_folder.get(file.folder, ())
         for edge in file.edges:
-            root = edge.root or folder
-            is_sibling = os.path.dirname(edge.target.path) == os.path.dirname(header.path)
+            root = edge.root or file.folder
+            is_sibling = edge.target.folder == header.folder
             if is_sibling and is_inside(header.path, root) and edge.include.delimiter:
                 yield _relative(header.path, root), edge.include.delimiter
-        yield from (form for form, _ in Counter(map(_form, written)).most_common())
-        for root, delimiter in sorted(self._delimiters.items(), key=lambda item: -len(item[0])):
-            if is_inside(header.path, root):
-                yield _relative(header.path, root), delimiter
-        if is_inside(header.path, folder):
-            yield _relative(header.path, folder), '"'
+        yield from habits.anywhere
+        for root in filter(self._delimiters.__contains__, ancestors(header.folder)):
+            yield _relative(header.path, root), self._delimiters[root]
+        if is_inside(header.path, file.folder):
+            yield _relative(header.path, file.folder), '"'
 
     def _is_searched(self, root: str, file: Node) -> bool:
         """Whether flags name a folder, or includes that are compiled with the file prove it."""
@@ -74,30 +76,56 @@ class Speller:
         is_borrowed = file.path not in build.commands and file.flags is not build.default_flags
         if root in file.flags.include_dirs + file.flags.quote_dirs and not is_borrowed:
             return True
-        if root in self._proven_roots(file):
-            return True
-        includers = [edge.source for edge in file.includers]
-        return bool(includers) and all(root in self._proven_roots(other) for other in includers)
+        return self._proves(file, root) or (
+            bool(file.includers) and all(self._proves(e.source, root) for e in file.includers)
+        )
 
-    def _proven_roots(self, file: Node) -> frozenset[str]:
-        if file not in self._roots:
-            reached = [file, *self._graph.nodes(self._graph.reach.maybe(file))]
-            self._roots[file] = frozenset(edge.root for node in reached for edge in node.edges)
-        return self._roots[file]
+    def _proves(self, file: Node, root: str) -> bool:
+        return any(edge.root == root for edge in file.edges) or bool(
+            self._graph.reach.maybe(file) & self._users_of(root)
+        )
+
+    def _find_users_of(self, root: str) -> Mask:
+        return mask_of(edge.source for edge in self._edges_by_root.get(root, ()))
+
+    @cached_property
+    def _edges_by_root(self) -> dict[str, list[Edge]]:
+        edges = defaultdict(list)
+        for node in self._graph.files.values():
+            for edge in node.edges:
+                if edge.root:
+                    edges[edge.root].append(edge)
+        return edges
 
     @cached_property
     def _delimiters(self) -> dict[str, str]:
         """Return the delimiter that the project prefers for each search folder."""
-        counts = Counter(
-            (edge.root, edge.include.delimiter)
-            for node in self._graph.files.values()
-            for edge in node.edges
-            if edge.root
-        )
-        return {root: delimiter for (root, delimiter), _ in reversed(counts.most_common())}
+        return {
+            root: Counter(edge.include.delimiter for edge in edges).most_common(1)[0][0]
+            for root, edges in self._edges_by_root.items()
+        }
 
 
-def _form(edge: Edge) -> tuple[str, str]:
+def _habits_of(header: Node) -> _Habits:
+    written = [
+        edge
+        for edge in header.includers
+        if edge.include.delimiter and not edge.is_guess and not is_absolute(edge)
+    ]
+    by_folder = defaultdict(list)
+    for edge in written:
+        by_folder[edge.source.folder].append(edge)
+    anywhere = _commonest(written)
+    if len(anywhere) == 1:
+        return _Habits(dict.fromkeys(by_folder, anywhere), anywhere)
+    return _Habits({folder: _commonest(edges) for folder, edges in by_folder.items()}, anywhere)
+
+
+def _commonest(edges: Iterable[Edge]) -> list[_Form]:
+    return [form for form, _ in Counter(map(_form, edges)).most_common()]
+
+
+def _form(edge: Edge) -> _Form:
     return edge.include.name.replace("\\", "/"), edge.include.delimiter
 
 

@@ -40,6 +40,11 @@ def type_words(signature: str) -> frozenset[str]:
     return frozenset(words - CXX.keywords)
 
 
+def is_number(body: str) -> bool:
+    """Match the body of most macros, which is not worth lexing."""
+    return body[0].isdigit() and body.isalnum()
+
+
 @lru_cache(maxsize=1 << 16)
 def macro_words(macro: Macro) -> tuple[frozenset[str], frozenset[str]]:
     """Return the names in a macro's body, and apart from them the members that it selects."""
@@ -137,7 +142,7 @@ class Unspelled:
         pending = list(macros.candidates(names))
         while pending:
             for _, macro in macros[pending.pop()]:
-                if macro.body:
+                if macro.body and not is_number(macro.body):
                     words, members = macro_words(macro)
                     if members:
                         self.members |= members

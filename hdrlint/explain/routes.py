@@ -106,7 +106,7 @@ def _uses(file: AnalysedFile, provided: Mask, symbol: str) -> list[Usage]:
     ]
     found = [(n.symbol, n.strength, n.use.position, n.use.condition) for n in needs]
     if not symbol:
-        wants = (want for want in file.facts.wants if want.providers & provided)
+        wants = (want for want in file.facts.wants.all if want.providers & provided)
         spelled = {name for need in needs for name in (need.symbol, need.symbol.split("::")[-1])}
         found += [(w.symbol, w.strength, -1, w.condition) for w in wants if w.symbol not in spelled]
     positions = [position for _, _, position, _ in found if position >= 0]

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from hdrlint.analysis.analysis import Analysis
 from hdrlint.analysis.breakage import Break
-from hdrlint.analysis.facts import ANYWHERE
+from hdrlint.analysis.wants import ANYWHERE
 from hdrlint.engine.intents import AddInclude, RemoveInclude
 from hdrlint.fix.slots import Slots
 from hdrlint.preprocessor.nodes import Edge, Node

@@ -86,24 +86,22 @@ class Ordering:
 
     def _are_entangled(self, ours: Mask, theirs: Mask) -> bool:
         """Whether either side leans on the other, has an effect on it, or is part of a loop."""
-        facts = self._analysis.facts
+        leaning = self._analysis.leaning
         for lenders, within in ((ours, theirs), (theirs, ours)):
-            for node in self._graph.nodes(lenders):
-                if node.path and (self._lends(node, within) or self._is_in_loop(node)):
-                    return True
-        leans = self._analysis.leaning.library_leans(ours)
-        return any(want.providers & theirs for _, want in leans) or any(
-            node.path and facts[node].effect is Effect.CONFIGURES
-            for node in self._graph.nodes(ours)
+            if any(map(self._is_in_loop, self._graph.nodes(lenders))):
+                return True
+            loans = leaning.loans(lenders & ~leaning.unread, within)
+            if any(self._leans(b, lender) for lender, borrowers in loans for b in borrowers):
+                return True
+        configuring, _ = leaning.settings(ours)
+        return bool(configuring) or any(
+            w.providers & theirs for _, w in leaning.library_leans(ours)
         )
 
-    def _lends(self, lender: Node, within: Mask) -> bool:
-        """Whether a header takes a name from another, short of a fragment from its own includer."""
-        analysis = self._analysis
-        return any(
-            not analysis.exports.is_fragment(borrower)
-            or not all(self._reach.maybe(e.source) & lender.bit for e in borrower.includers)
-            for borrower in self._graph.nodes(analysis.leaning.borrowers(lender, within))
+    def _leans(self, borrower: Node, lender: Node) -> bool:
+        """Whether a loan counts: a fragment's does not, if its own includers supply it."""
+        return not self._analysis.exports.is_fragment(borrower) or not all(
+            self._reach.maybe(edge.source) & lender.bit for edge in borrower.includers
         )
 
     def _is_self_contained(self, header: Node) -> bool:

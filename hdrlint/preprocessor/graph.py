@@ -75,10 +75,10 @@ class Graph:
         return self.reach.maybe(top) if top is not node else 0
 
     def find(self, node: Node, name: str, delimiter: str) -> Found:
-        folders = [os.path.dirname(node.path)]
+        folders = [node.folder]
         above = node.parent if node.flags.msvc else None
         while above:
-            folders.append(os.path.dirname(above.path))
+            folders.append(above.folder)
             above = above.parent
         return self.search.find(name, delimiter, tuple(dict.fromkeys(folders)), node.flags)
 
@@ -191,7 +191,7 @@ class Graph:
         askers = [node for node in files if not all(i.delimiter for i in node.outline.includes)]
         reached = set(askers)
         for node in askers:
-            flags, folders = self.project.build.flags(node.path), (os.path.dirname(node.path),)
+            flags, folders = self.project.build.flags(node.path), (node.folder,)
             for include in node.outline.includes:
                 found = self.search.find(include.name, include.delimiter, folders, flags)
                 header = self.files.get(found.paths[0]) if found.paths else None

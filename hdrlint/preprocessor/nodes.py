@@ -1,5 +1,7 @@
 """The vertices and edges of the include graph."""
 
+import os
+
 from msgspec import Struct, field
 from msgspec.structs import astuple, replace
 
@@ -48,6 +50,19 @@ class Node(Struct, eq=False):
     @property
     def is_header(self) -> bool:
         return self.role is not Role.SOURCE
+
+    @property
+    def folder(self) -> str:
+        return self.path[: self.path.rfind(os.sep) or 1]
+
+    @property
+    def basename(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
+    def stem(self) -> str:
+        """Return what a source shares with its own header: `slug` for `src/Slug.c`."""
+        return self.basename.rpartition(".")[0].lower()
 
     @property
     def has_cxx_syntax(self) -> bool:

@@ -1,9 +1,11 @@
 """Sets of headers as integers, one bit each."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.reach import mask_of
+
+_SPARSE = 24
 
 
 class Numbering:
@@ -20,12 +22,20 @@ class Numbering:
         node.bit = 1 << len(self._nodes)
         self._nodes.append(node)
 
-    def nodes(self, mask: Mask) -> Iterator[Node]:
-        nodes, digits = self._nodes, bin(mask)[:1:-1]
+    def nodes(self, mask: Mask) -> list[Node]:
+        """Return the nodes of a mask, in the order of their bits."""
+        nodes = self._nodes
+        found: list[Node] = []
+        while mask and len(found) < _SPARSE:
+            found.append(node := nodes[mask.bit_length() - 1])
+            mask ^= node.bit
+        # Each step above copies the mask, so a dense one is read in one go, as text.
+        digits, dense = bin(mask)[:1:-1], []
         index = digits.find("1")
         while index >= 0:
-            yield nodes[index]
+            dense.append(nodes[index])
             index = digits.find("1", index + 1)
+        return dense + found[::-1]
 
     def mask_where(self, test: Callable[[Node], object]) -> Mask:
         """Return the nodes that pass a test. Each node takes each test only once."""

@@ -20,13 +20,24 @@ class Reach:
         self._changed_mask = mask_of(self._changed)
         self._maybe: dict[Node, Mask] = {}
         self._always: dict[Node, Mask] = {}
+        self._direct: dict[Node, Mask] = {}
         self._routes: dict[tuple[Node, Mask], tuple[Sequence[Condition], bool]] = {}
 
     def with_edges(self, changed: Mapping[Node, Sequence[Edge]]) -> "Reach":
         return Reach(self, changed)
 
-    def forget_routes(self) -> None:
+    def forget(self) -> None:
+        """Drop all answers but the masks of headers, which many files share."""
         self._routes.clear()
+        self._direct.clear()
+        for masks in (self._maybe, self._always):
+            for source in [node for node in masks if not node.bit]:
+                del masks[source]
+
+    def layer_of(self, node: Node) -> "Reach":
+        """Return the oldest view in which all behind a node is as it is in this one."""
+        base = self._base
+        return base.layer_of(node) if base and not base.maybe(node) & self._changed_mask else self
 
     def edges(self, node: Node) -> Sequence[Edge]:
         if node in self._changed:
@@ -103,20 +114,28 @@ class Reach:
     def route(self, edges: Sequence[Edge], wanted: Mask) -> list[Edge]:
         """Return a shortest route that starts with one of the edges; none if there is none."""
         arrival: dict[Node, Edge] = {}
-        pending = deque(edges)
         starts = {edge.source for edge in edges}
-        while pending:
-            edge = pending.popleft()
-            if edge.target.bit & wanted:
-                route = [edge]
-                while route[-1].source not in starts:
-                    route.append(arrival[route[-1].source])
-                return route[::-1]
-            if edge.target not in arrival and self.maybe(edge.target) & wanted:
-                arrival[edge.target] = edge
-                if edge.target not in starts:
-                    pending += self.edges(edge.target)
-        return []
+        last = next((edge for edge in edges if edge.target.bit & wanted), None)
+        pending = deque([edges])
+        while pending and not last:
+            for edge in pending.popleft():
+                node = edge.target
+                if node in arrival or node in starts or not self.maybe(node) & wanted:
+                    continue
+                arrival[node] = edge
+                pending.append(onward := self.edges(node))
+                if self._children(node) & wanted:
+                    last = next(edge for edge in onward if edge.target.bit & wanted)
+                    break
+        route = [last] if last else []
+        while route and route[-1].source not in starts:
+            route.append(arrival[route[-1].source])
+        return route[::-1]
+
+    def _children(self, node: Node) -> Mask:
+        if (mask := self._direct.get(node)) is None:
+            mask = self._direct[node] = mask_of(edge.target for edge in self.edges(node))
+        return mask
 
     def _close(self, start: Node, masks: dict[Node, Mask], conditional: bool) -> Mask:
         """Fill in the masks below a node, children first, again and again while cycles spread."""

@@ -134,19 +134,19 @@ class Project:
 
     def builds_a_library(self) -> bool:
         """Whether any build script has a rule that makes a library or installs headers."""
-        return any(map(_LIBRARY_RULE.search, self._build_scripts))
+        return bool(_LIBRARY_RULE.search(self._build_scripts))
 
     def builds(self, name: str) -> bool:
         """Whether a build script speaks of a file that is not in the tree, and so may write it."""
-        return any(name in script for script in self._build_scripts)
+        return name in self._build_scripts
 
     @cached_property
-    def _build_scripts(self) -> list[str]:
+    def _build_scripts(self) -> str:
         scripts = []
         for path in self.tree.build_scripts:
             with suppress(UnreadableError):
                 scripts.append(self.sources.text(path))
-        return scripts
+        return "\n".join(scripts)
 
     def _user_flags(self) -> Flags:
         options, config = self.options, self.config

@@ -1,0 +1,78 @@
+"""What a file has lost at each of its includes, once some includes are gone."""
+
+from collections.abc import Iterator, Sequence
+
+from hdrlint.preprocessor.conditions import ALWAYS, Condition, implies_any
+from hdrlint.preprocessor.nodes import Edge, Mask, Node
+from hdrlint.preprocessor.reach import Reach, mask_of
+
+
+class Losses:
+    """One file, before and after, walked from top to bottom. Answers hold for the point reached."""
+
+    def __init__(self, node: Node, before: Reach, after: Reach, removed: Sequence[Edge]) -> None:
+        self.node = node
+        self.before = before
+        self.after = after
+        self.shortened = mask_of(edge.source for edge in removed)
+        self.old: list[Edge] = []  # the includes above the point
+        self.new: list[Edge] = []
+        self.kept: Mask = 0  # what the new ones always reach
+        self.gone: Mask = 0  # what the old ones reached, and the new ones may not
+        self._removed = removed
+        self._had, self._has = set(node.edges), set(after.edges(node))
+        self._cuts: list[Node] = []  # what the removed includes above the point named
+        self._met: Mask = 0  # the shortened headers above the point
+        self._verdicts: dict[tuple[Mask, Condition], bool] = {}
+
+    def includes(self) -> Iterator[tuple[Edge, bool]]:
+        """Yield each include, old or new, and whether the file has it afterwards."""
+        edges = dict.fromkeys([*self.after.edges(self.node), *self.node.edges])
+        for edge in sorted(edges, key=lambda edge: edge.include.position):
+            yield edge, edge in self._has
+
+    def advance(self, edge: Edge) -> bool:
+        """Move past an include. Return whether it is the first to lead to some shortened header."""
+        self._verdicts.clear()
+        cuts, fresh = [], 0
+        if edge in self._has:
+            self.new.append(edge)
+            self.kept |= 0 if edge.condition else self.after.always(edge.target)
+        else:
+            cuts.append(edge.target)
+        if edge in self._had:
+            self.old.append(edge)
+            if fresh := self.before.maybe(edge.target) & self.shortened & ~self._met:
+                cuts += [cut.target for cut in self._removed if cut.source.bit & fresh]
+                self._met |= fresh
+        self._cuts += cuts
+        if self.gone & self.kept:  # some of it has come back, and all behind that with it
+            cuts = self._cuts = [target for target in self._cuts if not target.bit & self.kept]
+            self.gone = 0
+        if cuts:
+            self.gone |= self._behind(cuts)
+        return bool(fresh)
+
+    def is_lost(self, providers: Mask, condition: Condition = ALWAYS) -> bool:
+        """Whether some configuration had one of the providers here, and would have none."""
+        if providers & self.kept:
+            return False
+        key = providers, condition
+        if key not in self._verdicts:
+            had, is_complete = self.before.conditions(self.old, providers)
+            has, _ = self.after.conditions(self.new, providers)
+            given = condition + self.node.ambient
+            routes = had - has if is_complete else {ALWAYS}
+            self._verdicts[key] = not all(implies_any(given + route, has) for route in routes)
+        return self._verdicts[key]
+
+    def _behind(self, cuts: Sequence[Node]) -> Mask:
+        """Return what the cut includes led to, short of what is certainly still there."""
+        closed = start = self.kept | self.gone | self.node.bit
+        pending = list(cuts)
+        while pending:
+            node = pending.pop()
+            if not node.bit & closed:
+                closed |= node.bit
+                pending += [edge.target for edge in self.before.edges(node)]
+        return closed ^ start
