@@ -1,5 +1,6 @@
 """The analysed project, and one file of it as rules see it."""
 
+import gc
 from functools import cached_property
 
 from msgspec import Struct
@@ -55,8 +56,11 @@ class Analysis:
         """
         if self.index.size > limits.RECORDS_IN_MEMORY:
             self._files.clear()
-            self.facts.forget()
+            self.facts.clear()
+            self.index.forget()
             self.graph.reach.forget()
+            gc.collect()  # facts refer to each other
+            gc.freeze()  # what is left will stay, so the next collection need not look at it
 
 
 class Leak(Struct, frozen=True):

@@ -58,9 +58,9 @@ class Breakage:
     def _reentries(self, node: Node) -> dict[Node, Position]:
         """Return where each other header of a file's loops first leads back to it."""
         graph = self.facts.graph
-        behind = graph.reach.maybe_through(node.edges) if node.bit else 0
         stops = {}
-        for other in graph.nodes(behind & ~node.bit) if behind & node.bit else ():
+        is_in_loop = graph.reach.is_in_loop(node)
+        for other in graph.nodes(graph.reach.maybe(node) ^ node.bit) if is_in_loop else ():
             if graph.reach.maybe(other) & node.bit:
                 back = [edge for edge in other.edges if graph.reach.maybe(edge.target) & node.bit]
                 sure = (edge for edge in back if not edge.condition)

@@ -8,11 +8,12 @@ from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
 
 from hdrlint.analysis.index import SymbolIndex, declared_names
+from hdrlint.memo import Memo
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.reach import mask_of
 
 _FEW_NAMES = 24
-_SEARCHES_PER_INDEX = 30
+_PASSES_PER_INDEX = 10
 _BUCKETS = 1 << 16
 
 
@@ -21,9 +22,9 @@ class Directory:
         self._index = index
         self._graph = index.graph
         self._scanner = index.scanner
-        self._searches = 0
+        self._searched = 0
         self._declarers: dict[str, list[Node]] = {}
-        self._declared: dict[Node, bytes] = {}  # names between blanks, which is compact
+        self._declared = Memo(self._find_declared)  # names between blanks, which is compact
 
     def mentioning(self, names: Set[str], nodes: Sequence[Node]) -> list[Node]:
         """Return the files whose text holds any of the names."""
@@ -36,13 +37,16 @@ class Directory:
         padded = [_padded([name]) for name in names]
         return [node for node in nodes if any(map(words[node.path].__contains__, padded))]
 
+    def declares(self, node: Node, names: Iterable[str]) -> bool:
+        return any(_padded([name]) in self._declared[node] for name in names)
+
     def load_declaring(self, names: Set[str], among: Mask | None = None) -> Mask:
         """Load the headers that spell and declare any of some names, and return them.
 
         Headers are searched one by one until that has cost as much as an index of their words.
         """
-        self._searches += among is None
-        if self._searches >= _SEARCHES_PER_INDEX:
+        self._searched += len(self._headers) if among is None else among.bit_count()
+        if self._searched > _PASSES_PER_INDEX * len(self._headers):
             found = [node for name in names for node in self._declarers_of(name)]
             found = found if among is None else [node for node in found if node.bit & among]
         else:
@@ -59,19 +63,18 @@ class Directory:
 
     def _declaring(self, names: Set[str], headers: Sequence[Node]) -> list[Node]:
         suspects = self.mentioning(names, headers)
-        unread = [node for node in suspects if node not in self._declared]
-        self._scanner.scan(unread)
-        for node in unread:
-            self._declared[node] = _padded(
-                declared_names(node.outline, self._scanner.symbols(node))
-            )
-            node.outline.release()
+        self._scanner.scan(suspects)
         words, padded = self._scanner.words(()), [_padded([name]) for name in names]
         return [
             node
             for node in suspects
             if any(name in self._declared[node] and name in words[node.path] for name in padded)
         ]
+
+    def _find_declared(self, node: Node) -> bytes:
+        names = declared_names(node.outline, self._index.peek(node))
+        node.outline.release()
+        return _padded(names)
 
     @cached_property
     def _headers(self) -> list[Node]:

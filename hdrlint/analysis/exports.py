@@ -10,6 +10,7 @@ from hdrlint import stdlib
 from hdrlint.analysis.facts import FactBase
 from hdrlint.analysis.mappings import Mappings
 from hdrlint.analysis.wrapping import wrapper_of
+from hdrlint.memo import Memo
 from hdrlint.preprocessor.lexer import position_at
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.project.languages import Role
@@ -37,29 +38,27 @@ class Exports:
         self._facts = facts
         self._graph = facts.graph
         self._umbrellas = Patterns(project.config.umbrellas)
-        self._kinds: dict[Node, dict[Edge, Export]] = {}
-        self._provided: dict[Node, Mask] = {}
-        self._fragments: dict[Node, bool] = {}
+        self._kinds = Memo(self._classify)
+        self._provided = Memo(self._with_exports)
+        self._fragments = Memo(self._is_fragment)
 
     def kind(self, edge: Edge) -> Export:
-        node = edge.source
-        if node not in self._kinds:
-            self._kinds[node] = self._classify(node)
-        return self._kinds[node].get(edge, Export.NO)
+        return self._kinds[edge.source].get(edge, Export.NO)
 
     def provided_by(self, node: Node) -> Mask:
         """Return a header and all that it exports."""
-        if node not in self._provided:
-            mask = node.bit
-            pending = [node]
-            for exporter in pending:
-                onward = [edge.target for edge in exporter.edges if self.kind(edge)]
-                for target in onward + self._stands_in_for.get(exporter, []):
-                    if not target.bit & mask:
-                        mask |= target.bit
-                        pending.append(target)
-            self._provided[node] = mask
         return self._provided[node]
+
+    def _with_exports(self, node: Node) -> Mask:
+        mask = node.bit
+        pending = [node]
+        for exporter in pending:
+            onward = [edge.target for edge in self._kinds[exporter]]
+            for target in onward + self._stands_in_for.get(exporter, []):
+                if not target.bit & mask:
+                    mask |= target.bit
+                    pending.append(target)
+        return mask
 
     def is_private(self, node: Node) -> bool:
         """Whether a header is marked as not for direct inclusion."""
@@ -90,9 +89,7 @@ class Exports:
 
     def is_fragment(self, node: Node) -> bool:
         """Whether a header cannot stand alone, being part of whatever includes it."""
-        if node not in self._fragments:
-            self._fragments[node] = bool(node.path) and self._is_fragment(node)
-        return self._fragments[node]
+        return bool(node.path) and self._fragments[node]
 
     def is_umbrella(self, node: Node) -> bool:
         outline, symbols = node.outline, self._facts[node].symbols
@@ -123,7 +120,7 @@ class Exports:
     def _is_enclosed(self, edge: Edge) -> bool:
         return (
             edge.source.outline.code_line < edge.include.line
-            and edge.include.position in self._facts[edge.source].symbols.enclosed_includes
+            and edge.include.position in self._facts.index.peek(edge.source).enclosed_includes
         )
 
     @staticmethod
@@ -156,7 +153,7 @@ class Exports:
         names.update(self._facts[node].symbols.implied)
         if not names or not node.includers:
             return False
-        verdicts = (not names.isdisjoint(self._facts[e.source].declared) for e in node.includers)
+        verdicts = (self._facts.directory.declares(e.source, names) for e in node.includers)
         return all(verdicts) if node.outline.is_guarded else next(verdicts)
 
     def _classify(self, node: Node) -> dict[Edge, Export]:

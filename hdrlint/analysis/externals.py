@@ -33,7 +33,7 @@ class Externals:
             names = {
                 declaration.name
                 for node in nodes
-                for declaration in self._facts.index.scanner.symbols(node).declarations
+                for declaration in self._facts.index.peek(node).declarations
                 if _is_reference(declaration) and not self._meets_definition(node, declaration)
             }
             self._add(self._facts.directory.mentioning(names, others))
@@ -97,12 +97,12 @@ class Externals:
         return not has_main and user.folder == source.folder
 
     def _add(self, sources: Sequence[Node]) -> None:
-        scanner = self._facts.index.scanner
+        index = self._facts.index
         fresh = [source for source in sources if source not in self._indexed]
         self._indexed.update(fresh)
-        scanner.scan(fresh)
+        index.scanner.scan(fresh)
         for source in fresh:
-            for declaration in scanner.symbols(source).declarations:
+            for declaration in index.peek(source).declarations:
                 is_plain = not declaration.traits & _NOT_COMPARABLE
                 if is_plain and is_external_definition(declaration, source):
                     self._definitions[declaration.name].append((source, declaration))

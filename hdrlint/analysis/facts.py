@@ -12,6 +12,7 @@ from hdrlint.analysis.marks import Marks, read_marks
 from hdrlint.analysis.needs import LibraryMasks, Resolution, Resolver
 from hdrlint.analysis.unspelled import Unspelled
 from hdrlint.analysis.wants import Wants
+from hdrlint.memo import Memo
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.reach import mask_of
 from hdrlint.symbols.keywords import CXX
@@ -175,21 +176,12 @@ class Facts:
         return calls - self.resolution.members
 
 
-class FactBase:
+class FactBase(Memo[Node, Facts]):
     """The facts of every file that has been asked about."""
 
     def __init__(self, index: SymbolIndex) -> None:
+        super().__init__(lambda node: Facts(index, self.masks, node))
         self.index = index
         self.graph = index.graph
         self.directory = Directory(index)
         self.masks = LibraryMasks(index)
-        self._facts: dict[Node, Facts] = {}
-
-    def __getitem__(self, node: Node) -> Facts:
-        if (facts := self._facts.get(node)) is None:
-            facts = self._facts[node] = Facts(self.index, self.masks, node)
-        return facts
-
-    def forget(self) -> None:
-        self._facts.clear()
-        self.index.forget()

@@ -56,6 +56,10 @@ class SymbolIndex:
             self.load([node])
         return self._symbols.get(node, _NOTHING)
 
+    def peek(self, node: Node) -> Symbols:
+        """Return a file's symbols, without loading it and all that it reaches."""
+        return self._symbols.get(node) or self.scanner.symbols(node)
+
     def prepare(self, nodes: Iterable[Node]) -> list[Node]:
         """Scan files and all that they reach. Return those that are not loaded yet."""
         wanted = [node for node in nodes if node not in self._symbols]

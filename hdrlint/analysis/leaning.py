@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 
 from hdrlint.analysis.effects import Effect, only_sets_switches
 from hdrlint.analysis.exports import Exports
@@ -36,7 +36,8 @@ class Leaning:
         self._configuring: Mask = 0
         self._switches: Mask = 0
         self._includers: dict[Node, Mask] = {}
-        self._standing: dict[Node, bool] = {}
+        self._offered = lru_cache(maxsize=1 << 10)(self._find_offered)
+        self.stands_alone = cache(_stands_alone)
         self._borrowers: dict[Node, tuple[Mask, Mask]] = {}  # and what was indexed at the time
 
     @cached_property
@@ -167,8 +168,7 @@ class Leaning:
 
     def _includes_where_used(self, node: Node, lender: Node, name: str) -> bool:
         """Whether a header reaches a lender itself, or leaves the choice of one to a facade."""
-        facades = (edge.target for edge in node.edges if not edge.condition)
-        if any(self._exports.provided_by(facade) & lender.bit for facade in [node, *facades]):
+        if self._offered(node) & lender.bit:
             return True
         optional = (edge for edge in node.edges if edge.target is lender and edge.condition)
         if any(_OPTIONAL_TEST.search(test) for edge in optional for test in edge.condition):
@@ -178,6 +178,14 @@ class Leaning:
         uses = self._facts[node].symbols.uses
         given = {use.condition for use in uses if use.name.rpartition("::")[2] == name}
         return all(self._reach.assures(node.edges, lender.bit, c + node.ambient) for c in given)
+
+    def _find_offered(self, node: Node) -> Mask:
+        """Return all that is provided by the headers that one always reaches."""
+        offered = self._reach.always(node)
+        for facade in self._graph.nodes(offered):
+            if facade.edges:
+                offered |= self._exports.provided_by(facade)
+        return offered
 
     def _index(self, mask: Mask) -> None:
         fresh = mask & ~self._indexed
@@ -209,17 +217,19 @@ class Leaning:
             and not reach.assures(node.edges, want.providers, want.condition + node.ambient)
         ]
 
-    def stands_alone(self, node: Node) -> bool:
-        """Whether some source reads a header first, which shows that it compiles alone."""
-        if node not in self._standing:
-            leading = [node]
-            for header in leading:
-                firsts = (e.source for e in header.includers if e is e.source.edges[0])
-                leading += [
-                    first for first in firsts if first not in leading and _opens_with_include(first)
-                ]
-            self._standing[node] = any(not other.is_header for other in leading[1:])
-        return self._standing[node]
+
+def _stands_alone(node: Node) -> bool:
+    """Whether some source reads a header first, which shows that it compiles alone."""
+    leading, seen = [node], {node}
+    for header in leading:
+        for edge in header.includers:
+            first = edge.source
+            if edge is first.edges[0] and first not in seen and _opens_with_include(first):
+                if not first.is_header:
+                    return True
+                seen.add(first)
+                leading.append(first)
+    return False
 
 
 def _opens_with_include(node: Node) -> bool:

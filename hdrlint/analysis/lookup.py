@@ -8,6 +8,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from hdrlint.analysis.index import Entry, SymbolIndex, provides
+from hdrlint.memo import Memo
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.symbols.records import Kind, Trait
 
@@ -40,7 +41,8 @@ class Lookup:
         self._entries = index.entries
         self._reach = reach & ~node.bit
         self._own: dict[str, list[Entry]] = defaultdict(list)
-        self._visible: dict[str, list[Entry]] = {}
+        # Every declaration of an unqualified name that the file reaches, in any scope.
+        self.visible = Memo(self._find_visible).__getitem__
         self._views: dict[str, View] = {}
         self._directives: dict[str, list[str]] = defaultdict(list)
         self._entered = 0  # classes whose views are being filled in, each for a base of the last
@@ -59,15 +61,9 @@ class Lookup:
             self._directives[""].append(self._namespace(written, home))
         self._views.clear()
 
-    def visible(self, name: str) -> list[Entry]:
-        """Return every declaration of an unqualified name that the file reaches, in any scope."""
-        found = self._visible.get(name)
-        if found is None:
-            found = self._reached(self._entries.get(name, ()))
-            if name in self._own:
-                found += self._own[name]
-            self._visible[name] = found
-        return found
+    def _find_visible(self, name: str) -> list[Entry]:
+        found = self._reached(self._entries[name]) if name in self._entries else []
+        return found + self._own[name] if name in self._own else found
 
     def _reached(self, entries: Sequence[Entry]) -> list[Entry]:
         if len(entries) < _MANY:

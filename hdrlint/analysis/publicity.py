@@ -54,7 +54,7 @@ class Publicity:
         return any(
             declaration.name == "main" and declaration.kind is Kind.FUNCTION
             for node in self._facts.directory.mentioning({"main"}, sources)
-            for declaration in self._facts.index.scanner.symbols(node).declarations
+            for declaration in self._facts.index.peek(node).declarations
             if not declaration.condition
         )
 

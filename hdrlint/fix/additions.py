@@ -56,8 +56,8 @@ class Adder:
         file, slots = self._analysis.file(node), self.slots(node)
         earlier = [edge for edge in node.edges if edge.include.position < intent.before]
         arrivals = [edge for edge in earlier if self._reach.maybe(edge.target) & header.bit]
-        sure = [edge for edge in arrivals if self._assures([edge], intent)]
-        arrival = sure[0] if sure else arrivals[-1] if arrivals else None
+        sure = (edge for edge in arrivals if self._assures([edge], intent))
+        arrival = next(sure, arrivals[-1] if arrivals else None)
         condition, hazard = self._condition(intent, earlier)
         host = self._host(condition, arrival, intent, slots)
         wrapper = condition[len(host) :]
@@ -217,7 +217,7 @@ class Adder:
 
     def _find_library_names(self, node: Node) -> list[tuple[str, tuple[str, ...]]]:
         """Return the library's names that a file declares for itself, with their headers."""
-        declarations = self._analysis.index.scanner.symbols(node).declarations
+        declarations = self._analysis.index.peek(node).declarations
         names = [d.name for d in declarations if not d.scope and d.kind is not Kind.FORWARD]
         names += [macro.name for macro in node.outline.macros if not macro.condition]
         return [(name, library.providers) for name in names if (library := stdlib.lookup(name))]

@@ -22,7 +22,7 @@ class Objection(Struct, frozen=True):
 
 
 def objections_of(
-    analysis: Analysis, node: Node, after: Reach, removals: Sequence[RemoveInclude]
+    analysis: Analysis, node: Node, after: Reach, removals: Sequence[RemoveInclude], unsafe: bool
 ) -> Iterator[Objection]:
     cuts = [removal.edge for removal in removals]
     if analysis.file(node).problem:
@@ -30,8 +30,11 @@ def objections_of(
         return
     maybe, provided_by = analysis.graph.reach.maybe, analysis.exports.provided_by
     declared = {r.edge for r in removals if r.declarations and r.edge.source is node}
+    doomed: set[Edge] = set()
     for broken in analysis.breakage.after_removing(node, after, cuts):
         suspects = [edge for edge in cuts if maybe(edge.target) & broken.lost] or cuts
+        if not doomed.isdisjoint(suspects):
+            continue  # the file is asked again without them
         # Blame the file's own lines first. If that is not enough, the next round will tell.
         causes = [edge for edge in suspects if edge.source is node] or suspects
         if broken.file is node and all(
@@ -39,11 +42,15 @@ def objections_of(
         ):
             continue
         verb = "may need" if broken.is_evident else "would lose"
-        remedy = _remedy(analysis, broken, causes)
+        remedy = _remedy(analysis, broken, causes) if broken.is_mendable or unsafe else None
         if remedy and any(e.source is remedy.file and e.target is remedy.header for e in causes):
             remedy = None  # it would put back the very line
         reason = f"{broken.file.name} {verb} {broken.reason}"
         yield Objection(reason, suspects, causes, remedy, broken.is_mendable)
+        if not (remedy or unsafe):
+            doomed.update(causes)
+            if len(doomed) == len(cuts):
+                return
 
 
 def _remedy(analysis: Analysis, broken: Break, causes: Sequence[Edge]) -> AddInclude | None:

@@ -1,5 +1,7 @@
 """Whether two includes may change places."""
 
+from functools import cache
+
 from hdrlint import stdlib
 from hdrlint.analysis.analysis import Analysis
 from hdrlint.analysis.effects import FEATURE_MACRO, Effect, sets_feature_macro
@@ -15,9 +17,9 @@ class Ordering:
         self._analysis = analysis
         self._graph = analysis.graph
         self._reach = analysis.graph.reach
-        self._sensitive: dict[Node, set[str]] = {}
-        self._features: dict[Node, bool] = {}
-        self._loops: dict[Node, bool] = {}
+        self._sensitive_to = cache(self._find_sensitive_to)
+        self._is_in_loop = cache(self._reach.is_in_loop)
+        self._sets_features = cache(lambda node: sets_feature_macro(node.outline))
 
     def may_precede(self, header: Node, other: Edge) -> bool:
         """Whether a header that now comes after, or from inside, an include may come before it."""
@@ -115,27 +117,16 @@ class Ordering:
             for node in behind
         )
 
-    def _is_in_loop(self, node: Node) -> bool:
-        if node not in self._loops:
-            self._loops[node] = bool(self._reach.maybe_through(node.edges) & node.bit)
-        return self._loops[node]
-
-    def _sets_features(self, node: Node) -> bool:
-        if node not in self._features:
-            self._features[node] = sets_feature_macro(node.outline)
-        return self._features[node]
-
-    def _sensitive_to(self, node: Node) -> set[str]:
+    def _find_sensitive_to(self, node: Node) -> set[str]:
         """Return the system headers whose names a header tests or defines, but lacks."""
-        if node not in self._sensitive:
-            facts = self._analysis.facts[node]
-            names = {use.name for use in facts.symbols.uses if use.form is Form.TEST}
-            names.update(macro.name for macro in node.outline.macros)
-            always = self._reach.always(node)
-            self._sensitive[node] = {
-                name
-                for library in filter(None, map(stdlib.lookup, names))
-                if not mask_of(map(self._graph.header, library.providers)) & always
-                for name in library.providers
-            }
-        return self._sensitive[node]
+        names = {
+            use.name for use in self._analysis.facts[node].symbols.uses if use.form is Form.TEST
+        }
+        names.update(macro.name for macro in node.outline.macros)
+        always = self._reach.always(node)
+        return {
+            name
+            for library in filter(None, map(stdlib.lookup, names))
+            if not mask_of(map(self._graph.header, library.providers)) & always
+            for name in library.providers
+        }

@@ -83,7 +83,7 @@ class Removals:
         def ask(node: Node) -> list[Objection]:
             behind = self._graph.nodes(maybe(node) & shortened & ~node.bit)
             removals = [r for file in (node, *behind) for r in by_file.get(file, ())]
-            return list(objections_of(analysis, node, after, removals))
+            return list(objections_of(analysis, node, after, removals, self._unsafe))
 
         affected = [node for node in nodes if node in by_file or maybe(node) & shortened]
         affected.sort(key=lambda node: node.name)

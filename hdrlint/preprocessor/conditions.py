@@ -8,7 +8,7 @@ which every function here gives as False.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import combinations
 from operator import and_, or_
 
@@ -64,7 +64,7 @@ def implies_any(premise: Condition, alternatives: Collection[Condition]) -> bool
     return any(map(given.issuperset, alternatives)) or _proves(given, frozenset(alternatives))
 
 
-@cache
+@lru_cache(maxsize=1 << 16)
 def _proves(premise: frozenset[str], alternatives: frozenset[Condition]) -> bool:
     conclusion = ("||", tuple(("&&", tuple(map(_parse, tests))) for tests in alternatives))
     counterexample: _Formula = ("&&", (*map(_parse, premise), ("!", (conclusion,))))

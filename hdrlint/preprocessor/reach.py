@@ -3,14 +3,22 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 
+from hdrlint.memo import Memo
 from hdrlint.preprocessor.conditions import ALWAYS, Condition, conjoin, implies_any
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 
 _MOST_STEPS = 120  # tests on the routes that one search looks at; past it, the answer is partial
 
+_Routes = tuple[Sequence[Condition], bool]  # their conditions, and whether those are all
+_SURE: _Routes = (ALWAYS,), True
+
 
 class Reach:
-    """Reachability in the graph as it is or, through `with_edges`, as it would be after edits."""
+    """Reachability in the graph as it is or, through `with_edges`, as it would be after edits.
+
+    `maybe(node)` is the node and all that it reaches in some configuration, and `always(node)`
+    the same for every configuration.
+    """
 
     def __init__(
         self, base: "Reach | None" = None, changed: Mapping[Node, Sequence[Edge]] | None = None
@@ -18,10 +26,11 @@ class Reach:
         self._base = base
         self._changed = changed or {}
         self._changed_mask = mask_of(self._changed)
-        self._maybe: dict[Node, Mask] = {}
-        self._always: dict[Node, Mask] = {}
-        self._direct: dict[Node, Mask] = {}
-        self._routes: dict[tuple[Node, Mask], tuple[Sequence[Condition], bool]] = {}
+        self._maybe: Memo[Node, Mask] = Memo(lambda node: self._close(node, self._maybe, True))
+        self._always: Memo[Node, Mask] = Memo(lambda node: self._close(node, self._always, False))
+        self._children: Memo[Node, Mask] = Memo(self._direct)
+        self._routes: dict[tuple[Node, Mask], _Routes] = {}
+        self.maybe, self.always = self._maybe.__getitem__, self._always.__getitem__
 
     def with_edges(self, changed: Mapping[Node, Sequence[Edge]]) -> "Reach":
         return Reach(self, changed)
@@ -29,13 +38,13 @@ class Reach:
     def forget(self) -> None:
         """Drop all answers but the masks of headers, which many files share."""
         self._routes.clear()
-        self._direct.clear()
+        self._children.clear()
         for masks in (self._maybe, self._always):
             for source in [node for node in masks if not node.bit]:
                 del masks[source]
 
     def layer_of(self, node: Node) -> "Reach":
-        """Return the oldest view in which all behind a node is as it is in this one."""
+        """Return the oldest view in which all behind a header is as it is in this one."""
         base = self._base
         return base.layer_of(node) if base and not base.maybe(node) & self._changed_mask else self
 
@@ -44,15 +53,8 @@ class Reach:
             return self._changed[node]
         return self._base.edges(node) if self._base else node.edges
 
-    def maybe(self, node: Node) -> Mask:
-        """Return the node and all that it reaches in some configuration."""
-        known = self._maybe.get(node)
-        return self._close(node, self._maybe, True) if known is None else known
-
-    def always(self, node: Node) -> Mask:
-        """Return the node and all that it reaches in every configuration."""
-        known = self._always.get(node)
-        return self._close(node, self._always, False) if known is None else known
+    def is_in_loop(self, node: Node) -> bool:
+        return bool(node.bit) and any(self.maybe(e.target) & node.bit for e in self.edges(node))
 
     def maybe_through(self, edges: Iterable[Edge]) -> Mask:
         mask = 0
@@ -63,47 +65,49 @@ class Reach:
     def assures(self, edges: Sequence[Edge], wanted: Mask, condition: Condition) -> bool:
         """Whether, wherever the condition holds, the edges lead to one of the wanted nodes."""
         conditions, _ = self.conditions(edges, wanted)
-        return bool(conditions) and implies_any(condition, conditions)
+        return ALWAYS in conditions or (bool(conditions) and implies_any(condition, conditions))
 
     def conditions(self, edges: Sequence[Edge], wanted: Mask) -> tuple[set[Condition], bool]:
         """Return the conditions of the routes to any wanted node, and whether that is all."""
+        maybe, always = self.maybe, self.always
+        leading = [edge for edge in edges if maybe(edge.target) & wanted]
+        for edge in leading:
+            if not edge.condition and always(edge.target) & wanted:
+                return {ALWAYS}, True
         found: set[Condition] = set()
         is_complete = True
-        for edge in edges:
-            if self.maybe(edge.target) & wanted:
-                inner, is_all = self._conditions_from(edge.target, wanted)
-                found.update(conjoin(edge.condition, condition) for condition in inner)
-                is_complete &= is_all
-                if ALWAYS in found:
-                    return {ALWAYS}, True
+        for edge in leading:
+            inner, is_all = self._routes_from(edge.target, wanted)
+            found.update([conjoin(edge.condition, c) for c in inner] if edge.condition else inner)
+            is_complete &= is_all
         return found, is_complete
 
-    def _conditions_from(self, start: Node, wanted: Mask) -> tuple[Sequence[Condition], bool]:
+    def _routes_from(self, start: Node, wanted: Mask) -> _Routes:
         if self.always(start) & wanted:
-            return (ALWAYS,), True
-        if self._base and not self._base.maybe(start) & self._changed_mask:
-            return self._base._conditions_from(start, wanted)
+            return _SURE
+        view = self.layer_of(start)
         key = start, wanted & self.maybe(start)
-        if key not in self._routes:
-            self._routes[key] = self._search(start, wanted)
-        return self._routes[key]
+        if key not in view._routes:
+            view._routes[key] = view._search(start, wanted)
+        return view._routes[key]
 
-    def _search(self, start: Node, wanted: Mask) -> tuple[Sequence[Condition], bool]:
+    def _search(self, start: Node, wanted: Mask) -> _Routes:
         """Walk the routes with the fewest tests first, so that each makes longer ones needless."""
+        maybe, always = self.maybe, self.always
         found: list[Condition] = []
         seen: dict[Node, list[Condition]] = defaultdict(list)
         pending = deque([(start, ALWAYS)])
         steps = 0
         while pending and steps < _MOST_STEPS:
             node, condition = pending.popleft()
-            is_there = self.always(node) & wanted
+            is_there = always(node) & wanted
             earlier = found if is_there else seen[node]
-            if any(map(set(condition).issuperset, earlier)):
+            if earlier and any(map(set(condition).issuperset, earlier)):
                 continue
             earlier.append(condition)
             steps += len(condition)
             for edge in () if is_there else self.edges(node):
-                if not self.maybe(edge.target) & wanted:
+                if not maybe(edge.target) & wanted:
                     continue
                 if edge.condition:
                     pending.append((edge.target, conjoin(condition, edge.condition)))
@@ -113,6 +117,7 @@ class Reach:
 
     def route(self, edges: Sequence[Edge], wanted: Mask) -> list[Edge]:
         """Return a shortest route that starts with one of the edges; none if there is none."""
+        maybe, children = self.maybe, self._children
         arrival: dict[Node, Edge] = {}
         starts = {edge.source for edge in edges}
         last = next((edge for edge in edges if edge.target.bit & wanted), None)
@@ -120,11 +125,11 @@ class Reach:
         while pending and not last:
             for edge in pending.popleft():
                 node = edge.target
-                if node in arrival or node in starts or not self.maybe(node) & wanted:
+                if node in arrival or node in starts or not maybe(node) & wanted:
                     continue
                 arrival[node] = edge
                 pending.append(onward := self.edges(node))
-                if self._children(node) & wanted:
+                if children[node] & wanted:
                     last = next(edge for edge in onward if edge.target.bit & wanted)
                     break
         route = [last] if last else []
@@ -132,10 +137,8 @@ class Reach:
             route.append(arrival[route[-1].source])
         return route[::-1]
 
-    def _children(self, node: Node) -> Mask:
-        if (mask := self._direct.get(node)) is None:
-            mask = self._direct[node] = mask_of(edge.target for edge in self.edges(node))
-        return mask
+    def _direct(self, node: Node) -> Mask:
+        return mask_of(edge.target for edge in self.edges(node))
 
     def _close(self, start: Node, masks: dict[Node, Mask], conditional: bool) -> Mask:
         """Fill in the masks below a node, children first, again and again while cycles spread."""

@@ -7,7 +7,7 @@ its rows, and parsing all of them would cost more than linting a file.
 
 import os
 from bisect import bisect_left
-from functools import cache
+from functools import cache, lru_cache
 
 import msgspec
 
@@ -60,7 +60,7 @@ def header(name: str) -> SystemHeader | None:
     )
 
 
-@cache
+@lru_cache(maxsize=1 << 16)
 def lookup(name: str) -> LibraryName | None:
     """Describe a name spelled like `free`, `struct stat` or `std::chrono::seconds`."""
     row = _row("names", name)

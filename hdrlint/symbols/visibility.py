@@ -8,7 +8,7 @@ around them reads: `API int f(void)`, `BEGIN_NAMESPACE`, `DEFINE_SPAN(int)`, `FI
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from operator import attrgetter
 
@@ -178,7 +178,7 @@ class VisibleMacros:
         return shapes, pastes
 
 
-@cache
+@lru_cache(maxsize=1 << 16)
 def _own_role(
     text: str, parameters: tuple[str, ...] | None, cxx: bool
 ) -> tuple[bool, bool, tuple[str, ...], tuple[str, ...]]:
