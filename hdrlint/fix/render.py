@@ -62,8 +62,8 @@ def render(plan: "Plan", with_removals: bool) -> dict[str, bytes]:
     system_first = cache(lambda: _puts_system_headers_first(analysis))
     after = plan.graph_after()
     for node, new in additions.items():
-        placer = Placer(analysis.file(node), plan.adder, after, documents[node], system_first)
-        placer.place(list(_distinct(new)))
+        file = analysis.file(node)
+        Placer(file, _distinct(new), plan.adder, after, documents[node], system_first).place()
     for edge, removal in removals.items():
         _remove(edge, documents[edge.source])
         _declare(removal, plan, documents[edge.source])
