@@ -29,9 +29,8 @@ def duplicate_include(file: AnalysedFile) -> Iterator[Finding]:
     int main(void) { return puts(""); }
     ```
     """
-    marks = file.facts.marks
     for first, edge in repeats(file):
-        if edge.include.line not in marks.kept | marks.exported:
+        if edge.include.line not in file.facts.marks.deliberate:
             yield Finding(
                 at=edge.include.position,
                 message=f"{edge.include.spelling} is already included on line {first.include.line}",

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import cache
 
 from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.project.config import Ban
 from hdrlint.project.patterns import Patterns
 
+_compiled = cache(Patterns)
+
 
 def bans_in(node: Node, bans: Sequence[Ban]) -> list[Ban]:
-    return [ban for ban in bans if not ban.files or node.name in Patterns(ban.files)]
+    return [ban for ban in bans if not ban.files or node.name in _compiled(ban.files)]
 
 
 def is_banned(edge: Edge, ban: Ban) -> bool:

@@ -1,19 +1,22 @@
 """What a file's IWYU pragmas say about it and about its includes."""
 
 import re
-from collections.abc import Sequence
+import sys
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 
 from msgspec import Struct, field
 
 from hdrlint.preprocessor.records import Annotation, Outline
 
 _HEADER = re.compile(r'"[^"]*"|<[^>]*>')
-_RANGES = {"begin_keep": "keep", "begin_exports": "export"}
 
 
 class Marks(Struct):
     kept: set[int] = field(default_factory=set)  # by the line of the include
     exported: set[int] = field(default_factory=set)
+    deliberate: set[int] = field(default_factory=set)  # either
     associated: set[int] = field(default_factory=set)
     never_include: set[str] = field(default_factory=set)  # without delimiters
     never_declare: set[str] = field(default_factory=set)
@@ -30,19 +33,14 @@ def read_marks(outline: Outline) -> Marks:
     pragmas = [note for note in outline.annotations if note.tool == "IWYU"]
     if not pragmas:
         return _UNMARKED
-    marks = Marks()
-    lines = {"keep": marks.kept, "export": marks.exported, "associated": marks.associated}
-    for number, pragma in enumerate(pragmas):
+    kept = _includes_in(_spans(pragmas, "keep", "begin_keep"), outline)
+    exported = _includes_in(_spans(pragmas, "export", "begin_exports"), outline)
+    associated = _includes_in(_spans(pragmas, "associated"), outline)
+    marks = Marks(kept, exported, kept | exported, associated)
+    for pragma in pragmas:
         verb = pragma.verb
         header = _HEADER.search(pragma.argument)
-        if verb in lines or verb in _RANGES:
-            last = _range_end(pragmas, number) if verb in _RANGES else pragma.line
-            lines[_RANGES.get(verb, verb)].update(
-                include.line
-                for include in outline.includes
-                if include.last_line >= pragma.line and include.line <= last
-            )
-        elif verb == "private":
+        if verb == "private":
             marks.is_private, marks.public_header = True, header[0] if header else ""
         elif verb == "no_include" and header:
             marks.never_include.add(header[0][1:-1])
@@ -55,6 +53,31 @@ def read_marks(outline: Outline) -> Marks:
     return marks
 
 
-def _range_end(pragmas: Sequence[Annotation], begin: int) -> int:
-    end = pragmas[begin].verb.replace("begin", "end")
-    return next((p.line for p in pragmas[begin:] if p.verb == end), 1 << 30)
+def _spans(pragmas: Sequence[Annotation], verb: str, begin: str = "") -> Iterator[tuple[int, int]]:
+    """Yield the first and last line that each pragma of a kind speaks for, in order.
+
+    One inside a range adds nothing, so no two spans overlap by more than a line.
+    """
+    end = begin.replace("begin", "end")
+    opened = 0
+    for pragma in pragmas:
+        if opened and pragma.verb == end:
+            yield opened, pragma.line
+            opened = 0
+        elif not opened and pragma.verb == begin:
+            opened = pragma.line
+        elif not opened and pragma.verb == verb:
+            yield pragma.line, pragma.line
+    if opened:
+        yield opened, sys.maxsize
+
+
+def _includes_in(spans: Iterable[tuple[int, int]], outline: Outline) -> set[int]:
+    """Return the first line of each include that touches a span."""
+    includes = outline.includes
+    lines: set[int] = set()
+    for first, last in spans:
+        start = bisect_left(includes, first, key=attrgetter("last_line"))
+        stop = bisect_right(includes, last, key=attrgetter("line"))
+        lines.update(include.line for include in includes[start:stop])
+    return lines

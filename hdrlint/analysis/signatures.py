@@ -6,6 +6,7 @@ resolved, or has several definitions, is `?`, which matches anything.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from hdrlint import stdlib
 from hdrlint.analysis.facts import Facts
@@ -111,8 +112,12 @@ class TypeReader:
             base = (*base[:arrays], "const", *base[arrays:])
         return self._declarator(tokens[index:], depth) + base
 
+    @cached_property
+    def _macros(self) -> set[str]:
+        return {need.symbol for need in self._facts.resolution.needs if need.macros}
+
     def _named(self, name: str, depth: int) -> Type:
-        if any(need.macros for need in self._facts.resolution.needs if need.symbol == name):
+        if name in self._macros:
             return _UNKNOWN
         declarations = [entry[1] for entry in self._facts.lookup.visible(name)]
         aliases = [d for d in declarations if d.kind is Kind.ALIAS]
