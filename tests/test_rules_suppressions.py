@@ -67,6 +67,15 @@ def test_unused_suppression(tree, text):
         ("int f(); // see g; hdrlint: ignore[keyword-macro]", "int f(); // see g;"),
         ("int f(); // hdrlint: ignore[keyword-macro] NOLINT(x)", "int f(); // NOLINT(x)"),
         ("/* hdrlint: ignore[keyword-macro] a\n b */\nint f();", "/* a\n b */\nint f();"),
+        ("int f(); /* g */// hdrlint: ignore[keyword-macro]", "int f(); /* g */"),
+        (
+            f"{STATIC} // hdrlint: ignore[ keyword-macro, internal-linkage ]",
+            f"{STATIC} // hdrlint: ignore[ internal-linkage ]",
+        ),
+        (
+            f"{STATIC} // hdrlint: ignore[internal-linkage] hdrlint: ignore[keyword-macro]",
+            f"{STATIC} // hdrlint: ignore[internal-linkage]",
+        ),
         (
             f"{STATIC} // hdrlint: ignore[keyword-macro, internal-linkage] why",
             f"{STATIC} // hdrlint: ignore[internal-linkage] why",

@@ -29,7 +29,7 @@ _GNU_OUTPUT = re.compile(
 _MSVC_INPUT = re.compile(r"[/-](?:I|external:I|imsvc|FI|T[cp])")
 _MSVC_OUTPUT_PAIR = re.compile(r"[/-](?:F[odpae]:|sourceDependencies|scanDependencies)")
 _MSVC_OUTPUT = re.compile(r"[/-](?:c|F[odpaeRr].*|FA.*|Y[cu].*|showIncludes)")
-_ERROR_LINE = re.compile(r".*\berror\b.*")
+_ERROR_LINE = re.compile(r"^.*\berror\b.*", re.MULTILINE)
 
 
 class Compiler:

@@ -12,6 +12,7 @@ from hdrlint.preprocessor.records import Guard, GuardFault, Outline
 from hdrlint.project.source import Sources
 
 _ENDING = re.compile(r"#endif(?:\s*(?://\s*!?\{\}|/\*\s*!?\{\}\s*\*/))?")
+_COMMENT = re.compile(r"//.*|/\*.*?\*/|(?P<unclosed>/\*.*)")
 _ENOUGH_MODELS = 20
 
 
@@ -65,8 +66,9 @@ class GuardWriter:
 def _drop(lines: Iterable[int], document: Document) -> None:
     """Delete directives, but not the start of a comment that runs on below one."""
     for line in lines:
-        if comment := re.search(r"/\*(?!.*\*/).*", document[line].partition("//")[0]):
-            document[line] = document[line][comment.start() :]
+        comments = _COMMENT.finditer(document[line])
+        if unclosed := next((comment for comment in comments if comment["unclosed"]), None):
+            document[line] = unclosed[0]
         else:
             # A directive's line is its last, which may be the end of a comment.
             first = next((n for n in range(line, 0, -1) if "#" in document[n]), line)

@@ -29,7 +29,7 @@ from hdrlint.preprocessor.records import Branch
 if TYPE_CHECKING:
     from hdrlint.fix.planner import Plan
 
-_SUPPRESSION = r"hdrlint:\s*ignore(?:-file)?\s*\[[^\]]*\]"
+_FOR_A_TOOL = re.compile("NOLINT|IWYU pragma|hdrlint:")
 
 
 class _Documents(dict[Node, Document]):
@@ -157,15 +157,28 @@ def _group(edge: Edge, intent: SortIncludes) -> str:
 
 
 def _unsuppress(intent: RemoveSuppression, document: Document) -> None:
-    line = intent.annotation.line
-    if kept := [name for name in listed_names(intent.annotation) if name not in intent.rules]:
-        listed = f"[{intent.annotation.argument}]"
-        document[line] = document[line].replace(listed, f"[{', '.join(kept)}]", 1)
+    note = intent.annotation
+    text = document[note.line]
+    match = re.search(rf"hdrlint:\s*{note.verb}\s*\[\s*({re.escape(note.argument)})\s*\]", text)
+    if match is None:  # it runs over several lines
         return
-    # The reason goes with it, unless another tool is spoken to in the same comment.
-    alone = rf"{_SUPPRESSION}(?!.*(?:NOLINT|IWYU pragma|hdrlint:))"
-    whole = rf"[ \t]*(?://+\s*{alone}.*|/\*+\s*{alone}.*?\*/)"
-    text, count = re.subn(whole, "", document[line], count=1)
-    document[line] = text if count else re.sub(rf" ?{_SUPPRESSION}", "", text, count=1)
-    if count and document.is_blank(line):
-        document.delete([line])
+    if kept := [name for name in listed_names(note) if name not in intent.rules]:
+        document[note.line] = text[: match.start(1)] + ", ".join(kept) + text[match.end(1) :]
+        return
+    document[note.line] = _without_suppression(text[: match.start()], text[match.end() :])
+    if document.is_blank(note.line):
+        document.delete([note.line])
+
+
+def _without_suppression(before: str, after: str) -> str:
+    """Join a line up. The comment goes too, if all that is left of it is the reason."""
+    opening = before.rstrip(" \t")
+    if opening.endswith("//") and not _FOR_A_TOOL.search(after):
+        code = opening.rstrip("/")
+        closes_comment = code.endswith("*") and opening.endswith("///")
+        return f"{code}/" if closes_comment else code.rstrip(" \t")
+    reason, closing, rest = after.partition("*/")
+    slash = opening.rstrip("*")
+    if slash != opening and slash.endswith("/") and closing and not _FOR_A_TOOL.search(reason):
+        return slash[:-1].rstrip(" \t") + rest
+    return before.removesuffix(" ") + after
