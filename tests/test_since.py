@@ -34,6 +34,12 @@ def test_a_finding_caused_in_an_untouched_file_is_new(branch):
         assert branch.places("--since", "HEAD", *paths) == ["missing-include src/main.c:2"]
 
 
+def test_a_repository_with_sha256_names(tree):
+    tree.write(LEGACY).shell("git init -q -b main --object-format=sha256")
+    commit(tree).write({"src/main.c": UNUSED + MAIN})
+    assert tree.places(*SINCE) == ["unused-include src/main.c:1"]
+
+
 def test_a_deleted_header_is_missed(branch):
     branch.shell("rm tool/wrap.h")
     assert "unresolved-include tool/lean.c:1" in branch.places(*SINCE)

@@ -4,6 +4,7 @@ A repository's configuration can name programs: filters, monitors, hooks, transp
 that read the object store are run here, with fetching forbidden, so none of those is started.
 """
 
+import hashlib
 import os
 import shutil
 import subprocess
@@ -19,6 +20,7 @@ _ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONA
 _DEEPEN = "run `git fetch --unshallow`, or check out with `fetch-depth: 0` or `GIT_DEPTH: 0`"
 _SUBMODULE_MODE = b"160000"
 _FILE_MODE = b"100"
+_SHA1_DIGITS = 40
 
 
 class Listing(Struct, frozen=True):
@@ -95,6 +97,14 @@ class Git:
             capture_output=True,
             check=False,
         )
+
+
+def holds(blob: bytes, data: bytes) -> bool:
+    """Whether an object name is that of a blob with these contents."""
+    algorithm = "sha1" if len(blob) == _SHA1_DIGITS else "sha256"
+    digest = hashlib.new(algorithm, b"blob %d\0" % len(data), usedforsecurity=False)
+    digest.update(data)
+    return digest.hexdigest().encode() == blob
 
 
 def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:

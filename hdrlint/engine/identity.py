@@ -66,10 +66,10 @@ def renamed(known: Counter[Key], names: Mapping[str, str]) -> Counter[Key]:
     """Follow files to their new names, both as places and as subjects."""
     if not names:
         return known
-    return Counter(
-        Key(names.get(path, path), rule, names.get(subject, subject))
-        for path, rule, subject in known.elements()
-    )
+    moved: Counter[Key] = Counter()
+    for (path, rule, subject), count in known.items():
+        moved[Key(names.get(path, path), rule, names.get(subject, subject))] += count
+    return moved
 
 
 def fingerprints(findings: Iterable[Diagnostic]) -> Iterator[tuple[Diagnostic, str]]:

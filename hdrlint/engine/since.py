@@ -6,22 +6,23 @@ so the old run has today's configuration, flags and generated headers, and share
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from hdrlint.engine.check import Request, Session, check
-from hdrlint.engine.git import Git
+from hdrlint.engine.git import Git, holds
 from hdrlint.engine.identity import Key, portable, renamed, tally
 from hdrlint.engine.workers import Progress
 from hdrlint.errors import UnreadableError
 from hdrlint.project.discovery import is_inside
 from hdrlint.project.languages import is_c_family
-from hdrlint.project.project import Origin
+from hdrlint.project.project import Origin, Project
 
 _RENAME_SIMILARITY = 0.5
+_MOST_RENAME_PAIRS = 250_000  # past it, a file is followed only under its old name
 
 Contents = dict[str, bytes]
 
@@ -57,15 +58,16 @@ def _changes_since(ref: str, session: Session) -> _Changes:
     git = Git(project.root)
     listing = git.listing(git.merge_base(ref))
     known = set(project.files)
+    now = {  # only where it differs, so that git is asked for no more than that
+        path: _with_lf(data)
+        for path, data in _readable(project)
+        if path not in listing.blobs or not holds(listing.blobs[path], data)
+    }
     paths = [
         path
         for path in listing.blobs
-        if path in known or (is_c_family(path) and not os.path.lexists(path))
+        if path in now or (path not in known and is_c_family(path) and not os.path.lexists(path))
     ]
-    now = {}
-    for path in known:
-        with suppress(UnreadableError):
-            now[path] = _with_lf(project.sources.bytes(path))
     then = dict(zip(paths, git.read([listing.blobs[path] for path in paths]), strict=True))
     return _Changes(
         edited={p: data for p, data in then.items() if p in now and _with_lf(data) != now[p]},
@@ -79,6 +81,12 @@ def _changes_since(ref: str, session: Session) -> _Changes:
     )
 
 
+def _readable(project: Project) -> Iterator[tuple[str, bytes]]:
+    for path in project.files:
+        with suppress(UnreadableError):
+            yield path, project.sources.bytes(path)
+
+
 def _with_lf(data: bytes) -> bytes:
     """Undo what git does to line endings when it checks a file out."""
     return data.replace(b"\r\n", b"\n")
@@ -90,10 +98,11 @@ def _renames(deleted: Contents, added: Contents) -> dict[str, str]:
     namesakes = defaultdict(list)
     for path in added:
         namesakes[os.path.basename(path)].append(path)
+    others = added if len(deleted) * len(added) <= _MOST_RENAME_PAIRS else ()
     pairs = [
         (similarity, old, new)
         for old in deleted
-        for new in namesakes.get(os.path.basename(old), added)
+        for new in namesakes.get(os.path.basename(old), others)
         if (similarity := _similarity(lines[old], lines[new])) >= _RENAME_SIMILARITY
     ]
     renames: dict[str, str] = {}
