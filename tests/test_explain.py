@@ -1,6 +1,7 @@
 """`why`, `cost` and `graph`."""
 
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -109,6 +110,14 @@ def test_a_cut_saves_only_what_comes_by_no_other_route(tree):
     cart = next(header for header in costs["headers"] if header["path"] == "lib/cart.h")
     assert cart["size"] == len("typedef int tax;\nstruct item *first(void);\n")
     assert (cart["sources"], cart["rebuild"]) == (2, costs["total"])
+
+
+def test_the_tables_look_past_the_top_for_cuts_that_a_fix_can_make(tree):
+    for n in range(1, 51):
+        tree.write({f"h{n}.h": f"#pragma once\nint {'a' * n}(void);\n"})
+        tree.write({f"s{n}.c": f'#include "h{n}.h"\nint b = {"a" * n if n > 3 else "c"}();\n'})
+    cuts = re.findall(r"(s\d+\.c):1", tree.run("cost", "--top", "2").out)
+    assert cuts == ["s50.c", "s49.c", "s3.c", "s2.c"]
 
 
 def test_a_suppressed_cut_is_not_marked(tree):

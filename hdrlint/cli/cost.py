@@ -14,10 +14,11 @@ from hdrlint.report.cost import as_json, tables
 
 def run(options: Namespace) -> int:
     refuse_unknown(options, options.paths)
+    is_json = options.output_format == "json"
     with terminal.ProgressBar() as progress, open_compiler(options) as compiler:
         session = Session(make_request(options, options.paths), progress)
-        costs = measure(session, compiler)
+        costs = measure(session, compiler, None if is_json else options.top)
         session.close()
-    spans = as_json(costs) if options.output_format == "json" else tables(costs, options.top)
+    spans = as_json(costs) if is_json else tables(costs, options.top)
     emit(spans, options.output_file, session.project.root, sys.stdout)
     return 0

@@ -3,6 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from msgspec import Struct
 
@@ -20,6 +21,7 @@ from hdrlint.project.source import display
 
 _PRECOMPILED_SHARE = 0.5  # of the sources, which a candidate must reach
 _PRECOMPILED_GAIN = 0.01  # of the build, which it must add to those before it
+_FIRST_BATCH = 32
 
 
 class SourceCost(Struct, frozen=True):
@@ -68,7 +70,8 @@ class Costs(Struct, frozen=True):
     notes: list[str]
 
 
-def measure(session: Session, compiler: Compiler) -> Costs:
+def measure(session: Session, compiler: Compiler, top: int | None = None) -> Costs:
+    """With `top`, the cuts end after that many, and as many more that have a remedy."""
     units = Units(session, compiler)
     tally = _Tally(session)
     for root in units:
@@ -78,10 +81,15 @@ def measure(session: Session, compiler: Compiler) -> Costs:
         total,
         sorted(tally.sources, key=lambda source: (-source.size, source.path)),
         sorted(tally.headers(), key=lambda header: (-header.size * header.sources, header.path)),
-        sorted(tally.cuts(), key=lambda cut: (-cut.saving, cut.path, cut.line)),
+        list(tally.cuts() if top is None else _foremost(tally.cuts(), top)),
         list(tally.precompiled(total)),
         units.notes,
     )
+
+
+def _foremost(cuts: Iterator[Cut], top: int) -> Iterator[Cut]:
+    yield from islice(cuts, top)
+    yield from islice((cut for cut in cuts if cut.remedy), top)
 
 
 class _Tally:
@@ -147,13 +155,18 @@ class _Tally:
             )
 
     def cuts(self) -> Iterator[Cut]:
-        self._session.analysis.index.load(self._edges[place].source for place in self._savings)
-        for (path, line), savings in self._savings.items():
-            edge = self._edges[path, line]
-            header = display(edge.include.spelling)
-            yield Cut(
-                path, line, header, savings.total(), len(savings), _remedy(self._session, edge)
-            )
+        """Yield the best first. A remedy takes an analysis, so files are loaded as it goes."""
+        places = sorted(self._savings, key=lambda place: (-self._savings[place].total(), place))
+        loaded = 0
+        for rank, place in enumerate(places):
+            if rank == loaded:  # in growing batches, for the workers' sake
+                loaded = 2 * loaded + _FIRST_BATCH
+                self._session.analysis.index.load(
+                    self._edges[p].source for p in places[rank:loaded]
+                )
+            edge, savings = self._edges[place], self._savings[place]
+            header, remedy = display(edge.include.spelling), _remedy(self._session, edge)
+            yield Cut(*place, header, savings.total(), len(savings), remedy)
 
     def precompiled(self, total: int) -> Iterator[Candidate]:
         """Choose greedily among widely used headers. Other people's seldom change, so suit best."""

@@ -14,8 +14,7 @@ from hdrlint.preprocessor.reach import includers_of
 from hdrlint.preprocessor.sizes import written_size
 from hdrlint.preprocessor.survey import Passages, Survey, Visit
 from hdrlint.preprocessor.translation import Listings
-
-_NAMES_SHOWN = 3
+from hdrlint.wording import some_of
 
 
 class Units:
@@ -77,9 +76,9 @@ class Units:
             else:
                 yield survey.visits[node.path]
         if absent:
-            self.notes.append(f"Not found, and so left out: {_some(sorted(absent))}.")
+            self.notes.append(f"Not found, and so left out: {some_of(sorted(absent))}.")
         if stopped:
-            self.notes.append(f"Left out, for `hdrlint deps` stops on them: {_some(stopped)}.")
+            self.notes.append(f"Left out, for `hdrlint deps` stops on them: {some_of(stopped)}.")
 
     def _infer(self, includer: str, name: str, delimiter: str) -> str | None:
         """With no flags to go by, take the linter's word for where a header is."""
@@ -88,8 +87,3 @@ class Units:
             return None
         found = graph.search.find(name, delimiter, (os.path.dirname(includer),), node.flags)
         return found.paths[0] if found.is_sure else None
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

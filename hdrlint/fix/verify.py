@@ -21,8 +21,7 @@ from hdrlint.fix.planner import Plan, Verdict, plan_fixes
 from hdrlint.fix.rounds import Choose, Contents, Outcome, fix_in_memory
 from hdrlint.preprocessor.reach import includers_of
 from hdrlint.project.database import Command
-
-_MOST_NAMES = 3
+from hdrlint.wording import some_of
 
 _Unit = tuple[str, Command]  # a source's real path, and one of the ways that it is compiled
 
@@ -141,6 +140,4 @@ def _in_sight(unit: _Unit, findings: Sequence[Diagnostic], session: Session) -> 
 
 
 def _listed(session: Session, paths: Sequence[str]) -> str:
-    names = sorted(set(map(session.project.relative, paths)))
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(names[:_MOST_NAMES]) + more
+    return some_of(sorted(set(map(session.project.relative, paths))))

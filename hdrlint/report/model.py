@@ -27,8 +27,12 @@ class Report(Struct, frozen=True):
 @lru_cache(maxsize=4096)
 def shown_path(path: str) -> str:
     """Return a path from the working directory, with `/`."""
+    return path_from(os.path.realpath(os.curdir), path)
+
+
+def path_from(folder: str, path: str) -> str:
     try:
-        return os.path.relpath(path, os.path.realpath(os.curdir)).replace(os.sep, "/")
+        return os.path.relpath(path, folder).replace(os.sep, "/")
     except ValueError:  # on another drive
         return path.replace(os.sep, "/")
 

@@ -4,14 +4,13 @@ import os
 from functools import cache
 
 from hdrlint.project.discovery import ancestors
+from hdrlint.report.model import path_from
 
 
+@cache
 def repository_path(path: str, root: str) -> str:
     """Return a path from the top of the repository, which may be above the project's root."""
-    try:
-        return os.path.relpath(path, repository_top(root)).replace(os.sep, "/")
-    except ValueError:  # on another drive
-        return path.replace(os.sep, "/")
+    return path_from(repository_top(root), path)
 
 
 @cache
