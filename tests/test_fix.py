@@ -38,7 +38,8 @@ PLACES = {
     ),
     "below a feature-test macro": (
         f'#include <math.h>{KEEP}\n#define _GNU_SOURCE\n#include "text.h"\n',
-        f'#include <math.h>{KEEP}\n#define _GNU_SOURCE\n\n#include <string.h>\n\n#include "text.h"\n',
+        f"#include <math.h>{KEEP}\n#define _GNU_SOURCE\n\n#include <string.h>\n\n"
+        '#include "text.h"\n',
     ),
     "indented like its neighbours": (
         f'#  include <math.h>{KEEP}\n#  include "text.h"\n',
@@ -65,11 +66,30 @@ def test_clang_format_categories_choose_the_block(tree):
     files = {
         ".clang-format": "BasedOnStyle: Google\n",
         "list.h": "#pragma once\n#include <vector>\nstd::vector<int> list();\n",
-        "use.cc": '#include <stdio.h>\n\n#include "list.h"\n\nstd::vector<int> v = list();\nFILE *f;\n',
+        "use.cc": '#include <stdio.h>\n\n#include "list.h"\n\n'
+        "std::vector<int> v = list();\nFILE *f;\n",
     }
     assert fixed(tree, files, "use.cc").startswith(
         '#include <stdio.h>\n\n#include <vector>\n\n#include "list.h"\n\n'
     )
+
+
+@pytest.mark.parametrize(
+    ("category", "row"),
+    [
+        ("{Regex: '^<[[:lower:]]{6}[[:punct:]]', Priority: 1}", 0),
+        ("{Regex: STRING, Priority: 1}", 0),
+        ("{Regex: STRING, Priority: 1, CaseSensitive: true}", 1),
+        ("{Regex: string, Priority: 1, SortPriority: 3}", 1),
+    ],
+)
+def test_clang_format_categories_order_a_block(category, row, tree):
+    files = {
+        ".clang-format": f"IncludeCategories: [{category}, {{Regex: '.*', Priority: 2}}]",
+        "text.h": TEXT,
+        "use.c": f'#include <math.h>{KEEP}\n\n#include "text.h"\n\n{USE}',
+    }
+    assert fixed(tree, files, "use.c").splitlines().index("#include <string.h>") == row
 
 
 @pytest.mark.parametrize(
@@ -83,7 +103,8 @@ def test_a_c_header_is_spelled_as_the_file_spells_others(habit, added, tree):
 def test_a_platform_header_is_added_under_the_condition_of_its_use(tree):
     files = {
         "os.h": '#pragma once\n#include "posix_io.h"\nenum { OS = sizeof(posix_io) };\n',
-        "posix_io.h": '#pragma once\n#ifndef _WIN32\n#include "unix/fd.h"\nunix_fd posix_io();\n#endif\n',
+        "posix_io.h": '#pragma once\n#ifndef _WIN32\n#include "unix/fd.h"\n'
+        "unix_fd posix_io();\n#endif\n",
         "unix/fd.h": "#pragma once\n#include <unistd.h>\ntypedef pid_t unix_fd;\n",
         "use.c": """
             #include "os.h"
@@ -102,7 +123,10 @@ def test_a_platform_header_is_added_under_the_condition_of_its_use(tree):
 
 
 def test_a_file_named_for_a_platform_may_be_compiled_on_others(tree):
-    source = '#include "os.h"\n\nint f(void) {\n#ifdef __APPLE__\n    sleep(1);\n#endif\n    return OS;\n}\n'
+    source = (
+        '#include "os.h"\n\nint f(void) {\n#ifdef __APPLE__\n    sleep(1);\n#endif\n'
+        "    return OS;\n}\n"
+    )
     files = {
         "os.h": '#pragma once\n#ifndef _WIN32\n#include "unix.h"\n#endif\nenum { OS };\n',
         "unix.h": "#pragma once\n#include <unistd.h>\ntypedef pid_t process;\n",
@@ -142,7 +166,8 @@ def test_a_file_that_leaned_on_a_removed_include_without_naming_it_gets_its_own(
         "record.h": "#pragma once\nstruct record { int weight; };\n",
         "store.h": '#pragma once\n#include "record.h"\nint count(void);\n',
         "first.h": "#pragma once\nstruct record;\nstruct record *first(void);\n",
-        "use.c": '#include "first.h"\n#include "store.h"\nint f(void) { return first()->weight + count(); }\n',
+        "use.c": '#include "first.h"\n#include "store.h"\n'
+        "int f(void) { return first()->weight + count(); }\n",
     }
     assert '#include "record.h"' in fixed(tree, files, "use.c")
     assert "#include" not in tree.read("store.h")
@@ -155,7 +180,8 @@ def test_a_header_in_a_loop_cannot_count_on_the_rest_of_the_loop(tree):
         "typedef int base;\nenum { BASE = sizeof(len(0)) + sizeof(dup(0)) };\n",
         "text.h": '#pragma once\n#include "base.h" // IWYU pragma: keep\n'
         "static inline int len(char *s) { return strlen(s); }\n",
-        "copy.h": "#pragma once\n#include <string.h>\nstatic inline void *dup(char *s) { return strdup(s); }\n",
+        "copy.h": "#pragma once\n#include <string.h>\n"
+        "static inline void *dup(char *s) { return strdup(s); }\n",
         "use.c": '#include "base.h"\nbase n;\n',
     }
     assert "<string.h>" not in fixed(tree, files, "base.h", "--select", "unused-include")
@@ -198,7 +224,8 @@ def test_a_header_is_not_taken_out_of_what_wraps_it(wrapper, wrapping, tree):
 
 def test_c_code_is_never_given_a_cxx_header(tree):
     files = {
-        "swap.h": "#pragma once\n#include <math.h>\n#define RENEW(p) do { int new = p; p = new; } while (0)\n",
+        "swap.h": "#pragma once\n#include <math.h>\n"
+        "#define RENEW(p) do { int new = p; p = new; } while (0)\n",
         "use.c": '#include "swap.h"\nvoid f(int p) { RENEW(p); }\n',
     }
     assert fixed(tree, files, "use.c") == files["use.c"]
@@ -249,7 +276,8 @@ def test_taking_an_include_out_of_a_public_header_is_unsafe(header, others, is_p
 
 def test_no_fix_makes_a_cycle(tree):
     files = {
-        "a.h": '#pragma once\n#include "b.h"\nstruct a { struct b *b; b_id id; };\ntypedef int a_id;\n',
+        "a.h": '#pragma once\n#include "b.h"\nstruct a { struct b *b; b_id id; };\n'
+        "typedef int a_id;\n",
         "b.h": "#pragma once\ntypedef int b_id;\n#define FIRST_A ((a_id)1)\n",
         "use.c": '#include "a.h"\nstruct a one;\n',
     }
@@ -275,7 +303,8 @@ def test_a_system_header_is_not_put_above_an_includers_feature_macro(tree):
         "count.h": "#pragma once\n#define COUNT 1\nextern FILE *log_file;\n",
         "use.c": '#define FILE struct _IO_FILE\n#include "count.h"\n#undef FILE\n',
         "late.h": "#pragma once\nextern uint8_t byte;\n",
-        "other.c": 'typedef unsigned char uint8_t;\n#include "late.h"\n#define _GNU_SOURCE\nint n = sizeof byte;\n',
+        "other.c": 'typedef unsigned char uint8_t;\n#include "late.h"\n'
+        "#define _GNU_SOURCE\nint n = sizeof byte;\n",
     }
     before = tree.write(PROGRAM | files).contents()
     tree.run("--fix", "--ignore", "unused-include")

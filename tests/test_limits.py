@@ -59,6 +59,11 @@ ACCEPTED = {
     "defaults": repeat("#ifndef A{n}\n#define A{n} 1\n#endif\n", 5_000),
     "repeated bases": "struct a0 {};"
     + repeat("struct a{next} : a{n}, a{n}, a{n}, a{n}, a{n} {{ int f() {{ return b; }} }};", 40),
+    "overloads": repeat("namespace a {{ void f(int (*)[{n}]) {{}} }}\n", 20_000),
+    "members defined outside": repeat("struct a{n} {{ void f(); }}; void a{n}::f() {{}}\n", 15_000),
+    "unnamed namespaces": repeat("namespace {{ int &a{n} = b; }}\n", 20_000),
+    "open ranges": repeat("// IWYU pragma: begin_keep\n#include <a{n}.h>\n", 20_000),
+    "blanks before a stale comment": " " * MEGABYTE + "; // hdrlint: ignore[missing-include]",
     "prose under a condition": '#ifdef NOTES\na 5" disk\n#endif\n',
     "latin-1 before a quote": 'char *a = "\\"caf\xe9\\"";\n',
 }
@@ -98,6 +103,77 @@ def test_odd_files_within_the_limits(tree, name):
 def test_an_ignore_pattern_that_would_never_finish_is_passed_over(tree):
     tree.write({".gitignore": "*a" * 12 + "*b", "a" * 200 + ".c": "", **OTHER})
     assert run_capped(tree).stdout == "Fixed 1 finding. No findings left in 2 files.\n"
+
+
+PRIVATE = "#pragma once\n// IWYU pragma: private\nint secret(void);\n"
+LONG_NAME = "a" * 100
+BACKTRACKING = "(.*)*(a*)*z"
+ALIASES = "a0: &a0 [x]\n" + repeat("a{next}: &a{next} [*a{n}, *a{n}]\n", 60)
+MERGES = "- &a0 {ref: ''}\n" + repeat("- &a{next} {{<<: [*a{n}, *a{n}]}}\n", 60)
+
+
+def test_a_friend_that_would_never_finish_matching(tree):
+    header = PRIVATE + f'// IWYU pragma: friend "{BACKTRACKING}"\n'
+    user = '#include "lib/secret.h"\nint a = secret();\n'
+    tree.write({"lib/secret.h": header, f"{LONG_NAME}.c": user})
+    assert "[private-include]" in run_capped(tree).stdout
+
+
+def test_a_mapping_that_would_never_finish_matching(tree):
+    mapping = f"[{{include: ['@{BACKTRACKING}', private, <b.h>, public]}}]"
+    files = {".hdrlint.toml": 'mapping-files = ["a.imp"]', "a.imp": mapping}
+    run = run_capped(tree.write(files | {"a.c": f"#include <{LONG_NAME}.h>\n"} | OTHER))
+    assert run.stdout == "Fixed 1 finding. No findings left in 2 files.\n"
+
+
+UNUSABLE_MAPPINGS = {
+    "aliases": MERGES,
+    "nested deeper": "[" * 500 + "]" * 500,
+    "limit of 8 MiB": "#" * (8 * MEGABYTE + 1),
+    "not UTF-8": b"\xff",
+    "no such mapping file": '[{ref: "\\0"}]',
+    "`a(?!b)` is no POSIX": "[{include: ['@a(?!b)', private, <b.h>, public]}]",
+    "262,144 characters": f"[{{include: ['@{'a' * MEGABYTE}', private, <b.h>, public]}}]",
+    "repeat too much": f"[{{include: ['@{'(a|bc){1000}' * 1_000}', private, <b.h>, public]}}]",
+}
+
+
+@pytest.mark.parametrize("reason", UNUSABLE_MAPPINGS)
+def test_an_unusable_mapping_file_gets_one_message(tree, reason):
+    files = {".hdrlint.toml": 'mapping-files = ["a.imp"]', "a.imp": UNUSABLE_MAPPINGS[reason]}
+    run = run_capped(tree.write(files | OTHER))
+    (message,) = run.stderr.splitlines()
+    assert run.returncode == 2 and reason in message
+
+
+def test_a_chain_of_mapping_files_has_a_limit(tree):
+    tree.write({f"{n}.imp": f"[{{ref: {n + 1}.imp}}]" for n in range(200)})
+    run = tree.write({".hdrlint.toml": 'mapping-files = ["0.imp"]', **OTHER}).run()
+    assert run.code == 2 and "limit of 100" in run.err
+
+
+ODD_STYLES = {
+    "backtracking": f"IncludeCategories: [{{Regex: '{BACKTRACKING}', Priority: 1}}]",
+    "no expression": "IncludeCategories: [{Regex: '(', Priority: 1}]",
+    "no priority": "IncludeCategories: [{Regex: a, Priority: .inf}]",
+    "aliases": ALIASES + "BasedOnStyle: *a60",
+    "nesting": "[" * MEGABYTE,
+    "no date": "Since: 2020-13-45",
+}
+
+
+@pytest.mark.parametrize("name", ODD_STYLES)
+def test_no_clang_format_file_stops_a_fix(tree, name):
+    source = f'#include <{LONG_NAME}.h>\n#include <stdlib.h>\n#include "b.h"\nFILE *a = B;\n'
+    files = {"a.c": source, "b.h": "#pragma once\n#include <stdio.h>\n#define B stdin\n"}
+    run = run_capped(tree.write(files | {".clang-format": ODD_STYLES[name]}))
+    assert not run.stderr and "#include <stdio.h>" in tree.read("a.c")
+
+
+def test_a_baseline_may_count_millions(tree):
+    entries = repeat("old/other.c\tunused-include\t<a{n}.h>\t999999\n", 1_000)
+    files = {".hdrlint.toml": 'baseline = "b"', "b": f"# hdrlint baseline, version 1\n{entries}"}
+    assert run_capped(tree.write(files | OTHER)).stdout.startswith("Fixed 1 finding.")
 
 
 def test_missing_headers_are_found_in_a_project_large_enough_to_be_indexed(tree):

@@ -198,6 +198,9 @@ int detail(void);
     + '== lib/api.c\n#include "api.h"\n#include "detail.h"\n',
     pragma_for_another_tree=LIBRARY.replace('lib/api.h"', 'gone/api.h"')
     + '== app.c\n#include "lib/detail.h"\n',
+    friend_by_posix_class=LIBRARY.replace("tools/.*", "[[:alpha:]]+[.]c")
+    + '== app.c\n#include "lib/detail.h"\n== app2.c\n#include "lib/detail.h" /*!*/\n',
+    unreadable_friend=LIBRARY.replace("tools/.*", "(") + '== app.c\n#include "lib/detail.h"\n',
     mapping="""
     == .hdrlint.toml
     mapping-files = ["lib.imp"]

@@ -158,7 +158,8 @@ UNSPELLED = {
     "class for a template": (
         "void f() { each([](auto &part) { part.size++; }); }",
         {
-            "each.h": "struct Part; Part *next(); template <class F> void each(F f) { f(*next()); }",
+            "each.h": "struct Part; Part *next(); "
+            "template <class F> void each(F f) { f(*next()); }",
             "part.h": PART,
         },
     ),
@@ -190,7 +191,8 @@ SUPPORTED = {
     "<string>": 'using namespace std::literals;\nauto f() { return "a"s; }',
     "<coroutine>": "template <class T> T f() { co_return; }",
     "<algorithm>": "void f(int *a, int *b) { std::move(a, a + 1, b); }",
-    "<numeric>": "#include <vector>\nint f(std::vector<int> v) { return reduce(v.begin(), v.end()); }",
+    "<numeric>": "#include <vector>\n"
+    "int f(std::vector<int> v) { return reduce(v.begin(), v.end()); }",
     "<cmath>": '#include <cstdlib>\nauto half = std::abs(-0.5) + std::atoi("1");',
     "<climits>": '#include "fallback.h"\nint n = LONGEST;',
     "<filesystem>": "namespace fs = std::filesystem;",
@@ -331,7 +333,8 @@ def test_a_library_is_used_through_the_header_that_its_users_include(tree):
             "../sdk/acme/far.h": '#pragma once\n#include "acme.h"\nint acme_far(void);\n',
             "both.c": "#include <acme/acme.h>\n#include <acme/far.h>\nint (*p)(void) = acme_ping;",
             "net.h": "#pragma once\n#include <acme/acme.h>\nenum { N = sizeof(acme_version()) };\n",
-            "main.c": '#include <acme/extra.h>\n#include "net.h"\nint f(void) { return acme_ping() + N; }',
+            "main.c": '#include <acme/extra.h>\n#include "net.h"\n'
+            "int f(void) { return acme_ping() + N; }",
         }
     )
     assert verdicts(tree, "main.c") == []
@@ -357,7 +360,8 @@ def test_mapping_files_chain_and_name_symbols(tree):
             "detail/core.h": "#pragma once\nint core(void);\n",
             "totals.h": "#pragma once\nextern int shared_total;\n",
             "middle.h": '#pragma once\n#include "detail/core.h"\nint middle(void);\n',
-            "api.h": '#pragma once\n#include "middle.h"\n#include "totals.h"\n#define A shared_total\n',
+            "api.h": '#pragma once\n#include "middle.h"\n#include "totals.h"\n'
+            "#define A shared_total\n",
             "wrap.h": '#pragma once\n#include "api.h"\nenum { W = sizeof(A) };\n',
             "direct.c": '#include "api.h"\nint f(void) { return core() + shared_total; }\n',
             "main.c": '#include "wrap.h"\nint g(void) { return core() + shared_total + W; }\n',

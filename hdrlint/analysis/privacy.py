@@ -1,11 +1,12 @@
 """Who may include a private header."""
 
 import os
-import re
+from functools import lru_cache
 
 from hdrlint.analysis.analysis import AnalysedFile
 from hdrlint.analysis.sharing import stem, subject_of
 from hdrlint.preprocessor.nodes import Edge, Node
+from hdrlint.project.regexes import RegexError, Regexes
 
 
 def trespasses(file: AnalysedFile, edge: Edge) -> bool:
@@ -13,7 +14,7 @@ def trespasses(file: AnalysedFile, edge: Edge) -> bool:
     target, marks = edge.target, file.facts.marks
     if not file.analysis.exports.is_private(target):
         return False
-    if edge.include.line in marks.exported | marks.kept:
+    if edge.include.line in marks.deliberate:
         return False
     if target.system:
         return not edge.condition and not _has_own_copy(file, target)
@@ -42,13 +43,15 @@ def _is_insider(file: AnalysedFile, private: Node) -> bool:
 
 
 def _is_friend(file: AnalysedFile, private: Node) -> bool:
-    names = [file.node.name, *(edge.include.name for edge in file.node.includers)]
-    friends = file.analysis.facts[private].marks.friends
-    return any(_matches(friend, name) for friend in friends for name in names)
+    names = {file.node.name, *(edge.include.name for edge in file.node.includers)}
+    friends = _friends(tuple(file.analysis.facts[private].marks.friends))
+    return friends is None or any(map(friends.matching, names))
 
 
-def _matches(pattern: str, name: str) -> bool:
+@lru_cache(maxsize=16)
+def _friends(patterns: tuple[str, ...]) -> Regexes | None:
+    """Return None if the patterns cannot be used. Anyone may then be a friend."""
     try:
-        return bool(re.fullmatch(pattern, name))
-    except re.error:
-        return pattern == name
+        return Regexes(patterns, whole=True)
+    except RegexError:
+        return None

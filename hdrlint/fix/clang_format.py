@@ -1,99 +1,132 @@
 """The order in which a project's `.clang-format` keeps includes."""
 
 import os
-import re
+from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from hdrlint.project.discovery import ancestors
+from hdrlint.project.regexes import RegexError, Regexes
 
-_UNMATCHED = 1 << 30
-_LLVM = (('^"(llvm|llvm-c|clang|clang-c)/', 2), ('^(<|"(gtest|gmock|isl|json)/)', 3), (".*", 1))
-_GOOGLE = ((r"^<ext/.*\.h>", 2), (r"^<.*\.h>", 1), ("^<.*", 2), (".*", 3))
-_POSIX_CLASSES = {
-    "[:alnum:]": "a-zA-Z0-9", "[:alpha:]": "a-zA-Z", "[:digit:]": "0-9", "[:lower:]": "a-z",
-    "[:upper:]": "A-Z", "[:space:]": r"\s",
-}  # fmt: skip
+SortKey = tuple[int, str, str]
+
+_FILE_NAMES = (".clang-format", "_clang-format")
+_OFF = ("", "false", "no", "off", "never")
 
 
-class _Category(Struct, frozen=True):
-    pattern: re.Pattern[str]
+class _Category(Struct, frozen=True, rename="pascal"):
+    regex: str
     priority: int
-    sort_priority: int
+    sort_priority: int = 0
+    case_sensitive: str = "false"
 
 
-class SortStyle(Struct, frozen=True):
-    categories: tuple[_Category, ...]
-    blocks: str = "Preserve"
-    ignores_case: bool = False
-    is_configured: bool = False
+class _Sorting(Struct, frozen=True, rename="pascal"):
+    enabled: str = "true"
+    ignore_case: str = "false"
+
+
+class _Options(Struct, frozen=True, rename="pascal"):
+    based_on_style: str = ""
+    disable_format: str = "false"
+    include_blocks: str = ""
+    include_categories: tuple[_Category, ...] | None = None
+    sort_includes: str | _Sorting = "true"
+
+
+_UNMATCHED = _Category("", 1 << 30)
+_LLVM = (
+    _Category('^"(llvm|llvm-c|clang|clang-c)/', 2),
+    _Category('^(<|"(gtest|gmock|isl|json)/)', 3),
+    _Category(".*", 1),
+)
+_GOOGLE = (
+    _Category(r"^<ext/.*\.h>", 2),
+    _Category(r"^<.*\.h>", 1),
+    _Category("^<.*", 2),
+    _Category(".*", 3),
+)
+
+
+class SortStyle:
+    def __init__(
+        self, categories: Sequence[_Category], blocks: str = "Preserve", ignores_case: bool = False
+    ) -> None:
+        self.blocks = blocks
+        self._categories = categories
+        self._ignores_case = ignores_case
+        patterns = [c.regex if _is_on(c.case_sensitive) else f"(?i){c.regex}" for c in categories]
+        self._regexes = Regexes(patterns, whole=False)
+        self._known: dict[str, _Category] = {}
 
     def priority(self, spelling: str) -> int:
-        category = self._category(spelling)
-        return category.priority if category else _UNMATCHED
+        return self._category(spelling).priority
 
-    def key(self, spelling: str) -> tuple[int, str, str]:
+    def key(self, spelling: str) -> SortKey:
         category = self._category(spelling)
-        folded = spelling.lower() if self.ignores_case else spelling
-        return category.sort_priority if category else _UNMATCHED, folded, spelling
+        folded = spelling.lower() if self._ignores_case else spelling
+        return category.sort_priority or category.priority, folded, spelling
 
-    def _category(self, spelling: str) -> _Category | None:
-        return next((c for c in self.categories if c.pattern.search(spelling)), None)
+    def _category(self, spelling: str) -> _Category:
+        if spelling not in self._known:
+            matches = self._regexes.matching(spelling)
+            self._known[spelling] = self._categories[matches[0]] if matches else _UNMATCHED
+        return self._known[spelling]
 
 
 @cache
 def sort_style(folder: str) -> SortStyle:
     """Return the style for a folder. With no usable file that is LLVM's, as in clang-format."""
-    options = _options(folder)
-    base = str(options.get("BasedOnStyle", "")).lower()
-    sorting = options.get("SortIncludes", True)
-    defaults = _GOOGLE if base in ("google", "chromium") else _LLVM
-    listed = [{"Regex": regex, "Priority": priority} for regex, priority in defaults]
+    return _style_in(_nearest_file(folder))
+
+
+@cache
+def _style_in(path: str | None) -> SortStyle:
     try:
-        categories = tuple(map(_category, options.get("IncludeCategories", listed)))
-    except (re.error, TypeError, KeyError, ValueError, AttributeError):
-        return SortStyle(tuple(map(_category, listed)))
-    if isinstance(sorting, dict):
-        is_enabled, ignores_case = sorting.get("Enabled", True), sorting.get("IgnoreCase", False)
-    else:
-        is_enabled, ignores_case = sorting not in (False, "Never"), sorting == "CaseInsensitive"
-    blocks = options.get("IncludeBlocks", "Regroup" if base == "google" else "Preserve")
-    is_configured = bool(options and is_enabled and not options.get("DisableFormat"))
-    return SortStyle(
-        categories, blocks if is_configured else "Preserve", ignores_case, is_configured
-    )
+        return _style(msgspec.convert(_settings(path), _Options, strict=False))
+    except (msgspec.ValidationError, RegexError):
+        return SortStyle(_LLVM)
 
 
-def _category(entry: dict[str, Any]) -> _Category:
-    regex = re.sub(r"\[:\w+:\]", lambda name: _POSIX_CLASSES[name[0]], entry["Regex"])
-    pattern = re.compile(regex, 0 if entry.get("CaseSensitive") else re.IGNORECASE)
-    priority = int(entry["Priority"])
-    return _Category(pattern, priority, int(entry.get("SortPriority") or priority))
+def _style(options: _Options) -> SortStyle:
+    base, sorting = options.based_on_style.lower(), options.sort_includes
+    if isinstance(sorting, str):
+        sorting = _Sorting(sorting, ignore_case=str(sorting == "CaseInsensitive"))
+    categories = options.include_categories
+    if categories is None:
+        categories = _GOOGLE if base in ("google", "chromium") else _LLVM
+    blocks = options.include_blocks or ("Regroup" if base == "google" else "Preserve")
+    sorts = _is_on(sorting.enabled) and not _is_on(options.disable_format)
+    return SortStyle(categories, blocks if sorts else "Preserve", _is_on(sorting.ignore_case))
 
 
-def _options(folder: str) -> dict[str, Any]:
-    paths = (
-        os.path.join(f, name)
-        for f in ancestors(folder)
-        for name in (".clang-format", "_clang-format")
-    )
-    path = next(filter(os.path.isfile, paths), None)
+def _is_on(value: str) -> bool:
+    return value.lower() not in _OFF
+
+
+def _nearest_file(folder: str) -> str | None:
+    paths = (os.path.join(above, name) for above in ancestors(folder) for name in _FILE_NAMES)
+    return next(filter(os.path.isfile, paths), None)
+
+
+def _settings(path: str | None) -> dict[str, object]:
+    """Return what a file says of C and C++, with what it inherits."""
     if path is None:
         return {}
-    import yaml
+    from hdrlint.project.yaml_files import YamlError, read_documents
 
-    options: dict[str, Any] = {}
     try:
-        with open(path, "rb") as file:
-            for section in yaml.safe_load_all(file):
-                if isinstance(section, dict) and section.get("Language", "Cpp") in ("Cpp", "C"):
-                    options |= section
-    except (OSError, yaml.YAMLError, RecursionError):
+        sections = read_documents(path)
+    except YamlError:
         return {}
+    settings: dict[str, object] = {}
+    for section in sections:
+        if isinstance(section, dict) and section.get("Language", "Cpp") in ("Cpp", "C"):
+            settings |= section
     parent = os.path.dirname(home := os.path.dirname(path))
-    if options.get("BasedOnStyle") == "InheritParentConfig" and parent != home:
-        del options["BasedOnStyle"]
-        return _options(parent) | options
-    return options
+    if settings.get("BasedOnStyle") == "InheritParentConfig" and parent != home:
+        del settings["BasedOnStyle"]
+        return _settings(_nearest_file(parent)) | settings
+    return settings
