@@ -1,22 +1,66 @@
 """The commands and links in the manual work."""
 
 import json
+import os
 import re
-import shlex
+import subprocess
+import sysconfig
 
 import pytest
-from conftest import REPOSITORY
-
-from hdrlint.cli.arguments import parse_arguments
+from adoption import commit
+from conftest import COMMAND_NOT_FOUND, REPOSITORY, needs_gcc
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
+BLOCK_OR_SPAN = re.compile(r"(?ms)^(`{3,})(\w*)\n(.*?)^\1$|`([^`]+)`")
+RUNNABLE_SPAN = re.compile(r"^(?:\w+=\w+ )?(?:hdrlint|python -m \w+|pytest) [^\[].*")
+# Installs, and what works on their results or on the benchmarks' downloads.
+NEEDS_NETWORK = re.compile(
+    r"\b(?:pip|apt-get|micromamba) |-m (?:venv|benchmarks|tools)|bin/activate|^export PATH"
+)
+PLACEHOLDERS = {"FILE": "src/main.c", "HEADER": "utils.h", "NAME": "unused-include"}
+FINDINGS_ARE_NO_FAILURE = 'hdrlint() { command hdrlint "$@" || [ $? = 1 ]; }'
+
 
 def commands(page):
-    blocks = re.findall(r"```(?:sh|console)\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
-    lines = re.findall(r"(?m)^(?:\$ )?hdrlint (.*)", "".join(blocks))
-    return [shlex.split(re.split(r" [|<>#] ", line)[0]) for line in lines]
+    """Yield the commands in a page's shell blocks and code spans, in order."""
+    for _, language, block, span in BLOCK_OR_SPAN.findall(page.read_text(encoding="utf-8")):
+        lines = block.splitlines() if language == "sh" else RUNNABLE_SPAN.findall(span)
+        for command in (part for line in lines for part in line.split(" && ")):
+            if not NEEDS_NETWORK.search(command):
+                filled = re.sub(r"\b[A-Z]+\b", lambda m: PLACEHOLDERS.get(m[0], m[0]), command)
+                yield filled.removeprefix(".venv/bin/")
+
+
+@pytest.fixture
+def newcomer(tree, monkeypatch):
+    """The example as a clone with a build, and with no configuration yet."""
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    monkeypatch.setenv("PRE_COMMIT_HOME", os.environ["OUT"])
+    monkeypatch.setenv("PYTEST_ADDOPTS", "--collect-only")  # or the suite would run itself
+    monkeypatch.delenv("HDRLINT_TRACEBACK")  # a traceback exits with 1, as findings do
+    tree.copy(REPOSITORY / "testdata/example").shell("rm .hdrlint.toml && mkdir docs")
+    commit(tree).shell("git update-ref refs/remotes/origin/main HEAD")
+    entries = [
+        {"directory": str(tree.root), "file": name, "command": f"gcc -c {name}"}
+        for name in ("src/main.c", "src/utils.c")
+    ]
+    buffer = tree.read("src/main.c")
+    return tree.write({"build/compile_commands.json": json.dumps(entries), "buffer": buffer})
+
+
+def failures(page, tree):
+    """Run a page's commands one after another, and return those that fail, with their errors."""
+    failed = []
+    for command in commands(page):
+        folder = REPOSITORY if re.search("pytest|testdata/", command) else tree.root
+        bash = ["bash", "-o", "pipefail", "-c", f"{FINDINGS_ARE_NO_FAILURE}; {command}"]
+        done = subprocess.run(bash, cwd=folder, capture_output=True, text=True)
+        is_excused = done.returncode == COMMAND_NOT_FOUND and not os.environ.get("CI")
+        if done.returncode and not is_excused:
+            failed.append((command, done.stderr))
+    return failed
 
 
 def test_the_example_has_the_findings_that_the_readme_promises(tree):
@@ -27,26 +71,26 @@ def test_the_example_has_the_findings_that_the_readme_promises(tree):
     ]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/adoption.md"])
-def test_a_newcomer_can_follow_the_commands(page, tree):
-    tree.copy(REPOSITORY / "testdata/example")
-    (tree.root / ".hdrlint.toml").unlink()
-    git = "git -c user.name=a -c user.email=a@example.com"
-    tree.shell(f"git init -q && git add . && {git} commit -qm one")
-    tree.shell("git update-ref refs/remotes/origin/main HEAD")
-    entry = {"directory": "..", "file": "src/main.c", "command": "gcc -c src/main.c"}
-    tree.write({"build/compile_commands.json": json.dumps([entry])})
-    plain = [
-        command for command in commands(REPOSITORY / page) if "--stdin-filename" not in command
-    ]
-    runs = [tree.run(*command) for command in plain]
-    assert [run.err for run in runs if run.code > 1] == []
-    assert tree.run().code == 0
+def test_commands_are_read_from_blocks_and_spans():
+    shown = list(commands(REPOSITORY / "docs/adoption.md"))
+    assert {"hdrlint --since origin/main", "hdrlint --no-baseline"} <= set(shown)
 
 
-def test_every_command_in_the_manual_is_accepted():
-    shown = [command for page in PAGES for command in commands(page)]
-    assert {parse_arguments(command).command for command in shown} >= {"check", "init", "rule"}
+FIRST_STEPS = [REPOSITORY / "README.md", REPOSITORY / "docs/adoption.md"]
+OTHERS = [page for page in PAGES if page not in FIRST_STEPS and any(commands(page))]
+
+
+@pytest.mark.parametrize("page", FIRST_STEPS, ids=lambda page: page.name)
+@needs_gcc
+def test_the_first_steps_end_in_a_clean_run(page, newcomer):
+    assert failures(page, newcomer) == []
+    assert newcomer.run().code == 0
+
+
+@pytest.mark.parametrize("page", OTHERS, ids=lambda page: page.name)
+@needs_gcc
+def test_every_other_command_runs(page, newcomer):
+    assert failures(page, newcomer) == []
 
 
 @each_page
