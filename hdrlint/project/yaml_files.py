@@ -4,6 +4,8 @@ The tools that own those formats read no aliases, and neither does this: a few l
 stand for gigabytes. Every scalar is a string, so no tag or number runs a constructor.
 """
 
+import os
+
 import yaml
 
 _MOST_BYTES = 8 << 20
@@ -18,8 +20,10 @@ class YamlError(ValueError):
 
 def read_documents(path: str) -> list[object]:
     try:
+        if (size := os.path.getsize(path)) > _MOST_BYTES:
+            raise YamlError(f"larger than the limit of {_MOST_BYTES >> 20} MiB")
         with open(path, "rb") as file:
-            data = file.read(_MOST_BYTES + 1)
+            data = file.read(size)  # the kernel's pseudo-files claim to be empty, and may block
         _refuse_excess(data)
         return list(yaml.load_all(data, _Loader))
     except OSError as error:
@@ -32,8 +36,6 @@ def read_documents(path: str) -> list[object]:
 
 
 def _refuse_excess(data: bytes) -> None:
-    if len(data) > _MOST_BYTES:
-        raise YamlError(f"larger than the limit of {_MOST_BYTES >> 20} MiB")
     depth = 0
     for event in yaml.parse(data, _Loader):
         depth += isinstance(event, yaml.CollectionStartEvent)
