@@ -74,6 +74,14 @@ def test_names(tree, name):
     assert_fixed(tree, f"{folder}/{name}", FIXED.encode())
 
 
+def test_patterns_and_names_need_not_be_unicode(tree):
+    unused = "#include <math.h>\nint a;\n"
+    tree.write(
+        {".gitignore": b"\xe8*\n", **{os.fsdecode(n): unused for n in (b"\xe8.c", b"\xe9.c")}}
+    )
+    assert [finding["rule"] for finding in tree.findings()] == ["unused-include"]
+
+
 @pytest.mark.parametrize("name", [b"r m.h", "é.h".encode(), b"\xe9.h", b"ROOM.H"])
 def test_names_of_headers(tree, name):
     source, fixed = (text.encode().replace(b"room.h", name) for text in (SOURCE, FIXED))
