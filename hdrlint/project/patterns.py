@@ -1,9 +1,11 @@
 """Lists of file patterns, all in the syntax of `.gitignore`."""
 
+import re
 from collections.abc import Iterable
 
 from hdrlint import limits
 from hdrlint.errors import UserError
+from hdrlint.project.source import from_path
 
 
 def is_too_wild(pattern: str) -> bool:
@@ -22,8 +24,8 @@ class Patterns:
             if pattern := next(filter(is_too_wild, patterns), None):
                 raise UserError(f"the pattern `{pattern}` has too many wildcards")
             try:
-                self._spec = GitIgnoreSpec.from_lines(patterns)
-            except ValueError as error:
+                self._spec = GitIgnoreSpec.from_lines(map(from_path, patterns))
+            except (ValueError, re.error) as error:
                 raise UserError(str(error)) from error
 
     def __bool__(self) -> bool:
@@ -34,4 +36,5 @@ class Patterns:
 
     def verdict(self, relative_path: str) -> bool | None:
         """Return True for a match, False for a `!` match, and None if no pattern applies."""
-        return self._spec.check_file(relative_path).include if self._spec else None
+        # Byte by byte, as git matches: a name need not be Unicode, and RE2 takes nothing else.
+        return self._spec.check_file(from_path(relative_path)).include if self._spec else None
