@@ -75,7 +75,7 @@ def test_severities_and_per_file_ignores(tree):
         ('encoding = "rot13"', "`encoding`"),
         ('std = "modern"', "unknown standard `modern`"),
         ('exclude = ["a\\\\"]', "a\\"),
-        ('private = ["*a*a*a*a*b"]', "too many wildcards"),
+        ('private = ["[z-a]"]', "bad character range"),
         ("\nexclude = [", "end of document"),
         ("a = " + "[" * 5_000, ""),
         (b"# caf\xe9", "not UTF-8"),

@@ -1,6 +1,5 @@
 """The analysed project, and one file of it as rules see it."""
 
-import gc
 from functools import cached_property
 
 from msgspec import Struct
@@ -52,15 +51,16 @@ class Analysis:
     def make_room(self) -> None:
         """Between two files, forget what has been unpacked if it has grown large.
 
-        Summaries stay, and anything else is worked out again if it is asked for.
+        Sources go first, as other files seldom ask about them. Summaries stay, and anything else
+        is worked out again if it is asked for.
         """
-        if self.index.size > limits.RECORDS_IN_MEMORY:
-            self._files.clear()
-            self.facts.clear()
-            self.index.forget()
-            self.graph.reach.forget()
-            gc.collect()  # facts refer to each other
-            gc.freeze()  # what is left will stay, so the next collection need not look at it
+        index = self.index
+        with_headers = index.header_records > limits.RECORDS_IN_MEMORY
+        if with_headers or index.source_records > limits.RECORDS_IN_MEMORY // 4:
+            for node in index.forget(with_headers):
+                self._files.pop(node, None)
+                self.facts.pop(node, None)
+            self.graph.reach.forget(with_headers)
 
 
 class Leak(Struct, frozen=True):

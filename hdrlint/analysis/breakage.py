@@ -116,7 +116,7 @@ class _Trial:
         if not has_code and not any(start < b.position < end for b in self.node.outline.branches):
             return
         gone, kept = self.losses.gone, self.losses.kept
-        loses_system = gone & self.leaning.unread
+        loses_system = gone & self.base.unread
         for want in self.facts.wants.all if has_code else self.facts.wants.tested:
             if not (want.providers & gone or (loses_system and want.library)):
                 continue
@@ -130,7 +130,7 @@ class _Trial:
             return 0
         if want.providers & losses.gone and losses.is_lost(want.providers, want.condition):
             return want.providers & losses.gone
-        if want.library is None or self.leaning.is_ubiquitous(want, losses.kept):
+        if want.library is None or self.base.is_ubiquitous(want, losses.kept):
             return 0
         is_plain = want.is_standard and not want.condition and want.position != ANYWHERE
         if want.providers & self.after.maybe_through(losses.new) and (
@@ -142,20 +142,20 @@ class _Trial:
         # With no provider in sight, the name came through some system header: any may be the one.
         return mask_of(
             node
-            for node in self.nodes(losses.gone & self.leaning.unread)
+            for node in self.nodes(losses.gone & self.base.unread)
             if may_bring(node, want) and losses.is_lost(node.bit, want.condition)
         )
 
     def _out_of_order(self, edge: Edge) -> Iterator[Break]:
         """Yield what has to come before an include, though nothing behind it names any of it."""
         losses, leaning, target = self.losses, self.leaning, edge.target
-        opaque = self.after.always(target) & leaning.opaque & ~losses.kept
-        unknowns = self.nodes(opaque & ~leaning.system) if opaque else ()
+        opaque = self.after.always(target) & self.base.opaque & ~losses.kept
+        unknowns = self.nodes(opaque & ~self.base.system) if opaque else ()
         unknown = next((node for node in unknowns if not leaning.stands_alone(node)), None)
         unknown = None if unknown and leaning.stands_alone(target) else unknown
         configuring, switches = leaning.settings(losses.gone)
         suspects = configuring | (switches if opaque else 0)
-        suspects |= losses.gone & leaning.unread if unknown or target.system else 0
+        suspects |= losses.gone & self.base.unread if unknown or target.system else 0
         for node in self.nodes(suspects):
             reason, is_evident = "", True
             if node.bit & configuring and not self._leads_with(edge, node):
@@ -176,7 +176,7 @@ class _Trial:
         has, _ = self.after.conditions([edge], setting.bit)
         if not all(implies_any(route + edge.condition, has) for route in had):
             return False
-        if self.losses.kept & self.leaning.system or self.leaning.stands_alone(edge.target):
+        if self.losses.kept & self.base.system or self.leaning.stands_alone(edge.target):
             return True  # too late for feature-test macros either way, or known to work
         route = self.after.route([edge], setting.bit)
         return all(link is self.after.edges(link.source)[0] for link in route[1:])
@@ -191,13 +191,13 @@ class _Trial:
         serving = self._serving(leaning, self.after.layer_of(target), target, following, shortened)
         # A header that compiles alone needs no names from above, though it may heed macros.
         is_proven = leaning.stands_alone(target) and not following & shortened
-        lenders = losses.gone & ~leaning.unread & ~(following if is_proven else 0)
+        lenders = losses.gone & ~self.base.unread & ~(following if is_proven else 0)
         for lender, borrowers in leaning.loans(lenders, following):
             unserved = (node for node in borrowers if not serving.serves(node, lender.bit))
             if (borrower := next(unserved, None)) and losses.is_lost(lender.bit, edge.condition):
                 reason = f"`{leaning.borrowed(borrower, lender)}` for {borrower.label}"
                 yield Break(self.node, lender.bit, reason, before=edge.include.position)
-        if losses.gone & leaning.system:
+        if losses.gone & self.base.system:
             yield from self._library_tests(edge, following, serving)
             if not is_proven:
                 yield from self._library_leans(following, serving)
@@ -256,7 +256,7 @@ class _Trial:
         may_declare_anything = node.is_opaque or (system and system.family in ("posix", "system"))
         if may_declare_anything and any(is_lost(node.bit, c) for c in self._unknown_conditions):
             return True
-        keeps_hosted = bool(self.losses.kept & self.leaning.hosted)
+        keeps_hosted = bool(self.losses.kept & self.base.hosted)
         return system is not None and any(
             may_explain(node, use, keeps_hosted) and is_lost(node.bit, use.condition)
             for use in self.facts.resolution.unresolved

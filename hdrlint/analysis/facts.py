@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from weakref import proxy
 
 from hdrlint.analysis.directory import Directory
 from hdrlint.analysis.effects import Effect, completions, effect_of
@@ -10,8 +11,9 @@ from hdrlint.analysis.index import SymbolIndex, declared_names
 from hdrlint.analysis.lookup import Lookup
 from hdrlint.analysis.marks import Marks, read_marks
 from hdrlint.analysis.needs import LibraryMasks, Resolution, Resolver
+from hdrlint.analysis.system_headers import UBIQUITOUS, is_hosted
 from hdrlint.analysis.unspelled import Unspelled
-from hdrlint.analysis.wants import Wants
+from hdrlint.analysis.wants import Want, Wants
 from hdrlint.memo import Memo
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.reach import mask_of
@@ -63,7 +65,7 @@ class Facts:
 
     @cached_property
     def wants(self) -> Wants:
-        return Wants(self, self._masks)
+        return Wants(proxy(self), self._masks)  # no cycle, so that both are freed at once
 
     @cached_property
     def declared(self) -> frozenset[str]:
@@ -73,10 +75,10 @@ class Facts:
     def may_reach_namesakes(self) -> bool:
         """Whether its standard names may well be the project's own, as in a kernel: it reaches
         project headers that cannot be told apart, and none of the C library's."""
-        graph = self._index.graph
-        reached = list(graph.nodes(self.reach))
-        is_hosted = any(node.system and node.system.listed for node in reached)
-        return not is_hosted and any(e.is_guess for n in (self.node, *reached) for e in n.edges)
+        where = self._index.graph.mask_where
+        if self.reach & where(_is_listed):
+            return False
+        return _guesses(self.node) or bool(self.reach & where(_guesses))
 
     @cached_property
     def unknown_uses(self) -> list[Use]:
@@ -185,3 +187,40 @@ class FactBase(Memo[Node, Facts]):
         self.graph = index.graph
         self.directory = Directory(index)
         self.masks = LibraryMasks(index)
+
+    @cached_property
+    def system(self) -> Mask:
+        """Return the system headers that some file includes."""
+        return self.graph.mask_where(_is_included_system_header)
+
+    @property
+    def opaque(self) -> Mask:
+        return self._never_read | self.index.refused
+
+    @property
+    def unread(self) -> Mask:
+        """Return the headers whose text is not known: the system's, and the opaque ones."""
+        return self.system | self.opaque
+
+    @property
+    def hosted(self) -> Mask:
+        return self.graph.mask_where(is_hosted)
+
+    def is_ubiquitous(self, want: Want, always: Mask) -> bool:
+        return want.symbol in UBIQUITOUS and bool(always & self.hosted)
+
+    @cached_property
+    def _never_read(self) -> Mask:
+        return self.graph.mask_where(lambda node: node.is_opaque)
+
+
+def _is_included_system_header(node: Node) -> bool:
+    return bool(node.system and node.includers)
+
+
+def _is_listed(node: Node) -> bool:
+    return bool(node.system and node.system.listed)
+
+
+def _guesses(node: Node) -> bool:
+    return any(edge.is_guess for edge in node.edges)

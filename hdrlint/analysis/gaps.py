@@ -1,7 +1,7 @@
 """Headers that a file needs and does not include."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from msgspec import Struct
 
@@ -104,10 +104,7 @@ class GapFinder:
         self._providers = providers
         self._node = node
         self._at_hand = at_hand
-        self._reached = [
-            n for n in self._graph.nodes(self._facts.reach) if not n.path or n.is_opaque
-        ]
-        self._reaches_opaque = any(n.is_opaque for n in self._reached)
+        self._reaches_opaque = bool(self._facts.reach & facts.opaque)
 
     def gaps(self) -> list[Gap]:
         found: dict[Node, Gap] = {}
@@ -131,7 +128,8 @@ class GapFinder:
         return any(header.name == name or header.name.endswith("/" + name) for name in names)
 
     def _reached_needs(self) -> Iterator[tuple[Need, Node, Sequence[Edge], bool]]:
-        node, reach = self._node, self._graph.reach
+        node = self._node
+        route_to = cache(partial(self._graph.reach.route, node.edges))
         for need in self._facts.resolution.needs:
             if need.strength < Strength.SPELLED or need.declarers & self._at_hand:
                 continue
@@ -144,7 +142,7 @@ class GapFinder:
             stand_ins = [self._exports.named(name, node) for name in mapped or ()]
             if mask_of(stand_ins) & self._at_hand:
                 continue
-            route = reach.route(node.edges, providers)
+            route = route_to(providers)
             if route and route[-1].target.path:
                 if self._has_one_home(need):
                     yield need, next(iter(stand_ins), self._providers.facade(route)), route, True
@@ -205,9 +203,10 @@ class GapFinder:
 
     def _may_arrive(self, need: Need) -> bool:
         """Whether a standard name could be coming through a system or opaque header."""
+        unread = self._facts.reach & self._base.unread
         if not need.symbol.startswith("std::"):
-            return bool(self._reached)
-        return any(not n.system or n.system.family != "c" for n in self._reached)
+            return bool(unread)
+        return any(not n.system or n.system.family != "c" for n in self._graph.nodes(unread))
 
     def _unreached_needs(self) -> Iterator[tuple[Need, Node, Sequence[Edge], bool]]:
         """Look for the names that resolve nowhere in the headers that the file does not reach."""

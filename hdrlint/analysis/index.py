@@ -45,11 +45,12 @@ class SymbolIndex:
         self.refused: Mask = 0  # files that turned out opaque when they were scanned
         self._symbols: dict[Node, Symbols] = {}
         self._loaded: Mask = 0
-        self._records = 0
+        self._indexed_records = 0
+        self.source_records = 0
 
     @property
-    def size(self) -> int:
-        return self._records + self.macros.size
+    def header_records(self) -> int:
+        return self._indexed_records + self.macros.size
 
     def symbols(self, node: Node) -> Symbols:
         if node not in self._symbols and node.path:
@@ -76,17 +77,27 @@ class SymbolIndex:
             if node.path:
                 self._add(node, self.scanner.symbols(node))
 
-    def forget(self) -> None:
-        for node in self._symbols:
+    def forget(self, with_headers: bool) -> list[Node]:
+        """Unload the sources that nothing includes, or else all files. Return them."""
+        nodes = [node for node in self._symbols if with_headers or not node.bit]
+        for node in nodes:
+            del self._symbols[node]
             node.outline.release()
-        for table in (self._symbols, self.entries, self.directives):
-            table.clear()
-        self.macros.forget()
-        self._loaded = self._records = 0
+        self.source_records = 0
+        if with_headers:
+            self.entries.clear()
+            self.directives.clear()
+            self.macros.forget()
+            self._loaded = self._indexed_records = 0
+        return nodes
 
     def _add(self, node: Node, symbols: Symbols) -> None:
         self._symbols[node] = symbols
-        self._records += len(symbols.declarations) + _RECORDS_PER_USE * len(symbols.uses)
+        records = len(symbols.declarations) + _RECORDS_PER_USE * len(symbols.uses)
+        if node.bit:
+            self._indexed_records += records
+        else:
+            self.source_records += records
         if symbols.problem:
             node.outline = replace(node.outline, problem=symbols.problem)
             self.refused |= node.bit

@@ -3,12 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 
 from hdrlint.analysis.effects import Effect, only_sets_switches
 from hdrlint.analysis.exports import Exports
 from hdrlint.analysis.facts import FactBase
-from hdrlint.analysis.system_headers import UBIQUITOUS, is_hosted
 from hdrlint.analysis.unspelled import type_words
 from hdrlint.analysis.wants import Want
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
@@ -39,30 +38,6 @@ class Leaning:
         self._offered = lru_cache(maxsize=1 << 10)(self._find_offered)
         self.stands_alone = cache(_stands_alone)
         self._borrowers: dict[Node, tuple[Mask, Mask]] = {}  # and what was indexed at the time
-
-    @cached_property
-    def system(self) -> Mask:
-        return self._graph.mask_where(lambda node: node.system and node.includers)
-
-    @property
-    def opaque(self) -> Mask:
-        return self._never_read | self._facts.index.refused
-
-    @property
-    def unread(self) -> Mask:
-        """Return the headers whose text is not known: the system's, and the opaque ones."""
-        return self.system | self.opaque
-
-    @cached_property
-    def _never_read(self) -> Mask:
-        return self._graph.mask_where(lambda node: node.is_opaque)
-
-    @property
-    def hosted(self) -> Mask:
-        return self._graph.mask_where(is_hosted)
-
-    def is_ubiquitous(self, want: Want, always: Mask) -> bool:
-        return want.symbol in UBIQUITOUS and bool(always & self.hosted)
 
     def settings(self, within: Mask) -> tuple[Mask, Mask]:
         """Return the headers that configure what follows them, and those that only set switches."""
@@ -157,7 +132,7 @@ class Leaning:
     def _open_tests(self, node: Node) -> list[Want]:
         wants = self._facts[node].wants.tested
         reached = self._reach.maybe(node)
-        return [w for w in wants if w.providers & self.system and not w.providers & reached]
+        return [w for w in wants if w.providers & self._facts.system and not w.providers & reached]
 
     def library_leans(self, within: Mask) -> Iterator[tuple[Node, Want]]:
         """Yield the standard names that headers use without including a provider."""
@@ -211,7 +186,7 @@ class Leaning:
         return [
             want
             for want in self._facts[node].wants.of_library
-            if not (want.providers & always or self.is_ubiquitous(want, always))
+            if not (want.providers & always or self._facts.is_ubiquitous(want, always))
             # A platform's header under any condition is taken to be under the right one.
             and (want.is_standard or not want.providers & maybe)
             and not reach.assures(node.edges, want.providers, want.condition + node.ambient)

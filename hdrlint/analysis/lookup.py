@@ -16,7 +16,7 @@ _TEMPLATE_ARGUMENTS = re.compile(r" ?<[^<>]*>")
 _BASE_NOISE = re.compile(r"\b(?:public|protected|private|virtual|typename|template|const)\b| ")
 _NAMESPACES = (Kind.NAMESPACE, Kind.NAMESPACE_ALIAS)
 _DEEPEST = 12
-_MANY = 1_000
+_MANY = 400
 
 
 class View(Struct):
@@ -35,37 +35,18 @@ class Result(Struct, frozen=True):
     aliases: Sequence[Entry] = ()  # namespace aliases on the way
 
 
-class Lookup:
-    def __init__(self, index: SymbolIndex, node: Node, reach: Mask) -> None:
+class _Sight:
+    def __init__(self, index: SymbolIndex, reach: Mask) -> None:
+        self.own: dict[str, list[Entry]] = defaultdict(list)
         self._graph = index.graph
         self._entries = index.entries
-        self._reach = reach & ~node.bit
-        self._own: dict[str, list[Entry]] = defaultdict(list)
-        # Every declaration of an unqualified name that the file reaches, in any scope.
-        self.visible = Memo(self._find_visible).__getitem__
-        self._views: dict[str, View] = {}
-        self._directives: dict[str, list[str]] = defaultdict(list)
-        self._entered = 0  # classes whose views are being filled in, each for a base of the last
-        symbols = index.symbols(node)
-        directives = [entry[1] for entry in self._reached(index.directives)]
-        for declaration in symbols.declarations:
-            if declaration.kind is Kind.DIRECTIVE:
-                directives.append(declaration)
-            elif provides(declaration):
-                self._own[declaration.name].append((node, declaration))
-        for directive in directives:
-            target = self._namespace(directive.signature, directive.scope)
-            self._directives[directive.scope].append(target)
-        home = next((d.scope for d in symbols.declarations if d.kind is Kind.FUNCTION), "")
-        for written in symbols.local_directives:
-            self._directives[""].append(self._namespace(written, home))
-        self._views.clear()
+        self._reach = reach
 
-    def _find_visible(self, name: str) -> list[Entry]:
-        found = self._reached(self._entries[name]) if name in self._entries else []
-        return found + self._own[name] if name in self._own else found
+    def named(self, name: str) -> list[Entry]:
+        found = self.reached(self._entries[name]) if name in self._entries else []
+        return found + self.own[name] if name in self.own else found
 
-    def _reached(self, entries: Sequence[Entry]) -> list[Entry]:
+    def reached(self, entries: Sequence[Entry]) -> list[Entry]:
         if len(entries) < _MANY:
             reach = self._reach
             return [entry for entry in entries if entry[0].bit & reach]
@@ -75,6 +56,30 @@ class Lookup:
     @cached_property
     def _nodes(self) -> set[Node]:
         return set(self._graph.nodes(self._reach))
+
+
+class Lookup:
+    def __init__(self, index: SymbolIndex, node: Node, reach: Mask) -> None:
+        sight = _Sight(index, reach & ~node.bit)
+        # Every declaration of an unqualified name that the file reaches, in any scope.
+        self.visible = Memo(sight.named).__getitem__
+        self._views: dict[str, View] = {}
+        self._directives: dict[str, list[str]] = defaultdict(list)
+        self._entered = 0  # classes whose views are being filled in, each for a base of the last
+        symbols = index.symbols(node)
+        directives = [entry[1] for entry in sight.reached(index.directives)]
+        for declaration in symbols.declarations:
+            if declaration.kind is Kind.DIRECTIVE:
+                directives.append(declaration)
+            elif provides(declaration):
+                sight.own[declaration.name].append((node, declaration))
+        for directive in directives:
+            target = self._namespace(directive.signature, directive.scope)
+            self._directives[directive.scope].append(target)
+        home = next((d.scope for d in symbols.declarations if d.kind is Kind.FUNCTION), "")
+        for written in symbols.local_directives:
+            self._directives[""].append(self._namespace(written, home))
+        self._views.clear()
 
     def view(self, scope: str) -> View:
         if (view := self._views.get(scope)) is None:

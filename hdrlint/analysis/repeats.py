@@ -13,6 +13,7 @@ from hdrlint.preprocessor.nodes import Edge, Node
 _WRAPPER = re.compile(
     r"(?i)p(?:sh|op)pack|(?<![a-z])(?:push|pop|begin|end|prefix|suffix|undef|warnings?)(?![a-z])"
 )
+_MOST_COMPARED = 32  # of the earlier includes of one header, each under another condition
 
 
 def repeats(file: AnalysedFile) -> Iterator[tuple[Edge, Edge]]:
@@ -22,7 +23,7 @@ def repeats(file: AnalysedFile) -> Iterator[tuple[Edge, Edge]]:
         same = earlier.setdefault(edge.target, [])
         if first := next((other for other in same if _is_repeat(file, other, edge)), None):
             yield first, edge
-        else:
+        elif len(same) < _MOST_COMPARED:
             same.append(edge)
 
 

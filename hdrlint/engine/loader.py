@@ -27,6 +27,7 @@ _OUTLINING = Stage("Reading", weight_per_worker=3_000_000)
 _SCANNING = Stage("Scanning", weight_per_worker=500_000)
 # A file this young could be edited again without its timestamp moving.
 _SETTLING_NANOSECONDS = 2_000_000_000
+_FEW_FILES = 2_000
 _UNREADABLE = b""  # as a file's digest
 
 
@@ -61,7 +62,10 @@ class Loader:
         def compute(paths: Sequence[str]) -> list[bytes]:
             import_module("hdrlint.symbols.scan")  # once, and not in each worker that is forked
             work = Scanning(self._sources, self._macros, [files[path] for path in paths])
-            return self._crew.run(_SCANNING, work, [node.outline.size for node, _ in work.files])
+            found = self._crew.run(_SCANNING, work, [node.outline.size for node, _ in work.files])
+            if len(paths) > _FEW_FILES:  # few scans follow a large one
+                self._macros.forget()
+            return found
 
         self._symbols |= self._cached("symbols", list(files), lambda: self._keys(files), compute)
 

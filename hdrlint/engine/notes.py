@@ -9,8 +9,8 @@ from hdrlint.project.config import FILE_NAME
 from hdrlint.project.languages import Language
 from hdrlint.project.platforms import SYSTEM_MACROS
 from hdrlint.project.source import display
+from hdrlint.wording import some_of
 
-_MOST_NAMES = 3
 _MANY_FINDINGS = 200
 _MOST_CAUSES = 5
 _LEAST_SHARE = 0.02
@@ -58,7 +58,7 @@ def _opaque_note(result: Result) -> str:
     if not names:
         return ""
     return (
-        f"Not found, and so never called unused: {display(_some(names))}. "
+        f"Not found, and so never called unused: {display(some_of(names))}. "
         "-I or -p says where to look."
     )
 
@@ -74,14 +74,9 @@ def _unparsed_note(result: Result) -> str:
     if not names:
         return ""
     return (
-        f"Not understood, and so not checked for unused or missing includes: {_some(names)}. "
+        f"Not understood, and so not checked for unused or missing includes: {some_of(names)}. "
         "Look for an unclosed bracket, or a macro whose header is not found."
     )
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(names[:_MOST_NAMES]) + more
 
 
 def _targets_note(result: Result) -> str:

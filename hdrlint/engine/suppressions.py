@@ -21,6 +21,7 @@ class Suppressions:
         self.used: set[tuple[Annotation, str]] = set()
         self._by_line: dict[int, list[Annotation]] = defaultdict(list)
         self._ranges: list[tuple[range, Annotation]] = []
+        self._ranges_by_rule: dict[str, list[tuple[range, Annotation]]] = {}
         for lines, annotation in _covered_lines(outline):
             if len(lines) > 2:
                 self._ranges.append((lines, annotation))
@@ -29,18 +30,24 @@ class Suppressions:
                     self._by_line[line].append(annotation)
 
     def hides(self, rule: Rule, line: int) -> bool:
-        ranged = [annotation for lines, annotation in self._ranges if line in lines]
-        is_hidden = False
-        for annotation in self._by_line.get(line, []) + ranged:
-            names = listed_names(annotation)
-            if annotation.tool == "hdrlint":
-                matched = {rule.name, "ALL"}.intersection(names)
-                self.used.update((annotation, name) for name in matched)
-                is_hidden |= bool(matched)
-            else:
-                checks = (rule.name, *rule.replaces)
-                is_hidden |= not names or any(fnmatchcase(c, n) for c in checks for n in names)
-        return is_hidden
+        if not (self._by_line or self._ranges):
+            return False
+        if rule.name not in self._ranges_by_rule:
+            self._ranges_by_rule[rule.name] = [
+                entry for entry in self._ranges if _covers(entry[1], rule)
+            ]
+        hiding = [note for note in self._by_line.get(line, ()) if _covers(note, rule)]
+        hiding += [note for lines, note in self._ranges_by_rule[rule.name] if line in lines]
+        self.used.update((note, name) for note in hiding for name in (rule.name, "ALL"))
+        return bool(hiding)
+
+
+def _covers(annotation: Annotation, rule: Rule) -> bool:
+    names = listed_names(annotation)
+    if annotation.tool == "hdrlint":
+        return rule.name in names or "ALL" in names
+    checks = (rule.name, *rule.replaces)
+    return not names or any(fnmatchcase(check, name) for check in checks for name in names)
 
 
 def _covered_lines(outline: Outline) -> Iterator[tuple[range, Annotation]]:

@@ -117,7 +117,7 @@ class Adder:
         if is_safe:
             return shared, ""
         if not routes:
-            is_blind = shared or self._reach.maybe(node) & self._analysis.leaning.opaque
+            is_blind = shared or self._reach.maybe(node) & self._analysis.facts.opaque
             return shared, _MAY_NOT_EXIST if is_blind else ""
         route = _either(sorted(routes))
         if any(GUESS in test for test in route):
@@ -193,7 +193,7 @@ class Adder:
             return f"{header.label} is deprecated"
         if self._reach.assures(node.edges, header.bit, edge.condition + node.ambient):
             return ""
-        is_first = node.is_header and not self._reach.always(node) & self._analysis.leaning.system
+        is_first = node.is_header and not self._reach.always(node) & self._analysis.facts.system
         everyone = includers_of([node]) if is_first else [node]
         lacking_it = [n for n in everyone if not self._reach.always(n) & header.bit]
         self._analysis.index.scanner.scan(lacking_it)

@@ -1,6 +1,7 @@
 """What one file has against the removals that it reaches, and the include that would satisfy it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
 from msgspec import Struct
 
@@ -9,7 +10,7 @@ from hdrlint.analysis.breakage import Break
 from hdrlint.analysis.wants import ANYWHERE
 from hdrlint.engine.intents import AddInclude, RemoveInclude
 from hdrlint.fix.slots import Slots
-from hdrlint.preprocessor.nodes import Edge, Node
+from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.preprocessor.reach import Reach
 
 
@@ -30,6 +31,7 @@ def objections_of(
         return
     maybe, provided_by = analysis.graph.reach.maybe, analysis.exports.provided_by
     declared = {r.edge for r in removals if r.declarations and r.edge.source is node}
+    route_to = cache(lambda file, lost: analysis.graph.reach.route(file.edges, lost))
     doomed: set[Edge] = set()
     for broken in analysis.breakage.after_removing(node, after, cuts):
         suspects = [edge for edge in cuts if maybe(edge.target) & broken.lost] or cuts
@@ -42,7 +44,8 @@ def objections_of(
         ):
             continue
         verb = "may need" if broken.is_evident else "would lose"
-        remedy = _remedy(analysis, broken, causes) if broken.is_mendable or unsafe else None
+        is_worth_mending = broken.is_mendable or unsafe
+        remedy = _remedy(analysis, broken, causes, route_to) if is_worth_mending else None
         if remedy and any(e.source is remedy.file and e.target is remedy.header for e in causes):
             remedy = None  # it would put back the very line
         reason = f"{broken.file.name} {verb} {broken.reason}"
@@ -53,17 +56,22 @@ def objections_of(
                 return
 
 
-def _remedy(analysis: Analysis, broken: Break, causes: Sequence[Edge]) -> AddInclude | None:
+def _remedy(
+    analysis: Analysis,
+    broken: Break,
+    causes: Sequence[Edge],
+    route_to: Callable[[Node, Mask], list[Edge]],
+) -> AddInclude | None:
     node, want, reach = broken.file, broken.want, analysis.graph.reach
     if node.is_header and analysis.exports.is_fragment(node):
         return None
     if want and want.library:
         header = analysis.providers.library_header(node, want.symbol, want.library)
-        is_blind = want.condition or reach.maybe(node) & analysis.leaning.opaque
+        is_blind = want.condition or reach.maybe(node) & analysis.facts.opaque
         if is_blind and not want.is_standard and not want.providers & reach.maybe(node):
             return None
     else:
-        route = reach.route(node.edges, broken.lost)
+        route = route_to(node, broken.lost)
         is_usable = route and (want or not any(edge.condition for edge in route))
         header = analysis.providers.facade(route) if is_usable else causes[0].target
     if want is None or want.position == ANYWHERE:

@@ -55,7 +55,7 @@ class Ordering:
         node, position = entry.source, entry.include.position
         if (
             self._always_above(entry) | self._reach.always(entry.target)
-        ) & self._analysis.leaning.system:
+        ) & self._analysis.facts.system:
             return False
         later = self._reach.maybe_through(e for e in node.edges if e.include.position > position)
         return any(map(self._sets_features, self._graph.nodes(later))) or any(
@@ -92,7 +92,7 @@ class Ordering:
         for lenders, within in ((ours, theirs), (theirs, ours)):
             if any(map(self._is_in_loop, self._graph.nodes(lenders))):
                 return True
-            loans = leaning.loans(lenders & ~leaning.unread, within)
+            loans = leaning.loans(lenders & ~self._analysis.facts.unread, within)
             if any(self._leans(b, lender) for lender, borrowers in loans for b in borrowers):
                 return True
         configuring, _ = leaning.settings(ours)
@@ -113,7 +113,7 @@ class Ordering:
         return self._analysis.leaning.stands_alone(header) or not any(
             node.path
             and facts[node].unknown_uses
-            and not facts[node].reach & self._analysis.leaning.opaque
+            and not facts[node].reach & self._analysis.facts.opaque
             for node in behind
         )
 

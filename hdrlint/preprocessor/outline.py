@@ -32,7 +32,8 @@ _CXX_LINE = re.compile(
 _GENERATED_BANNER = re.compile(
     r"@generated|do not (?:edit|modify)|(?:auto-?|automatically )generated|made by gnu bison"
     r"|generated (?:automatically|by [\w .-]*(?:flex|configure|cython|swig|gperf|re2c|ragel))"
-    r"|(?:file|code) (?:is|was) generated|is an amalgamation",
+    r"|(?:file|code) (?:is|was) generated|is an amalgamation"
+    r"|changes made in this file will be lost",
     re.IGNORECASE,
 )
 _BANNER_LENGTH = 2000

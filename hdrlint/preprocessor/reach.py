@@ -8,6 +8,7 @@ from hdrlint.preprocessor.conditions import ALWAYS, Condition, conjoin, implies_
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 
 _MOST_STEPS = 120  # tests on the routes that one search looks at; past it, the answer is partial
+_MOST_ROUTES = 50_000  # that are remembered
 
 _Routes = tuple[Sequence[Condition], bool]  # their conditions, and whether those are all
 _SURE: _Routes = (ALWAYS,), True
@@ -35,10 +36,11 @@ class Reach:
     def with_edges(self, changed: Mapping[Node, Sequence[Edge]]) -> "Reach":
         return Reach(self, changed)
 
-    def forget(self) -> None:
-        """Drop all answers but the masks of headers, which many files share."""
-        self._routes.clear()
-        self._children.clear()
+    def forget(self, with_headers: bool) -> None:
+        """Drop the answers about sources, or else all but the masks of headers."""
+        if with_headers or len(self._routes) > _MOST_ROUTES:
+            self._routes.clear()
+            self._children.clear()
         for masks in (self._maybe, self._always):
             for source in [node for node in masks if not node.bit]:
                 del masks[source]

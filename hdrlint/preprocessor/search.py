@@ -23,6 +23,7 @@ _CONFIGURATION_NAME = re.compile(
     r"(?i)(?:^|[/_.-])(?:\w*config\w*|\w*conf|features?|version|exports?|build_?info|autoconf)"
     r"\.h\w*$|\.moc$"
 )
+_QT_PREFIXES = ("moc_", "ui_", "qrc_")
 _USUAL_ROOTS = frozenset({"include", "inc", "src", "source", "lib"})
 
 
@@ -78,6 +79,7 @@ class Search:
         return (
             stem in self._project.tree.templates
             or is_configuration_name(name)
+            or stem.startswith(_QT_PREFIXES)
             or bool(GENERATED_NAME.search(name))
         )
 

@@ -17,6 +17,7 @@ FLAGS_NAME = "compile_flags.txt"
 _WINDOWS_ARGUMENT = re.compile(r'(?:\\"|"(?:\\"|[^"])*"|[^\s"])+')
 _POSIX_ARGUMENT = re.compile(r"""(?:[^\s"'\\]+|\\.|"(?:\\.|[^"\\])*"|'[^']*'|["'\\])+""", re.S)
 _unquote = cache(shlex.split)  # it is slow, and the commands of a database share most words
+_LONGEST = 1 << 17  # Linux passes no longer argument to a program, and `shlex` is quadratic
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]")
 
 
@@ -54,7 +55,8 @@ class Command(msgspec.Struct, frozen=True):
         if _WINDOWS_PATH.match(self.directory) or is_msvc(windows):
             return windows
         try:
-            return [word for quoted in _POSIX_ARGUMENT.findall(line) for word in _unquote(quoted)]
+            words = (quoted for quoted in _POSIX_ARGUMENT.findall(line) if len(quoted) < _LONGEST)
+            return [word for quoted in words for word in _unquote(quoted)]
         except ValueError:  # a quote is left open, and one bad entry may not stop the run
             return windows
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from hdrlint.errors import UserError
 from hdrlint.project import config
 from hdrlint.project.languages import is_c_family
-from hdrlint.project.patterns import Patterns, is_too_wild
+from hdrlint.project.patterns import Patterns
 
 _BUILD_SCRIPTS = frozenset(
     {"CMakeLists.txt", "meson.build", "Makefile", "GNUmakefile", "makefile", "Makefile.am",
@@ -117,7 +117,7 @@ def _ignores(folder: str, path: str) -> tuple[_IgnoreFile, ...]:
         with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
             lines = file.read().splitlines()
         valid = (line for line in lines if not line.endswith("\\") and line != "!")
-        patterns = Patterns(line for line in valid if not is_too_wild(line))
+        patterns = Patterns(valid)
     except (OSError, UserError):  # git, too, goes on without it
         return ()
     return (_IgnoreFile(os.path.join(folder, ""), patterns),) if patterns else ()

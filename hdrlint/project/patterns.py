@@ -3,16 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from hdrlint import limits
 from hdrlint.errors import UserError
 from hdrlint.project.source import from_path
-
-
-def is_too_wild(pattern: str) -> bool:
-    """Whether a match could take for ever: each wildcard that competes for text multiplies it."""
-    parts = pattern.split("/")
-    competing = sum(max(part.count("*") - 1, 0) for part in parts)
-    return competing > limits.PATTERN_WILDCARDS
 
 
 class Patterns:
@@ -21,10 +13,8 @@ class Patterns:
         if patterns := [line for line in lines if line.strip() and not line.startswith("#")]:
             from pathspec import GitIgnoreSpec
 
-            if pattern := next(filter(is_too_wild, patterns), None):
-                raise UserError(f"the pattern `{pattern}` has too many wildcards")
             try:
-                self._spec = GitIgnoreSpec.from_lines(map(from_path, patterns))
+                self._spec = GitIgnoreSpec.from_lines(map(from_path, patterns), backend="re2")
             except (ValueError, re.error) as error:
                 raise UserError(str(error)) from error
 

@@ -24,10 +24,13 @@ VENDOR_FOLDER = re.compile(
     r"|node_modules|vcpkg_installed)/",
     re.IGNORECASE,
 )
-BUILD_FOLDER = re.compile(r"(?:build(?:[-_.][^/]*)?|cmake-build-[^/]*|_build|bazel-[^/]*)/")
-GENERATED_NAME = re.compile(
-    r"(?:^|/)(?:(?:moc|ui|qrc)_[^/]*|lex\.yy\.\w+|[^/]*(?:\.pb|\.pb-c|\.tab|[._]generated)\.\w+)$"
+# `build_tools/` and `build-aux/` are people's work, and `build-debug/` is not.
+BUILD_FOLDER = re.compile(
+    r"(?i)(?:_?build(?:[-_.](?:debug|dbg|rel|dev|x86|x64|a?arch|arm|amd|win|linux|mac|android|ios"
+    r"|gcc|clang|msvc|mingw|ninja|cmake|meson|[a-z]{1,2}san|cov|static|shared|\d)[^/]*)?"
+    r"|cmake-build-[^/]*|bazel-[^/]*)/"
 )
+GENERATED_NAME = re.compile(r"(?:^|/)(?:lex\.yy|[^/]*(?:\.pb|\.pb-c|\.tab|[._]generated))\.\w+$")
 TEST_PATH = re.compile(
     r"(?:^|/)(?:tests?|testing|unit_?tests?|examples?|samples?|demos?|bench(?:marks?)?|fuzz\w*)/"
     r"|(?:^|[/_-])(?:unit)?tests?[._-][^/]*$",
