@@ -8,12 +8,12 @@ import msgspec
 
 T = TypeVar("T")
 
-_WORTH_COMPRESSING = 8_192  # bytes
+_ALWAYS_COMPRESSED = 65_536  # bytes
 
 
-def pack(value: object) -> bytes:
+def pack(value: object, tightly: bool = False) -> bytes:
     data = msgspec.msgpack.encode(value)
-    return zlib.compress(data, level=int(len(data) > _WORTH_COMPRESSING))
+    return zlib.compress(data, level=int(tightly or len(data) > _ALWAYS_COMPRESSED))
 
 
 def unpack(data: bytes, shape: type[T]) -> T:

@@ -1,5 +1,6 @@
 """The analysed project, and one file of it as rules see it."""
 
+import gc
 from functools import cached_property
 
 from msgspec import Struct
@@ -61,6 +62,7 @@ class Analysis:
                 self._files.pop(node, None)
                 self.facts.pop(node, None)
             self.graph.reach.forget(with_headers)
+            gc.collect(0)
 
 
 class Leak(Struct, frozen=True):

@@ -1,7 +1,6 @@
 """Which platforms have a header, and which code is meant for only some of them."""
 
 from collections.abc import Iterable
-from posixpath import splitext
 from typing import get_args
 
 from hdrlint import stdlib
@@ -62,10 +61,10 @@ def is_platform_specific(node: Node) -> bool:
 
 def _users(node: Node) -> list[Edge]:
     """Return the includes that decide where a file is built. A source goes with its own header."""
-    stem = splitext(node.name)[0]
-    own = [edge.target for edge in node.edges if splitext(edge.target.name)[0] == stem]
+    stem = node.name.rpartition(".")[0]
+    own = [edge.target for edge in node.edges if edge.target.name.rpartition(".")[0] == stem]
     header = own[0] if own and not node.is_header and not node.includers else node
-    return [edge for edge in header.includers if splitext(edge.source.name)[0] != stem] or [
+    return [edge for edge in header.includers if edge.source.name.rpartition(".")[0] != stem] or [
         edge for edge in node.includers if edge.source is not node
     ]
 

@@ -14,7 +14,7 @@ from hdrlint.errors import InternalError, UserError
 
 _FAILED = 2
 _INTERRUPTED = 130
-_OBJECTS_PER_COLLECTION = 500_000
+_OBJECTS_PER_COLLECTION = 3_000_000
 _NEVER = 1 << 30
 
 
@@ -49,8 +49,8 @@ def main(arguments: Sequence[str]) -> int:
 def run() -> None:
     """The `hdrlint` program."""
     # A run builds millions of objects and needs most until it ends. Looking them over again and
-    # again, and freeing them one by one on exit, would take a third of its time. So each is looked
-    # at once, which is enough to free the cycles that scans leave behind.
+    # again, and freeing them one by one on exit, would take a third of its time. So only a large
+    # run looks at any, and at each only once.
     gc.set_threshold(_OBJECTS_PER_COLLECTION, _NEVER, _NEVER)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -15,7 +15,7 @@ from hdrlint.preprocessor.reach import includers_of
 from hdrlint.preprocessor.records import Annotation
 from hdrlint.project.project import Origin
 
-_CHECKING = Stage("Checking", weight_per_worker=1_000_000)
+_CHECKING = Stage("Checking", weight_per_worker=800_000)
 
 
 class Result(Struct, frozen=True):

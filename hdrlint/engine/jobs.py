@@ -52,6 +52,7 @@ class Scanning(Struct, frozen=True):
     sources: Sources
     macros: MacroIndex
     files: Sequence[tuple[Node, Sight]]
+    is_bulk: bool  # so many files that room counts for more than time
 
     def __call__(self, number: int) -> bytes:
         from hdrlint.symbols.scan import scan
@@ -63,7 +64,7 @@ class Scanning(Struct, frozen=True):
         try:
             with working_on(node.path):
                 text = Text(self.sources.text(node.path))
-                return pack(scan(node, text, VisibleMacros(self.macros, node, sight)))
+                return pack(scan(node, text, VisibleMacros(self.macros, node, sight)), self.is_bulk)
         except UnreadableError as error:
             return pack(Symbols(problem=str(error)))
         finally:

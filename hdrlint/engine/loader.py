@@ -23,8 +23,8 @@ from hdrlint.symbols.visibility import Sight, sight_of
 if TYPE_CHECKING:
     from hdrlint.engine.cache import Cache
 
-_OUTLINING = Stage("Reading", weight_per_worker=3_000_000)
-_SCANNING = Stage("Scanning", weight_per_worker=500_000)
+_OUTLINING = Stage("Reading", weight_per_worker=2_000_000)
+_SCANNING = Stage("Scanning", weight_per_worker=300_000)
 # A file this young could be edited again without its timestamp moving.
 _SETTLING_NANOSECONDS = 2_000_000_000
 _FEW_FILES = 2_000
@@ -61,9 +61,10 @@ class Loader:
 
         def compute(paths: Sequence[str]) -> list[bytes]:
             import_module("hdrlint.symbols.scan")  # once, and not in each worker that is forked
-            work = Scanning(self._sources, self._macros, [files[path] for path in paths])
+            is_bulk = len(paths) > _FEW_FILES
+            work = Scanning(self._sources, self._macros, [files[path] for path in paths], is_bulk)
             found = self._crew.run(_SCANNING, work, [node.outline.size for node, _ in work.files])
-            if len(paths) > _FEW_FILES:  # few scans follow a large one
+            if is_bulk:  # few scans follow
                 self._macros.forget()
             return found
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_WEIGHT_OF_A_FILE = 8_000  # however short it is, beside its size in bytes
+
 
 class Request(Struct, frozen=True):
     paths: tuple[str, ...] = (".",)
@@ -64,7 +66,7 @@ class Session:
             with working_on(nodes[number].path):
                 return question(nodes[number])
 
-        weights = [node.outline.size for node in nodes]
+        weights = [node.outline.size + _WEIGHT_OF_A_FILE for node in nodes]
         return dict(zip(nodes, self._crew.run(stage, answer, weights, self._courier), strict=True))
 
     def close(self) -> None:

@@ -23,7 +23,9 @@ Progress = Callable[[str, int, int], None]  # a stage's name, the files done, an
 Work = Callable[[int], T]  # does the job with a number
 
 _CHUNKS_PER_PROCESS = 32
+_LIGHTEST_CHUNK = 30_000
 _HEAVIEST_CHUNK = 2_000_000
+_SWITCH_SECONDS = 0.0002  # a thread of ours hands out the chunks, and workers wait for it
 _KILLED = "a worker process was killed; if memory is short, try -j 1"
 
 _work: Work[object]
@@ -93,6 +95,7 @@ def _shared(
         pending = deque((chunk, pool.submit(_run_chunk, chunk)) for chunk in chunks)
     except (OSError, ImportError, NotImplementedError):  # no processes or semaphores here
         return
+    sys.setswitchinterval(_SWITCH_SECONDS)
     try:
         while pending:
             if not pending[0][1].done() and pending[-1][1].cancel():
@@ -111,7 +114,7 @@ def _shared(
 
 def _chunks(weights: Sequence[int], count: int) -> Iterator[range]:
     """Group the jobs by weight. Neighbours stay together, as they need the same headers."""
-    target = min(sum(weights) / count, _HEAVIEST_CHUNK)
+    target = min(max(sum(weights) / count, _LIGHTEST_CHUNK), _HEAVIEST_CHUNK)
     start = filled = 0
     for end, weight in enumerate(weights, 1):
         filled += weight

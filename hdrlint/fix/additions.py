@@ -1,7 +1,7 @@
 """Deciding under which condition an include is added, and whether adding it is safe."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
 from typing import get_args
 
@@ -50,6 +50,11 @@ class Adder:
         self._selected_rules = selected_rules
         self.slots = lru_cache(maxsize=1)(lambda node: Slots(analysis.file(node)))
         self._library_names = cache(self._find_library_names)
+
+    def prepare(self, intents: Iterable[AddInclude]) -> None:
+        """Scan in one go the files that will be asked whether a new system header upsets them."""
+        firsts = {i.file for i in intents if self._is_first_system_header(i.file, i.header)}
+        self._analysis.index.scanner.scan(includers_of(firsts))
 
     def plan(self, intent: AddInclude) -> Addition:
         node, header = intent.file, intent.header
@@ -193,14 +198,15 @@ class Adder:
             return f"{header.label} is deprecated"
         if self._reach.assures(node.edges, header.bit, edge.condition + node.ambient):
             return ""
-        is_first = node.is_header and not self._reach.always(node) & self._analysis.facts.system
-        everyone = includers_of([node]) if is_first else [node]
-        lacking_it = [n for n in everyone if not self._reach.always(n) & header.bit]
-        self._analysis.index.scanner.scan(lacking_it)
-        for affected in everyone:
+        is_first = self._is_first_system_header(node, header)
+        for affected in includers_of([node]) if is_first else [node]:
             if hazard := self._newcomer_hazard(edge, affected):
                 return hazard
         return ""
+
+    def _is_first_system_header(self, node: Node, header: Node) -> bool:
+        has_one = self._reach.always(node) & self._analysis.facts.system
+        return node.is_header and not header.path and not has_one
 
     def _newcomer_hazard(self, edge: Edge, affected: Node) -> str:
         """A header that was not there before may clash with names, or come before its settings."""

@@ -85,6 +85,7 @@ class Plan:
         for intent in intents:
             if isinstance(intent, AddInclude):
                 by_file[intent.file].append(intent)
+        self.adder.prepare(intent for intents in by_file.values() for intent in intents)
         planned = self._session.each(
             _ADDING, lambda node: list(map(self.adder.plan, by_file[node])), list(by_file)
         )

@@ -20,7 +20,7 @@ from hdrlint.preprocessor.reach import Reach, includers_of, mask_of
 PUBLIC_HEADER = "public header: code outside the project may rely on this include"
 _AMBIGUOUS = "files that name this header ambiguously may rely on this include"
 
-_EXAMINING = Stage("Planning removals", weight_per_worker=1_500_000)
+_EXAMINING = Stage("Planning removals", weight_per_worker=2_000_000)
 
 
 class Removals:

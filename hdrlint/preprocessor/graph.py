@@ -1,6 +1,5 @@
 """The include graph of the whole project, over every `#if` branch."""
 
-import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -75,20 +74,24 @@ class Graph:
         return self.reach.maybe(top) if top is not node else 0
 
     def find(self, node: Node, name: str, delimiter: str) -> Found:
+        return self._finder(node)(name, delimiter)
+
+    def _finder(self, node: Node) -> Callable[[str, str], Found]:
         folders = [node.folder]
         above = node.parent if node.flags.msvc else None
         while above:
             folders.append(above.folder)
             above = above.parent
-        return self.search.find(name, delimiter, tuple(dict.fromkeys(folders)), node.flags)
+        return self.search.finder(tuple(dict.fromkeys(folders)), node.flags)
 
     def _file(self, path: str, outline: Outline) -> Node:
         project = self.project
         origin = project.origin(path)
         if origin is Origin.OWN and outline.looks_generated:
             origin = Origin.GENERATED
-        role, _ = classify(os.path.basename(path))
-        node = Node(project.relative(path), path, outline, origin=origin, role=role)
+        name = project.relative(path)
+        role, _ = classify(name.rpartition("/")[2])
+        node = Node(name, path, outline, origin=origin, role=role)
         if origin is not Origin.EXTERNAL and (platform := project.platform(path)):
             node.platform, test = platform, platform_test(platform)
             # A file that asks whether it is on its platform is compiled on others too.
@@ -112,7 +115,7 @@ class Graph:
             pending = deque([start])
             while pending:
                 node = pending.popleft()
-                node.edges = [edge for i in _includes(node) for edge in self._edges(node, i)]
+                node.edges = self._edges(node)
                 for edge in node.edges:
                     target = edge.target
                     target.includers.append(edge)
@@ -121,21 +124,26 @@ class Graph:
                         target.parent, target.flags = node, node.flags
                         pending.append(target)
 
-    def _edges(self, node: Node, include: Include) -> Iterable[Edge]:
-        if not include.delimiter:
-            spellings = self._computed_names(node, include)
-            paths = [path for s in spellings for path in self._followed(self.find(node, *s))]
-            return self._guesses(node, include, list(dict.fromkeys(paths)))
-        if include.keyword == "include_next":
-            found = self.search.find_next(include.name, node.path, node.flags)
-        else:
-            found = self.find(node, include.name, include.delimiter)
-        if not found.is_sure:
-            return self._guesses(node, include, self._followed(found))
-        target = self._file_at(found.paths[0])
-        return [
-            Edge(node, target, include, include.condition, found.root, False, found.is_miscased)
-        ]
+    def _edges(self, node: Node) -> list[Edge]:
+        find, files = self._finder(node), self.files
+        edges: list[Edge] = []
+        for include in _includes(node):
+            if not include.delimiter:
+                names = self._computed_names(node, include)
+                paths = (path for name in names for path in self._followed(find(*name)))
+                edges += self._guesses(node, include, list(dict.fromkeys(paths)))
+                continue
+            if include.keyword == "include_next":
+                found = self.search.find_next(include.name, node.path, node.flags)
+            else:
+                found = find(include.name, include.delimiter)
+            if found.is_sure:
+                target = files.get(found.paths[0]) or self._file_at(found.paths[0])
+                how = found.root, False, found.is_miscased
+                edges.append(Edge(node, target, include, include.condition, *how))
+            else:
+                edges += self._guesses(node, include, self._followed(found))
+        return edges
 
     def _followed(self, found: Found) -> Sequence[str]:
         """Of many candidates, as for <asm/io.h> in a kernel, the likeliest stands for all."""
@@ -191,9 +199,9 @@ class Graph:
         askers = [node for node in files if not all(i.delimiter for i in node.outline.includes)]
         reached = set(askers)
         for node in askers:
-            flags, folders = self.project.build.flags(node.path), (node.folder,)
+            find = self.search.finder((node.folder,), self.project.build.flags(node.path))
             for include in node.outline.includes:
-                found = self.search.find(include.name, include.delimiter, folders, flags)
+                found = find(include.name, include.delimiter)
                 header = self.files.get(found.paths[0]) if found.paths else None
                 if header and header not in reached:
                     reached.add(header)
@@ -205,7 +213,7 @@ class Graph:
         """A header that C code includes is C. Others follow their includers, then contents."""
         decided: set[Node] = set()
         for node in self.files.values():
-            language = classify(os.path.basename(node.path))[1]
+            language = classify(node.basename)[1]
             if not node.is_header and node.flags.language == "c++":
                 language = Language.CXX
             if language:

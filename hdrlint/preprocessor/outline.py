@@ -4,7 +4,7 @@ import re
 from operator import attrgetter
 
 from msgspec import Struct, msgpack
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 from hdrlint import limits
 from hdrlint.errors import UnreadableError
@@ -32,10 +32,9 @@ _CXX_LINE = re.compile(
 _GENERATED_BANNER = re.compile(
     r"@generated|do not (?:edit|modify)|(?:auto-?|automatically )generated|made by gnu bison"
     r"|generated (?:automatically|by [\w .-]*(?:flex|configure|cython|swig|gperf|re2c|ragel))"
-    r"|(?:file|code) (?:is|was) generated|is an amalgamation"
-    r"|changes made in this file will be lost",
-    re.IGNORECASE,
+    r"|(?:file|code) (?:is|was) generated|is an amalgamation|made in this file will be lost"
 )
+_BANNER_WORDS = ("generated", "do not", "bison", "amalgamation", "be lost")  # quicker to rule out
 _BANNER_LENGTH = 2000
 _HEADER_NAME = re.compile(r'(?m)^(?:<[^>\n]+>|"[^"\n]+\.(?:[hH][\w+]*|in[cl]|def|[it]pp|c\w*)")$')
 _MEANING = attrgetter("name", "parameters", "body", "condition")
@@ -90,6 +89,10 @@ def _doubtful_backslash(physical: str) -> int:
         if line.endswith("\n") or open_string(tokenize(line)):
             return match.start() + 1
     return 0
+
+
+def _says_generated(banner: str) -> bool:
+    return any(map(banner.__contains__, _BANNER_WORDS)) and bool(_GENERATED_BANNER.search(banner))
 
 
 class _Outliner:
@@ -239,22 +242,14 @@ class _Outliner:
             first_line=text.line(first_token),
             code_line=self.stretches[0].line if self.stretches else END_OF_FILE,
             names_headers=bool(_HEADER_NAME.search("\n".join(m.body or "" for m in self.macros))),
-            looks_generated=bool(
-                _GENERATED_BANNER.search(code, 0, min(first_token, _BANNER_LENGTH))
-            ),
+            looks_generated=_says_generated(code[: min(first_token, _BANNER_LENGTH)].lower()),
             size=len(text.physical),
         )
 
     def _forget_guard(self, guard: Branch) -> None:
         """What a guard holds is not conditional: it is there after any include of the file."""
-
-        def freed(condition: Condition) -> Condition:
-            return condition[1:] if condition[:1] == guard.condition else condition
-
-        self.includes = [replace(x, condition=freed(x.condition)) for x in self.includes]
-        self.macros = [replace(x, condition=freed(x.condition)) for x in self.macros]
-        self.stretches = [replace(x, condition=freed(x.condition)) for x in self.stretches]
-        self.pragmas = [replace(x, condition=freed(x.condition)) for x in self.pragmas]
-        self.branches = [
-            replace(x, condition=freed(x.condition)) for x in self.branches if x is not guard
-        ]
+        self.branches.remove(guard)
+        for records in (self.includes, self.macros, self.stretches, self.pragmas, self.branches):
+            for record in records:  # in place, as nobody has seen them yet
+                if record.condition[:1] == guard.condition:
+                    force_setattr(record, "condition", record.condition[1:])

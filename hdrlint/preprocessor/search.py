@@ -7,8 +7,8 @@ that finds nothing, the tree itself is asked, since most projects are linted wit
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
 
 from msgspec import Struct
 
@@ -48,16 +48,20 @@ class Search:
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for path in project.files:
             self._by_name[os.path.basename(path).lower()].append(path)
-        self._found: dict[tuple[str, str, tuple[str, ...], Flags], Found] = {}
         self._probed: dict[tuple[str, str], str | None] = {}
+        self._candidates = cache(self._find_candidates)
+        self._area = cache(self._find_area)
+        self._ranks = cache(self._rank)
+        self.finder = cache(self._finder)
 
-    def find(self, name: str, delimiter: str, folders: tuple[str, ...], flags: Flags) -> Found:
-        """Search from the includer's folder. For MSVC, those of its own includers follow it."""
-        key = name, delimiter, folders, flags
-        if (found := self._found.get(key)) is None:
-            name = to_path(name).replace("\\", "/")
-            found = self._found[key] = self._search(name, delimiter == '"', folders, flags)
-        return found
+    def _finder(self, folders: tuple[str, ...], flags: Flags) -> Callable[[str, str], Found]:
+        """Return the search from an includer's folder. For MSVC, its own includers' follow it."""
+
+        @cache
+        def find(name: str, delimiter: str) -> Found:
+            return self._search(to_path(name).replace("\\", "/"), delimiter == '"', folders, flags)
+
+        return find
 
     def find_next(self, name: str, includer: str, flags: Flags) -> Found:
         """Search as `#include_next` does: only past the folder that holds the includer."""
@@ -93,8 +97,8 @@ class Search:
                 if system and not is_inside(path, self._project.root):
                     return Found()
                 return Found((path,), True, "" if root == folders[0] and own else root)
-        framework, _, header = name.partition("/")
         for root in flags.framework_dirs:
+            framework, _, header = name.partition("/")
             if path := self._probe(root, f"{framework}.framework/Headers/{header}"):
                 return Found((path,), True, root)
         inferred = self._infer(name, quoted, folders[0], system)
@@ -127,7 +131,7 @@ class Search:
             return Found((matches[0],), True, matches[0][: -len(suffix)], is_miscased=True)
         return Found()
 
-    def _candidates(self, name: str) -> dict[str, str]:
+    def _find_candidates(self, name: str) -> dict[str, str]:
         """Return the files whose path ends in a name, by the root that would find each."""
         namesakes = self._by_name.get(name.rpartition("/")[2].lower())
         if not namesakes:
@@ -147,7 +151,9 @@ class Search:
             }
         if not candidates:
             return Found()
-        ranked = sorted(((self._rank(root, folder), root) for root in candidates), reverse=True)
+        if len(candidates) == 1 and "/" in name:
+            return Found(tuple(candidates.values()), True, *candidates)
+        ranked = sorted(((self._ranks(root, folder), root) for root in candidates), reverse=True)
         rank, root = ranked[0]
         if (len(ranked) == 1 or ranked[1][0] < rank) and self._is_credible(
             root, name, quoted, folder
@@ -184,7 +190,7 @@ class Search:
             len(os.path.commonpath([root, folder])),
         )
 
-    def _area(self, folder: str) -> str:
+    def _find_area(self, folder: str) -> str:
         """Return the part of the project that a folder is in: its first two levels."""
         return "/" + "/".join(self._project.relative(folder).split("/")[:2])
 

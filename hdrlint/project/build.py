@@ -26,7 +26,7 @@ class Build:
         self.commands: dict[str, list[Command]] = defaultdict(list)
         self._user_flags = user_flags
         self._by_folder: dict[str, Command] = {}
-        self._flags: dict[Command, Flags] = {}
+        self._flags: dict[tuple[str, str], Flags] = {}
         flags_file = os.path.join(root, FLAGS_NAME)
         shared = load_flags_file(flags_file) if os.path.isfile(flags_file) else Flags()
         self.default_flags = shared.overridden_by(user_flags)
@@ -66,9 +66,9 @@ class Build:
         return next((name for name in usable if codecs.lookup(name).name != "utf-8"), "")
 
     def _flags_of(self, command: Command) -> Flags:
-        if command not in self._flags:
-            self._flags[command] = command.flags().overridden_by(self._user_flags)
-        return self._flags[command]
+        if (recipe := command.recipe) not in self._flags:
+            self._flags[recipe] = command.flags().overridden_by(self._user_flags)
+        return self._flags[recipe]
 
     def _read(self, database: str, root: str) -> None:
         commands = load_database(database)

@@ -18,6 +18,7 @@ _WINDOWS_ARGUMENT = re.compile(r'(?:\\"|"(?:\\"|[^"])*"|[^\s"])+')
 _POSIX_ARGUMENT = re.compile(r"""(?:[^\s"'\\]+|\\.|"(?:\\.|[^"\\])*"|'[^']*'|["'\\])+""", re.S)
 _unquote = cache(shlex.split)  # it is slow, and the commands of a database share most words
 _LONGEST = 1 << 17  # Linux passes no longer argument to a program, and `shlex` is quadratic
+_OUTPUT = re.compile(r"-(?<=[ \0]-)(?:o|MF|MT|MQ)[ \0][^ \0]+")
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]")
 
 
@@ -32,6 +33,12 @@ class Command(msgspec.Struct, frozen=True):
     @property
     def path(self) -> str:
         return absolute(self.file, self.directory)
+
+    @property
+    def recipe(self) -> tuple[str, str]:
+        """Return what is left without the input and the outputs, which many commands share."""
+        line = "\0".join(self.arguments) or self.command
+        return self.directory, _OUTPUT.sub("", line.removesuffix(self.file))
 
     def argv(self) -> list[str]:
         """Return the command's words, with response files read in."""

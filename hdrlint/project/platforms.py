@@ -48,11 +48,12 @@ _WORDS = {
 }
 PLATFORMS = tuple(_WORDS)
 PATH_WORDS = {word: platform for platform, words in _WORDS.items() for word in words.split()}
+_PATH_WORD = re.compile("[A-Z]?[a-z]+[0-9]*|[A-Z]+[0-9]*")
 
 
 def platform_of(relative_path: str, words: Mapping[str, str]) -> str:
     """Return the platform that the last platform word in a path names, or ""."""
-    for word in reversed(re.findall("[A-Z]?[a-z]+[0-9]*|[A-Z]+[0-9]*", relative_path)):
+    for word in reversed(_PATH_WORD.findall(relative_path)):
         if platform := words.get(word.lower()):
             return platform
     return ""

@@ -41,10 +41,13 @@ class Parser:
             self._handlers |= {"export": self._export, "concept": self._alias}
 
     def read_file(self) -> None:
-        index = self._sequence(0, Scope())
-        while index < self._out.stream.end:  # a stray `}`
-            self._out.is_malformed = True
-            index = self._sequence(index + 1, Scope())
+        try:
+            index = self._sequence(0, Scope())
+            while index < self._out.stream.end:  # a stray `}`
+                self._out.is_malformed = True
+                index = self._sequence(index + 1, Scope())
+        finally:  # they point back here, and would keep the tokens alive
+            del self._handlers, self._entities
 
     def _sequence(self, index: int, scope: Scope) -> int:
         """Read declarations up to a `}` or the end, and return its index."""

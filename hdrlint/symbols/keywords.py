@@ -96,6 +96,7 @@ class Dialect:
         self.types = _TYPES | _words("bool wchar_t char8_t char16_t char32_t" if cxx else "")
         self.specifiers = {**_SPECIFIERS, **(_CXX_SPECIFIERS if cxx else {})}
         self.tags = _words("struct union enum class" if cxx else "struct union enum")
+        self.openers = self.tags.union(self.specifiers)  # of a declaration
         # In C, `alignas` is a macro from a header, so a use of it must be seen.
         self.keywords = (
             (ISO_CXX | {"override", "final"} if cxx else ISO_C)

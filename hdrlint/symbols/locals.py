@@ -24,7 +24,7 @@ class LocalDeclarations:
         self._tokens = tokens
         self._dialect = dialect
         self._in_scope = in_scope
-        self._openers = dialect.specifiers.keys() | dialect.tags
+        self._openers = dialect.openers
 
     def declares(self, index: int, start: int, in_parameters: bool) -> bool:
         """Whether the name at an index is being declared. Looks no further back than `start`."""

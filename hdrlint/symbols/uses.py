@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import cache
 from itertools import compress, islice
 
 from hdrlint.preprocessor.conditions import Condition
@@ -57,20 +58,10 @@ class Walker:
         self._heading: list[str] = []  # declared in `for (...)`, for the block that follows
         self._declarations = LocalDeclarations(tokens, dialect, self._locals)
         self._seen: dict[tuple[str, bool], set[str]] = defaultdict(set)
-        self._handlers: dict[str, Callable[[int], None]] = {
-            "{": self._enter_block,
-            "}": self._leave_block,
-            "enum": self._enumerators,
-        }
-        self._handlers |= dict.fromkeys(("__attribute__", "__declspec"), self._attribute)
         self._attribute_names: set[int] = set()
         self._scope = ""
-        if dialect.cxx:
-            self._handlers["::"] = self._qualified_name
-            self._handlers |= dict.fromkeys(_LANGUAGE_SUPPORT, self._language_support)
-            self._handlers |= {"using": self._using, "new": self._new, "auto": self._auto}
-            self._handlers |= {"for": self._for, "namespace": self._namespace_alias}
-        self._inert = set(keywords.PUNCTUATION | dialect.keywords) - self._handlers.keys()
+        self._handlers = _CXX_HANDLERS if dialect.cxx else _C_HANDLERS
+        self._inert = set(_inert_words(dialect))
         for use in stream.macro_uses.values():
             found.add(use)
             if not use.condition and not use.name.islower():
@@ -111,7 +102,7 @@ class Walker:
             if token in inert or token in local or token in seen:
                 continue
             if token in handlers:
-                handlers[token](index)
+                handlers[token](self, index)
             elif token[0] not in NAME_START or not (token.isidentifier() or is_name(token)):
                 self._literal(token)
             elif self._name(index, start, scope, in_parameters):
@@ -313,3 +304,27 @@ class Walker:
     def _namespace_alias(self, index: int) -> None:
         if self._tokens[index + 2] == "=":
             self.declare(self._tokens[index + 1])
+
+
+_C_HANDLERS: dict[str, Callable[[Walker, int], None]] = {
+    "{": Walker._enter_block,
+    "}": Walker._leave_block,
+    "enum": Walker._enumerators,
+    **dict.fromkeys(("__attribute__", "__declspec"), Walker._attribute),
+}
+_CXX_HANDLERS = {
+    **_C_HANDLERS,
+    **dict.fromkeys(_LANGUAGE_SUPPORT, Walker._language_support),
+    "::": Walker._qualified_name,
+    "using": Walker._using,
+    "new": Walker._new,
+    "auto": Walker._auto,
+    "for": Walker._for,
+    "namespace": Walker._namespace_alias,
+}
+
+
+@cache
+def _inert_words(dialect: Dialect) -> frozenset[str]:
+    handled = _CXX_HANDLERS if dialect.cxx else _C_HANDLERS
+    return (keywords.PUNCTUATION | dialect.keywords).difference(handled)
