@@ -1,6 +1,5 @@
 """What each source file of the build reads, with a compiler's help or without."""
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -85,5 +84,5 @@ class Units:
         graph = self._session.graph
         if (node := graph.files.get(includer)) is None:
             return None
-        found = graph.search.find(name, delimiter, (os.path.dirname(includer),), node.flags)
+        found = graph.search.finder((node.folder,), node.flags)(name, delimiter)
         return found.paths[0] if found.is_sure else None

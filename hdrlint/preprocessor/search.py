@@ -51,7 +51,6 @@ class Search:
         self._probed: dict[tuple[str, str], str | None] = {}
         self._candidates = cache(self._find_candidates)
         self._area = cache(self._find_area)
-        self._ranks = cache(self._rank)
         self.finder = cache(self._finder)
 
     def _finder(self, folders: tuple[str, ...], flags: Flags) -> Callable[[str, str], Found]:
@@ -152,8 +151,9 @@ class Search:
         if not candidates:
             return Found()
         if len(candidates) == 1 and "/" in name:
-            return Found(tuple(candidates.values()), True, *candidates)
-        ranked = sorted(((self._ranks(root, folder), root) for root in candidates), reverse=True)
+            ((root, path),) = candidates.items()
+            return Found((path,), True, root)
+        ranked = sorted(((self._rank(root, folder), root) for root in candidates), reverse=True)
         rank, root = ranked[0]
         if (len(ranked) == 1 or ranked[1][0] < rank) and self._is_credible(
             root, name, quoted, folder
@@ -187,7 +187,7 @@ class Search:
             len(root) if is_inside(folder, root) else 0,
             self._evidence[root, self._area(folder)] > 1,
             self._evidence[root, ""] > 1,
-            len(os.path.commonpath([root, folder])),
+            os.path.commonprefix([root + os.sep, folder + os.sep]).rfind(os.sep),
         )
 
     def _find_area(self, folder: str) -> str:
