@@ -56,12 +56,14 @@ class Analysis:
         is worked out again if it is asked for.
         """
         index = self.index
+        forgotten = index.macros.release_tables()
         with_headers = index.header_records > limits.RECORDS_IN_MEMORY
         if with_headers or index.source_records > limits.RECORDS_IN_MEMORY // 4:
-            for node in index.forget(with_headers):
-                self._files.pop(node, None)
-                self.facts.pop(node, None)
-            self.graph.reach.forget(with_headers)
+            forgotten += index.forget(with_headers)
+        for node in forgotten:
+            self._files.pop(node, None)
+            self.facts.pop(node, None)
+        if forgotten:
             gc.collect(0)
 
 

@@ -235,14 +235,14 @@ class _Trial:
 
     def _silent_role(self, node: Node, staying: Mask) -> str:
         """Return why a header matters although nothing names what it declares, or ""."""
-        facts, gone = self.base[node], self.losses.gone
-        if facts.effect:
+        gone = self.losses.gone
+        if self.base.effects[node]:
             return f"the effect of {node.label}"
         if describes_options(node) and self.facts.tests_unknown_options:
             return f"the options in {node.label}"
         if not node.has_cxx_syntax and not self.node.has_cxx_syntax:
             return ""
-        if any(not owners & gone for owners in facts.completions):
+        if any(not owners & gone for owners in self.base[node].completions):
             return f"the operators, specialisations or member bodies in {node.label}"
         if self.leaning.is_called_by_templates(node, staying, gone):
             return f"the overloads in {node.label}"

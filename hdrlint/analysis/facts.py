@@ -43,16 +43,17 @@ class Facts:
         return read_marks(self.node.outline)
 
     @cached_property
-    def effect(self) -> Effect:
-        return effect_of(self.node, self.symbols, self.marks)
-
-    @cached_property
     def lookup(self) -> Lookup:
         return Lookup(self._index, self.node, self.reach)
 
     @cached_property
     def macros(self) -> MacroView:
-        return MacroView(self._index.macros, self.node, self.reach)
+        return MacroView(self._index.macros, self.reach, self.node)
+
+    @cached_property
+    def context_macros(self) -> MacroView:
+        """Return the macros that a header's includer has in sight."""
+        return MacroView(self._index.macros, self._index.graph.context(self.node))
 
     @cached_property
     def resolution(self) -> Resolution:
@@ -187,6 +188,10 @@ class FactBase(Memo[Node, Facts]):
         self.graph = index.graph
         self.directory = Directory(index)
         self.masks = LibraryMasks(index)
+        self.effects = Memo(self._effect)  # these outlast the facts
+
+    def _effect(self, node: Node) -> Effect:
+        return effect_of(node, self[node].symbols, self[node].marks)
 
     @cached_property
     def system(self) -> Mask:

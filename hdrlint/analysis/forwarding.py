@@ -24,7 +24,7 @@ def forward_declarations(file: AnalysedFile, edge: Edge) -> list[str]:
     provided = analysis.exports.provided_by(target)
     needs = [need for need in file.facts.resolution.needs if need.providers & provided]
     classes = [_declarable(need, file) for need in needs]
-    if not classes or None in classes or analysis.facts[target].effect:
+    if not classes or None in classes or analysis.facts.effects[target]:
         return []
     if any(want.providers & provided for want in file.facts.wants.implied):
         return []

@@ -198,7 +198,7 @@ class GapFinder:
             return None
         if library.origin != "iso" and (self._reaches_opaque or use.condition):
             return None
-        in_context = self._base.index.macros.within(use.name, self._graph.context(node))
+        in_context = self._facts.context_macros[use.name]
         return None if in_context or self._facts.symbols.has_mystery else header
 
     def _may_arrive(self, need: Need) -> bool:

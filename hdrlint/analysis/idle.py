@@ -119,8 +119,7 @@ class IdleFinder:
             return False
         if not target.path:
             return True
-        target_facts = self._base[target]
-        if target_facts.effect is not Effect.NONE or not target.is_header:
+        if self._base.effects[target] is not Effect.NONE or not target.is_header:
             return False
         if target.outline.switched_off or (
             target.origin is Origin.GENERATED and describes_options(target)
@@ -128,7 +127,8 @@ class IdleFinder:
             return False
         # `#define STB_IMPLEMENTATION` before it, or `#define NDEBUG`: it is included to be read.
         settings = {m.name for m in self._node.outline.macros if m.position < include.position}
-        return settings.isdisjoint(u.name for u in target_facts.symbols.uses if u.form is Form.TEST)
+        uses = self._base[target].symbols.uses if settings else ()
+        return settings.isdisjoint(use.name for use in uses if use.form is Form.TEST)
 
     def _dispensable(self, candidates: list[Edge], gaps: Sequence[Gap]) -> list[Edge]:
         """Drop from the candidates each include whose loss something would notice."""

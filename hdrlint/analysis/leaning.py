@@ -43,7 +43,7 @@ class Leaning:
         """Return the headers that configure what follows them, and those that only set switches."""
         for node in self._graph.nodes(within & ~self._classified):
             self._classified |= node.bit
-            if node.path and self._facts[node].effect is Effect.CONFIGURES:
+            if node.path and self._facts.effects[node] is Effect.CONFIGURES:
                 self._configuring |= node.bit
             if node.path and only_sets_switches(node):
                 self._switches |= node.bit

@@ -75,7 +75,7 @@ class Resolver:
         self._lookup = lookup
         self._reach = reach
         self._cxx = node.has_cxx_syntax
-        self._macros = MacroView(index.macros, node, reach)
+        self._macros = MacroView(index.macros, reach, node)
         self._defines = {define.partition("=")[0] for define in node.flags.defines}
 
     def resolve_all(self, uses: Sequence[Use]) -> Resolution:

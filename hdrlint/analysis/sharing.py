@@ -33,7 +33,9 @@ def may_be_reincluded(file: AnalysedFile) -> bool:
     undefined = {macro.name for macro in outline.macros if macro.body is None}
     if symbols.declarations:
         return bool(undefined - defined)  # it consumes its includer's parameters
-    is_wrapper = file.facts.effect is Effect.CONFIGURES and not sets_feature_macro(outline)
+    is_wrapper = file.analysis.facts.effects[
+        file.node
+    ] is Effect.CONFIGURES and not sets_feature_macro(outline)
     return is_wrapper or bool(undefined) or all(macro.condition for macro in outline.macros)
 
 
@@ -87,7 +89,7 @@ def awaits_users_switch(file: AnalysedFile, condition: Condition) -> bool:
         and not _BUILD_WIDE.fullmatch(name)
         and not any(
             node is not file.node or not implies(macro.condition, (f"!defined({name})",))
-            for node, macro in analysis.index.macros.within(name, file.facts.reach)
+            for node, macro in file.facts.macros[name]
         )
         and not analysis.project.builds(name)
         for name in _tested_names(condition)

@@ -108,7 +108,7 @@ class Unspelled:
         }
         self._node = node
         in_sight = index.graph.reach.maybe(node) | index.graph.context(node)
-        self._macros = MacroView(index.macros, node, in_sight)
+        self._macros = MacroView(index.macros, in_sight, node)
         self._follow_macros(resolution, symbols.mentions)
         self._may_be_members = self.members | symbols.mentions
         self._may_be_members.update(use.name for use in resolution.unresolved)

@@ -61,6 +61,7 @@ class Scanning(Struct, frozen=True):
         node, sight = self.files[number]
         if self.macros.size > limits.RECORDS_IN_MEMORY:
             self.macros.forget()
+        self.macros.release_tables()
         try:
             with working_on(node.path):
                 text = Text(self.sources.text(node.path))

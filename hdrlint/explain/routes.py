@@ -12,6 +12,7 @@ from hdrlint.preprocessor.conditions import Condition
 from hdrlint.preprocessor.lexer import Text
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.project.source import from_path
+from hdrlint.symbols.macro_index import MacroView
 
 
 class Usage(Struct, frozen=True):
@@ -79,7 +80,7 @@ def _providers(file: AnalysedFile, symbol: str) -> list[Node]:
             for node, declaration in index.entries.get(name, ())
             if f"::{declaration.qualified_name}".endswith(f"::{symbol}")
         ]
-        found += [node for node, _ in index.macros.within(symbol, declaring | file.facts.reach)]
+        found += [node for node, _ in MacroView(index.macros, declaring | file.facts.reach)[symbol]]
     if any(need.is_own for need in needs) or symbol in file.facts.declared:
         found.append(file.node)
     return list(dict.fromkeys(found))
@@ -148,7 +149,7 @@ def _standing_reasons(file: AnalysedFile, edge: Edge) -> Iterator[str]:
         yield "it is included inside a declaration"
     if target.is_opaque:
         yield "hdrlint cannot see what it declares"
-    elif target.path and file.analysis.facts[target].effect:
+    elif target.path and file.analysis.facts.effects[target]:
         yield "it works by effect, such as a setting, a pragma or a registration"
     if not file.has_reliable_uses:
         yield "the file is a fragment or not plain C or C++, so its includes are not judged"

@@ -27,6 +27,7 @@ from hdrlint.preprocessor.reach import includers_of
 from hdrlint.preprocessor.records import Include
 from hdrlint.project.languages import Language
 from hdrlint.project.platforms import Target, platform_test
+from hdrlint.symbols.macro_index import MacroView
 from hdrlint.symbols.records import Kind
 
 _MAY_NOT_EXIST = "the header may not exist wherever this file compiles"
@@ -134,9 +135,8 @@ class Adder:
     def _is_fixed_by_build(self, condition: Condition, node: Node) -> bool:
         """Whether a condition means the same everywhere in a file: no header defines its macros."""
         in_sight = self._reach.maybe(node) | self._analysis.graph.context(node)
-        names = set(re.findall(NAME, " ".join(condition)))
-        macros = self._analysis.index.macros
-        return not any(macros.within(name, in_sight) for name in names)
+        macros = MacroView(self._analysis.index.macros, in_sight)
+        return not any(macros[name] for name in re.findall(NAME, " ".join(condition)))
 
     def _is_foreign(self, intent: AddInclude) -> bool:
         """Whether a header, though always reached, would look out of place without an `#if`."""

@@ -83,7 +83,7 @@ class Ordering:
         if self._sets_features(node):
             return False
         if header.path:
-            return self._analysis.facts[node].effect is not Effect.CONFIGURES
+            return self._analysis.facts.effects[node] is not Effect.CONFIGURES
         return header.name not in self._sensitive_to(node)
 
     def _are_entangled(self, ours: Mask, theirs: Mask) -> bool:

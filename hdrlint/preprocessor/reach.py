@@ -8,7 +8,8 @@ from hdrlint.preprocessor.conditions import ALWAYS, Condition, conjoin, implies_
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 
 _MOST_STEPS = 120  # tests on the routes that one search looks at; past it, the answer is partial
-_MOST_ROUTES = 50_000  # that are remembered
+_MOST_REMEMBERED = 20_000  # searches
+_MOST_SOURCES = 2_000  # whose masks are remembered; they are long, and soon made again
 
 _Routes = tuple[Sequence[Condition], bool]  # their conditions, and whether those are all
 _SURE: _Routes = (ALWAYS,), True
@@ -30,20 +31,13 @@ class Reach:
         self._maybe: Memo[Node, Mask] = Memo(lambda node: self._close(node, self._maybe, True))
         self._always: Memo[Node, Mask] = Memo(lambda node: self._close(node, self._always, False))
         self._children: Memo[Node, Mask] = Memo(self._direct)
+        self._forks = Memo(self._find_forks)
+        self._sources: deque[Node] = deque()
         self._routes: dict[tuple[Node, Mask], _Routes] = {}
         self.maybe, self.always = self._maybe.__getitem__, self._always.__getitem__
 
     def with_edges(self, changed: Mapping[Node, Sequence[Edge]]) -> "Reach":
         return Reach(self, changed)
-
-    def forget(self, with_headers: bool) -> None:
-        """Drop the answers about sources, or else all but the masks of headers."""
-        if with_headers or len(self._routes) > _MOST_ROUTES:
-            self._routes.clear()
-            self._children.clear()
-        for masks in (self._maybe, self._always):
-            for source in [node for node in masks if not node.bit]:
-                del masks[source]
 
     def layer_of(self, node: Node) -> "Reach":
         """Return the oldest view in which all behind a header is as it is in this one."""
@@ -90,11 +84,14 @@ class Reach:
         view = self.layer_of(start)
         key = start, wanted & self.maybe(start)
         if key not in view._routes:
+            if len(view._routes) > _MOST_REMEMBERED:
+                for memo in (view._routes, view._forks, view._children):
+                    memo.clear()
             view._routes[key] = view._search(start, wanted)
         return view._routes[key]
 
     def _search(self, start: Node, wanted: Mask) -> _Routes:
-        """Walk the routes with the fewest tests first, so that each makes longer ones needless."""
+        """Walk the routes with the fewest forks first, so that each makes longer ones needless."""
         maybe, always = self.maybe, self.always
         found: list[Condition] = []
         seen: dict[Node, list[Condition]] = defaultdict(list)
@@ -108,14 +105,28 @@ class Reach:
                 continue
             earlier.append(condition)
             steps += len(condition)
-            for edge in () if is_there else self.edges(node):
-                if not maybe(edge.target) & wanted:
-                    continue
-                if edge.condition:
-                    pending.append((edge.target, conjoin(condition, edge.condition)))
-                else:
-                    pending.appendleft((edge.target, condition))
+            if not is_there:
+                pending += [
+                    (target, conjoin(condition, tests))
+                    for target, tests in self._forks[node]
+                    if maybe(target) & wanted
+                ]
         return found, not pending
+
+    def _find_forks(self, start: Node) -> list[tuple[Node, Condition]]:
+        """Return the conditional includes that lead out of what a header always reaches."""
+        if (view := self.layer_of(start)) is not self:
+            return view._forks[start]
+        inside, seen = [start], {start}
+        conditional = []
+        for node in inside:
+            for edge in self.edges(node):
+                if edge.condition:
+                    conditional.append((edge.target, edge.condition))
+                elif edge.target not in seen:
+                    seen.add(edge.target)
+                    inside.append(edge.target)
+        return [fork for fork in dict.fromkeys(conditional) if fork[0] not in seen]
 
     def route(self, edges: Sequence[Edge], wanted: Mask) -> list[Edge]:
         """Return a shortest route that starts with one of the edges; none if there is none."""
@@ -145,6 +156,12 @@ class Reach:
     def _close(self, start: Node, masks: dict[Node, Mask], conditional: bool) -> Mask:
         """Fill in the masks below a node, children first, again and again while cycles spread."""
         base = self._base
+        if not start.bit:
+            self._sources.append(start)
+            if len(self._sources) > _MOST_SOURCES:
+                for memo in (self._maybe, self._always):
+                    memo.pop(self._sources[0], None)
+                self._sources.popleft()
         order: list[tuple[Node, list[Node]]] = []
         pending: list[tuple[Node, list[Node] | None]] = [(start, None)]
         while pending:

@@ -1,5 +1,6 @@
 """The outline of a file: all that its bytes say without the help of any other file."""
 
+from collections import defaultdict
 from enum import Enum
 from functools import cached_property
 
@@ -133,6 +134,23 @@ class Outline(Struct, frozen=True, array_like=True, dict=True):
     @cached_property
     def macros(self) -> tuple[Macro, ...]:
         return unpack(self.packed_macros, tuple[Macro, ...])
+
+    @cached_property
+    def definitions(self) -> dict[str, tuple[Macro, ...]]:
+        """Return the `#define`s by name."""
+        named: dict[str, tuple[Macro, ...]]
+        named = {macro.name: (macro,) for macro in self.macros if macro.body is not None}
+        if len(named) < self.macro_count:
+            repeats = defaultdict(list)
+            for macro in self.macros:
+                if macro.body is not None and named[macro.name][0] is not macro:
+                    repeats[macro.name].append(macro)
+            named.update({name: (*earlier, *named[name]) for name, earlier in repeats.items()})
+        return named
+
+    @property
+    def has_unpacked_macros(self) -> bool:
+        return "macros" in vars(self)
 
     @cached_property
     def _layout(self) -> Layout:

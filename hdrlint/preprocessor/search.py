@@ -8,7 +8,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from msgspec import Struct
 
@@ -51,6 +51,7 @@ class Search:
         self._probed: dict[tuple[str, str], str | None] = {}
         self._candidates = cache(self._find_candidates)
         self._area = cache(self._find_area)
+        self._nearness = lru_cache(1 << 12)(lambda *paths: len(os.path.commonpath(paths)))
         self.finder = cache(self._finder)
 
     def _finder(self, folders: tuple[str, ...], flags: Flags) -> Callable[[str, str], Found]:
@@ -187,7 +188,7 @@ class Search:
             len(root) if is_inside(folder, root) else 0,
             self._evidence[root, self._area(folder)] > 1,
             self._evidence[root, ""] > 1,
-            os.path.commonprefix([root + os.sep, folder + os.sep]).rfind(os.sep),
+            self._nearness(root, folder),
         )
 
     def _find_area(self, folder: str) -> str:

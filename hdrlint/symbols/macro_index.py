@@ -3,6 +3,7 @@
 from bisect import insort
 from collections.abc import Set
 
+from hdrlint import limits
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.numbering import Numbering
 from hdrlint.preprocessor.records import Macro
@@ -11,34 +12,24 @@ Definition = tuple[Node, Macro]
 
 
 class MacroIndex:
+    """Tables of registers can hold millions of macros, so those stay out and are asked in turn."""
+
     def __init__(self, numbering: Numbering) -> None:
-        self.definitions: dict[str, list[Definition]] = {}
+        self.definitions: dict[str, list[Definition]] = {}  # in the order of their headers
         self.size = 0
         self._numbering = numbering
         self._covered: Mask = 0
+        self._table_mask = numbering.mask_where(_is_table)
+        self._tables = numbering.nodes(self._table_mask)
 
-    def cover(self, mask: Mask) -> None:
-        """Add the macros of some headers. Those of one name stay in the order of their headers."""
-        if not (fresh := mask & ~self._covered):
-            return
-        self._covered |= fresh
-        definitions = self.definitions
-        for node in self._numbering.nodes(fresh):
-            self.size += node.outline.macro_count
-            for macro in node.outline.macros:
-                if macro.body is None:
-                    continue
-                if macro.name in definitions:
-                    insort(definitions[macro.name], (node, macro), key=_bit)
-                else:
-                    definitions[macro.name] = [(node, macro)]
-
-    def within(self, name: str, mask: Mask) -> list[Definition]:
-        self.cover(mask)
-        return self.covered_within(name, mask)
-
-    def covered_within(self, name: str, mask: Mask) -> list[Definition]:
-        return [entry for entry in self.definitions.get(name, ()) if entry[0].bit & mask]
+    def cover(self, mask: Mask) -> list[Node]:
+        """Add the macros of some headers, and return the tables among them."""
+        tables = mask & self._table_mask
+        if fresh := (mask ^ tables) & ~self._covered:
+            self._covered |= fresh
+            for node in self._numbering.nodes(fresh):
+                self._add(node)
+        return self._numbering.nodes(tables)
 
     def forget(self) -> None:
         for node in self._numbering.nodes(self._covered):
@@ -46,27 +37,60 @@ class MacroIndex:
         self.definitions.clear()
         self.size = self._covered = 0
 
+    def release_tables(self) -> list[Node]:
+        """Pack the tables up again if they take too much room. Return those that were."""
+        unpacked = [node for node in self._tables if node.outline.has_unpacked_macros]
+        if sum(node.outline.macro_count for node in unpacked) <= limits.RECORDS_IN_MEMORY:
+            return []
+        for node in unpacked:
+            node.outline.release()
+        return unpacked
+
+    def _add(self, node: Node) -> None:
+        definitions = self.definitions
+        self.size += node.outline.macro_count
+        for macro in node.outline.macros:
+            if macro.body is None:
+                continue
+            if macro.name in definitions:
+                insort(definitions[macro.name], (node, macro), key=_bit)
+            else:
+                definitions[macro.name] = [(node, macro)]
+
 
 class MacroView:
-    """The definitions that one file has in sight, its own too."""
+    """The definitions in some headers, and in a source if one is given."""
 
-    def __init__(self, index: MacroIndex, node: Node, mask: Mask) -> None:
-        self._index = index
-        self._mask = mask | node.bit
-        index.cover(self._mask)
-        self._own: dict[str, list[Definition]] = {}  # of a source, which no index holds
-        for macro in () if node.bit else node.outline.macros:
-            if macro.body is not None:
-                self._own.setdefault(macro.name, []).append((node, macro))
+    def __init__(self, index: MacroIndex, mask: Mask, file: Node | None = None) -> None:
+        self._definitions = index.definitions
+        self._mask = mask | file.bit if file else mask
+        self._others = index.cover(self._mask)  # files that the index does not hold
+        if file and not file.bit and file.outline.macro_count:
+            self._others.append(file)
 
     def __getitem__(self, name: str) -> list[Definition]:
-        index = self._index
-        found = index.covered_within(name, self._mask) if name in index.definitions else []
-        return found + self._own[name] if name in self._own else found
+        found = []
+        if name in self._definitions:
+            mask = self._mask
+            found = [entry for entry in self._definitions[name] if entry[0].bit & mask]
+        for node in self._others:
+            if name in (named := node.outline.definitions):
+                found += [(node, macro) for macro in named[name]]
+        return found
+
+    def may_define(self, name: str) -> bool:
+        return name in self._definitions or any(name in n.outline.definitions for n in self._others)
 
     def candidates(self, names: Set[str]) -> set[str]:
         """Sift names in bulk. Those that are left may still have no definition in sight."""
-        return self._index.definitions.keys() & names | self._own.keys() & names
+        found = self._definitions.keys() & names
+        for node in self._others if names else ():
+            found |= node.outline.definitions.keys() & names
+        return found
+
+
+def _is_table(node: Node) -> bool:
+    return node.outline.is_table
 
 
 def _bit(definition: Definition) -> Mask:

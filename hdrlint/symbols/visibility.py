@@ -25,7 +25,7 @@ from hdrlint.preprocessor.records import Macro
 from hdrlint.preprocessor.replacements import body_tokens, parameter_names
 from hdrlint.symbols import keywords
 from hdrlint.symbols.keywords import CXX
-from hdrlint.symbols.macro_index import MacroIndex
+from hdrlint.symbols.macro_index import MacroIndex, MacroView
 
 _DECLARING = (
     CXX.types
@@ -65,11 +65,9 @@ class VisibleMacros:
     def __init__(self, index: MacroIndex, node: Node, sight: Sight) -> None:
         self.position: Position = 0
         self.plain: set[str] = set()  # tokens that have turned out to be no macro
-        self._index = index
-        index.cover(sight.reach | sight.context)
         self._cxx = node.has_cxx_syntax
-        self._reach = sight.reach & ~node.bit
-        self._context = sight.context & ~node.bit
+        self._reach = MacroView(index, sight.reach & ~node.bit)
+        self._context = MacroView(index, sight.context & ~sight.reach)
         self._lent = {macro.name: macro for macro in sight.lent}
         self._own: dict[str, list[Macro]] = defaultdict(list)
         for macro in node.outline.macros:
@@ -82,17 +80,17 @@ class VisibleMacros:
 
     def names_among(self, tokens: Iterable[str]) -> set[str]:
         words = set(tokens)
-        known = self._index.definitions.keys() & words
+        known = self._reach.candidates(words) | self._context.candidates(words)
         known.update(self._own.keys() & words, self._lent.keys() & words)
         return {name for name in known if self.alternatives(name)}
 
     def alternatives(self, name: str) -> list[Macro]:
         if (found := self._alternatives.get(name)) is None:
             found = [macro for macro in self._own.get(name, ()) if macro.body is not None]
-            found += [macro for _, macro in self._index.covered_within(name, self._reach)]
+            found += [macro for _, macro in self._reach[name]]
             if not found and name in self._lent:
                 found = [self._lent[name]]
-            found = found or [macro for _, macro in self._index.covered_within(name, self._context)]
+            found = found or [macro for _, macro in self._context[name]]
             self._alternatives[name] = found
         return found
 
@@ -126,7 +124,11 @@ class VisibleMacros:
         return self._doubts[name, depth]
 
     def _may_be_macro(self, name: str) -> bool:
-        if name in self._index.definitions or name in self._own or name in self._lent:
+        if name in self.plain:
+            return False
+        if self._reach.may_define(name) or name in self._own or name in self._lent:
+            return True
+        if self._context.may_define(name):
             return True
         self.plain.add(name)
         return False
@@ -149,7 +151,7 @@ class VisibleMacros:
         own = self._own[name]
         end = bisect_left(own, self.position, key=_POSITION)
         if not end:
-            return self._choose([m for _, m in self._index.covered_within(name, self._reach)])
+            return self._choose([m for _, m in self._reach[name]])
         macro = self._choose(own[max(end - _MOST_EARLIER, 0) : end][::-1])
         return macro if macro and macro.body is not None else None
 
