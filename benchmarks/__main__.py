@@ -6,7 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from benchmarks import accuracy, explain, fix, interfaces, prepare, scaling, speed
+from benchmarks import accuracy, explain, fix, interfaces, kernel, prepare, scaling, speed
 from benchmarks.compiler import TARGETS
 from benchmarks.corpus import Release
 from benchmarks.projects import CORPUS, HELD_OUT, PROJECTS
@@ -26,6 +26,9 @@ def main() -> None:
 def _run(options: argparse.Namespace) -> None:
     if options.command == "scaling":
         scaling.main()
+        return
+    if options.command == "kernel":
+        kernel.main(options.tree.resolve())
         return
     work = options.work.resolve()
     projects = [PROJECTS[name] for name in options.projects] or CORPUS
@@ -89,6 +92,9 @@ def _parser() -> argparse.ArgumentParser:
     add("speed", parents=[timing], help="time hdrlint and clang-include-cleaner")
     add("interfaces", parents=[timing], help="time each command and format, warm")
     add("scaling", help="measure what ten times the input costs, on generated projects")
+    add("kernel", help="measure time and memory on the Linux kernel").add_argument(
+        "tree", type=Path, metavar="DIR", help="an unpacked copy of its source"
+    )
     add("accuracy", parents=[judging], help="judge removals, additions and recall").add_argument(
         "--skip-removals", action="store_true", help="compile nothing: additions and recall only"
     )

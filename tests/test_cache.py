@@ -9,7 +9,8 @@ import sys
 import pytest
 from test_fix_property import Generator
 
-from hdrlint.engine import jobs, loader
+from hdrlint import limits
+from hdrlint.engine import jobs, loader, workers
 
 DECLARING = {
     "api.h": "#pragma once\n#define API extern\n",
@@ -22,6 +23,18 @@ def cache(tree, monkeypatch):
     """Trust timestamps at once, as a run does for files that are a few seconds old."""
     monkeypatch.setattr(loader, "_SETTLING_NANOSECONDS", 0)
     return tree.root.parent / "cache"
+
+
+@pytest.fixture
+def eager_workers(monkeypatch):
+    """Share every stage, however small, file by file."""
+    run = workers.Crew.run
+
+    def run_shared(crew, stage, *rest):
+        return run(crew, workers.Stage(stage.name, weight_per_worker=1), *rest)
+
+    monkeypatch.setattr(workers.Crew, "run", run_shared)
+    monkeypatch.setattr(workers, "_LIGHTEST_CHUNK", 1)
 
 
 def test_a_warm_run_scans_nothing(tree, cache, monkeypatch):
@@ -115,9 +128,7 @@ def change(tree, chance, seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_random_changes_give_the_same_findings_warm_and_cold(seed, tree, cache, monkeypatch):
-    monkeypatch.setattr(loader._SCANNING, "weight_per_worker", 1)
-    monkeypatch.setattr(loader._OUTLINING, "weight_per_worker", 1)
+def test_random_changes_give_the_same_findings_warm_and_cold(seed, tree, cache, eager_workers):
     chance = random.Random(seed)
     tree.write(Generator(seed).texts())
     for _ in range(6):
@@ -128,3 +139,34 @@ def test_random_changes_give_the_same_findings_warm_and_cold(seed, tree, cache, 
         alone = [{**f, "fix": None} for f in tree.findings(source)]
         assert alone == [{**f, "fix": None} for f in cold if source in (".", f["path"])]
         change(tree, chance, seed)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_forgetting_all_after_each_file_changes_no_finding_or_fix(
+    seed, tree, eager_workers, monkeypatch
+):
+    def outputs(*options):
+        return [tree.run(*form, "--no-cache", *options) for form in ([], ["--diff"])]
+
+    tree.write(Generator(seed).texts())
+    expected = outputs("-j", "1")
+    monkeypatch.setattr(limits, "RECORDS_IN_MEMORY", -1)
+    assert outputs("-j", "1") == outputs("-j", "3") == expected
+
+
+def test_a_table_of_macros_counts_like_any_other_header(tree, monkeypatch):
+    monkeypatch.setattr(limits, "RECORDS_IN_MEMORY", -1)
+    table = "".join(f"#define REG{n} {n}\n" for n in range(limits.SEARCHED_MACROS + 1))
+    tree.write(
+        {
+            "registers.h": f"#pragma once\n#define LOCAL static\n{table}",
+            "chip.h": '#pragma once\n#include "registers.h"\nLOCAL int state = REG1;\n',
+            "a.c": '#include "chip.h"\nint a(void) { return state + REG7; }\n',
+            "b.c": '#include "registers.h"\nint b;\n',
+        }
+    )
+    assert tree.places() == [
+        "transitive-include a.c:2",
+        "unused-include b.c:1",
+        "internal-linkage chip.h:3",
+    ]

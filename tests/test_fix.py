@@ -315,3 +315,22 @@ def test_a_c_header_above_an_unknown_library_is_removed_only_on_evidence(tree):
     files = {"use.c": "#include <stdio.h>\n#include <jpeglib.h>\n"}
     assert "before <jpeglib.h>" in reasons(tree, files)["use.c:1"]
     assert reasons(tree, {"first.c": "#include <jpeglib.h>\n"}) == {"use.c:1": ""}
+
+
+def test_a_header_that_many_namesakes_hide_keeps_its_includes(tree):
+    ports = {
+        f"port{n}/cpu/io.h": "#pragma once\n#include <string.h>\nint in(void);\n" for n in range(9)
+    }
+    user = '#include "cpu/io.h"\nint f(char *s) { return in() + strlen(s); }\n'
+    assert fixed(tree, ports | {"src/a.c": user}, "port0/cpu/io.h") == ports["port0/cpu/io.h"]
+    assert sum("string.h" in tree.read(name) for name in ports) >= len(ports) - 1
+
+
+def test_a_computed_include_takes_its_name_from_the_includer(tree):
+    files = {
+        "a.c": '#define PART leaf.h\n#include "pick.h"\nint f(char *s) { return strlen(s); }\n',
+        "pick.h": "#define QUOTED(x) #x\n#define NAME(x) QUOTED(x)\n#include NAME(PART)\n",
+        "leaf.h": "#pragma once\n#include <string.h>\nint leaf(void);\n",
+    }
+    assert "#include <string.h>" in fixed(tree, files, "a.c")
+    tree.shell("gcc -fsyntax-only -Werror=implicit-function-declaration a.c")

@@ -25,6 +25,28 @@ def test_what_is_reported(tree):
     assert reported(tree, "src") == ["src/ignored.c"]
 
 
+def test_a_name_alone_does_not_make_a_source_generated(tree):
+    written = ["build-aux/a.c", "build_tools/a.c", "src/moc_server.c", "src/ui_button.c"]
+    tree.write(dict.fromkeys([*written, "build-debug/a.c", "build_x64/a.c"], UNUSED))
+    banner = "/* WARNING! All changes made in this file will be lost when recompiling UI file! */"
+    tree.write({"src/ui_dialog.h": f"{banner}\n{UNUSED}"})
+    assert reported(tree) == written
+
+
+def test_a_packagers_gitignore_does_not_hide_the_whole_project(tree):
+    tree.write({".gitignore": "/*\n!/debian/\n", "src/.gitignore": "b.c\n"})
+    assert reported(tree.write({"src/a.c": UNUSED, "src/b.c": UNUSED})) == ["src/a.c"]
+
+
+def test_commands_that_differ_only_in_a_flag_keep_their_own(tree):
+    entries = [
+        {"directory": ".", "file": f"{n}.c", "command": f"cc -o {n}.o -I{n} -c {n}.c"} for n in "xy"
+    ]
+    tree.write({f"{n}/twin.h": f"#pragma once\nint {n}(void);" for n in "xy"})
+    tree.write({f"{n}.c": '#include "twin.h"\nint f(void) { return x(); }' for n in "xy"})
+    assert reported(tree.write({"compile_commands.json": json.dumps(entries)})) == ["y.c"]
+
+
 def test_a_folder_is_not_selected_by_a_prefix_of_its_name(tree):
     assert reported(tree.write({"src/a.c": UNUSED, "src2/a.c": UNUSED}), "src") == ["src/a.c"]
 

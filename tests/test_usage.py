@@ -420,3 +420,26 @@ def test_an_ambiguous_include_is_opaque(tree):
         }
     )
     assert tree.places() == []
+
+
+def test_a_test_of_a_c_librarys_guard_keeps_that_header(tree):
+    number = "int parse(void);\n#if defined(_STDIO_H) || defined(_STDIO_H_)\n#define IO 1\n#endif"
+    source = '#include <stdio.h>\n#include "_number.h"\nint f(void) { return parse(); }'
+    project(tree, "main.c", source, {"_number.h": number})
+    assert tree.places("--select", USAGE_RULES) == []
+
+
+def test_the_shape_comes_from_the_definition_that_the_projects_own_macros_choose(tree):
+    make = """
+        #define FLAGS() 1
+        #define OLD_COMPILER() 2
+        #if ~FLAGS() & OLD_COMPILER()
+        #define MAKE(name) int name##_count(void);
+        #else
+        #define MAKE(name) int name##_old(void);
+        #endif
+    """
+    headers = {"_make.h": make, "_apples.h": '#include "_make.h"\nMAKE(apple)'}
+    headers["fruit.h"] = '#include "_apples.h"\nint ripe(void);'
+    project(tree, "main.c", "int f(void) { return ripe() + apple_count(); }", headers)
+    assert verdicts(tree, "main.c") == ['transitive-include "_apples.h"']

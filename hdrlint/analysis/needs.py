@@ -123,6 +123,8 @@ class Resolver:
         return need
 
     def _library(self, name: str, use: Use, view: View) -> tuple[stdlib.LibraryName | None, str]:
+        if use.form is Form.TEST and (guarded := stdlib.guarded_by(name)):
+            return guarded, name
         if use.form in _TAG_FORMS and "::" not in name:
             return stdlib.lookup(f"struct {name}"), f"struct {name}"
         if name.startswith("std::"):
@@ -170,6 +172,8 @@ class Resolver:
         strength = Strength.SPELLED
         if is_own or use.form is Form.UNSPELLED or not providers | declarers:
             strength = Strength.POSSIBLE if use.form is Form.UNSPELLED else Strength.IMPLIED
+        elif library and library.kind == "guard":  # the file only asks whether it is there
+            strength = Strength.IMPLIED
         elif library and library.kind == "function" and not symbol.startswith("std::"):
             # A library function's name that is not called is more often a local that we missed.
             is_called = use.form in (Form.CALL, Form.MACRO, Form.IN_OWN_MACRO)

@@ -6,10 +6,13 @@ its rows, and parsing all of them would cost more than linting a file.
 """
 
 import os
+import re
 from bisect import bisect_left
 from functools import cache, lru_cache
 
 import msgspec
+
+_GUARD = re.compile(r"__?([A-Z_]+?)_H(?:_*|_INCLUDED)")
 
 
 class SystemHeader(msgspec.Struct, frozen=True):
@@ -31,7 +34,7 @@ class SystemHeader(msgspec.Struct, frozen=True):
 class LibraryName(msgspec.Struct, frozen=True):
     """A name that system headers declare."""
 
-    kind: str  # function, type, value or namespace
+    kind: str  # function, type, value, namespace or guard
     origin: str  # iso, posix or extension
     providers: tuple[str, ...]  # any one satisfies a use; the first is proposed
     forward: tuple[str, ...]  # headers that declare it without defining it
@@ -68,6 +71,14 @@ def lookup(name: str) -> LibraryName | None:
         return None
     kind, origin, providers, *forward = row
     return LibraryName(kind, origin, tuple(providers.split()), tuple("".join(forward).split()))
+
+
+def guarded_by(name: str) -> LibraryName | None:
+    """Describe a macro that C libraries guard a header with, such as `_STDIO_H`."""
+    match = _GUARD.fullmatch(name)
+    spelling = f"{match[1].lower().replace('_', '/', 1)}.h" if match else ""
+    found = header(spelling) if spelling else None
+    return LibraryName("guard", "extension", (spelling,), ()) if found and found.listed else None
 
 
 def portable_replacement(name: str, cxx: bool) -> str:

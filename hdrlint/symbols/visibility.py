@@ -8,24 +8,23 @@ around them reads: `API int f(void)`, `BEGIN_NAMESPACE`, `DEFINE_SPAN(int)`, `FI
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from operator import attrgetter
 
 from msgspec import Struct
 
 from hdrlint import limits
-from hdrlint.preprocessor.conditions import Condition
 from hdrlint.preprocessor.directives import command_line_macro
-from hdrlint.preprocessor.expressions import ExpressionError, evaluate
 from hdrlint.preprocessor.graph import Graph
-from hdrlint.preprocessor.lexer import Position, is_name, tokenize
+from hdrlint.preprocessor.lexer import Position, is_name
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.records import Macro
 from hdrlint.preprocessor.replacements import body_tokens, parameter_names
 from hdrlint.symbols import keywords
 from hdrlint.symbols.keywords import CXX
 from hdrlint.symbols.macro_index import MacroIndex, MacroView
+from hdrlint.symbols.reference import holds_by_default
 
 _DECLARING = (
     CXX.types
@@ -37,8 +36,7 @@ _DECLARING = (
 )
 _LINKAGE = frozenset(word for word, trait in CXX.specifiers.items() if trait) | {"const", "weak"}
 _SELECTORS = frozenset({".", "->", "::"})
-# Where a macro has several definitions, the code's shape comes from those of this one compiler.
-_REFERENCE_MACROS = {"__GNUC__": "12", "__STDC__": "1", "__STDC_VERSION__": "201112"}
+_DEEPEST_TEST = 8  # of tests that use macros whose definitions are under tests
 _MOST_EARLIER = 64  # of a file's own definitions of one name, the latest are considered
 _POSITION = attrgetter("position")
 
@@ -76,7 +74,8 @@ class VisibleMacros:
         self._chosen: dict[str, Macro | None] = {}
         self._roles: dict[str, tuple[bool, bool]] = {}
         self._doubts: dict[tuple[str, int], bool] = {}
-        self._depth = 0
+        self._tests: dict[str, bool] = {}
+        self._depth = self._test_depth = 0
 
     def names_among(self, tokens: Iterable[str]) -> set[str]:
         words = set(tokens)
@@ -158,7 +157,21 @@ class VisibleMacros:
     def _choose(self, macros: Sequence[Macro]) -> Macro | None:
         if len(macros) < 2:
             return macros[0] if macros else None
-        return next((m for m in macros if _holds_by_default(m.condition, self._cxx)), macros[0])
+        return next((m for m in macros if all(map(self._holds, m.condition))), macros[0])
+
+    def _holds(self, test: str) -> bool:
+        if test not in self._tests:
+            self._tests[test] = False  # for a macro that its own condition mentions
+            self._tests[test] = holds_by_default(test, self._cxx, self._value)
+        return self._tests[test]
+
+    def _value(self, name: str) -> Macro | None:
+        if self._test_depth >= _DEEPEST_TEST or not self._may_be_macro(name):
+            return None
+        self._test_depth += 1
+        macro = self._choose(self.alternatives(name))
+        self._test_depth -= 1
+        return macro
 
     def _role(self, name: str) -> tuple[bool, bool]:
         """Return whether a macro shapes code, and whether it makes names out of its arguments."""
@@ -220,31 +233,3 @@ def _outside_round_brackets(body: Sequence[str]) -> list[str]:
             outer.append(token)
         depth += (token == "(") - (token == ")")
     return outer
-
-
-@cache
-def _holds_by_default(condition: Condition, cxx: bool) -> bool:
-    values = _REFERENCE_MACROS | ({"__cplusplus": "201703"} if cxx else {})
-    try:
-        return all(evaluate(_substituted(tokenize(test), values)) for test in condition)
-    except ExpressionError:
-        return False
-
-
-def _substituted(tokens: Sequence[str], values: dict[str, str]) -> list[str]:
-    """Replace names by their values, and `defined(X)` and calls such as `__has_feature(x)`."""
-    result = []
-    rest = list(reversed(tokens))
-    while rest:
-        token = rest.pop()
-        operand = []
-        if is_name(token) and rest[-1:] == ["("]:
-            while rest and rest[-1] != ")":
-                operand.append(rest.pop())
-            del rest[-1:]
-        elif token == "defined" and rest:
-            operand = [rest.pop()]
-        if token == "defined":
-            token = str(int(not values.keys().isdisjoint(operand)))
-        result.append(values.get(token, token))
-    return result
