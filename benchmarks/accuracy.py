@@ -81,11 +81,7 @@ def _agreed(
 ) -> Iterator[Agreed]:
     for path, each in opinions.items():
         in_file = [finding for finding in findings if finding.path == path]
-        moved_here = [
-            finding
-            for finding in findings
-            if finding.rule == "leaked-include" and f'only by "{path}"' in finding.message
-        ]
+        moved_here = [f for f in findings if f.fix and f.fix.moves_to == path]
         yield from agreed_advice(release, evidence, each, in_file, moved_here)
 
 

@@ -15,6 +15,7 @@ ADDITION_RULES = ("transitive-include", "missing-include")
 class Fix(Struct, frozen=True):
     safety: str
     reason: str | None = None
+    moves_to: str | None = None
 
 
 class Finding(Struct, frozen=True):

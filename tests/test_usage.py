@@ -443,3 +443,10 @@ def test_the_shape_comes_from_the_definition_that_the_projects_own_macros_choose
     headers["fruit.h"] = '#include "_apples.h"\nint ripe(void);'
     project(tree, "main.c", "int f(void) { return ripe() + apple_count(); }", headers)
     assert verdicts(tree, "main.c") == ['transitive-include "_apples.h"']
+
+
+def test_a_header_with_a_stand_in_is_proposed_for_all_that_it_stands_in_for(tree):
+    compat = "#ifdef OLD\ntypedef char bool;\n#else\n#include <stdbool.h>\n#endif"
+    headers = {"_compat.h": compat, "flag.h": '#include "_compat.h"\nvoid set(bool);'}
+    project(tree, "main.c", "void f(void) { set(true); }", headers)
+    assert verdicts(tree, "main.c") == ['transitive-include "_compat.h"']

@@ -166,7 +166,7 @@ class Exports:
         for edge in node.edges:
             target = edge.target
             is_library_part = node.origin in THIRD_PARTY and not target.system
-            is_chosen = edge in choices or (edge.condition and self._has_stand_in(node, target))
+            is_chosen = edge in choices or self.has_stand_in(edge)
             is_wrapped = node.is_header and wrapper_of(self._facts, edge, target)
             if is_chosen or is_library_part or is_wrapped or self._hides(node, target):
                 kinds[edge] = Export.HIDDEN
@@ -176,9 +176,10 @@ class Exports:
                 kinds[edge] = Export.HIDDEN
         return kinds
 
-    def _has_stand_in(self, node: Node, target: Node) -> bool:
+    def has_stand_in(self, edge: Edge) -> bool:
         """Match `#ifdef OLD / typedef char bool; / #else / #include <stdbool.h>`."""
-        if not (node.is_header and target.system):
+        node, target = edge.source, edge.target
+        if not (edge.condition and node.is_header and target.system):
             return False
         names = [d.name for d in self._facts[node].symbols.declarations if d.condition]
         names += [macro.name for macro in node.outline.macros if macro.condition]

@@ -190,8 +190,8 @@ class GapFinder:
             return None
         if route:
             facade = self._providers.facade(route)
-            is_iso = library.origin == "iso"
-            return header if facade is route[-1].target or is_iso else facade
+            is_everywhere = library.origin == "iso" and not self._exports.has_stand_in(route[-1])
+            return header if facade is route[-1].target or is_everywhere else facade
         if use.form in (Form.TEST, Form.IN_OWN_MACRO) or need.symbol in OFTEN_BUILT_IN:
             return None
         if library.origin == "extension" or self._facts.may_reach_namesakes:

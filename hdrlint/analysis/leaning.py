@@ -14,6 +14,7 @@ from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.preprocessor.reach import mask_of
 from hdrlint.symbols.records import Kind
 
+_FEW_ASKERS = 12
 _MANY_INCLUDERS = 50
 _OPTIONAL_TEST = re.compile(r"__has_include|HA(?:VE|S)_\w+_H\b")
 
@@ -24,7 +25,8 @@ class Leaning:
         self._facts = facts
         self._graph = facts.graph
         self._reach = facts.graph.reach
-        self._askers: dict[str, Mask] = defaultdict(int)
+        self._askers: dict[str, list[Node]] = defaultdict(list)
+        self._asked: dict[Node, tuple[str, ...]] = {}
         self._callers: dict[str, Mask] = defaultdict(int)
         self._library_leans: dict[Node, list[Want]] = {}
         self._asking: Mask = 0
@@ -37,7 +39,7 @@ class Leaning:
         self._includers: dict[Node, Mask] = {}
         self._offered = lru_cache(maxsize=1 << 10)(self._find_offered)
         self.stands_alone = cache(_stands_alone)
-        self._borrowers: dict[Node, tuple[Mask, Mask]] = {}  # and what was indexed at the time
+        self._borrowers: dict[Node, tuple[Mask, Mask]] = {}  # and the headers looked at
 
     def settings(self, within: Mask) -> tuple[Mask, Mask]:
         """Return the headers that configure what follows them, and those that only set switches."""
@@ -68,15 +70,20 @@ class Leaning:
 
     def _borrowers_of(self, lender: Node, within: Mask) -> Mask:
         known, covered = self._borrowers.get(lender, (0, 0))
-        if within & ~covered:
-            askers = 0
-            for name in self._facts[lender].declared & self._askers.keys():
-                askers |= self._askers[name]
-            for node in self._graph.nodes(askers & ~covered):
+        if fresh := within & self._asking & ~covered:
+            for node in self._suspects(lender, fresh):
                 if not self._reach.always(node) & lender.bit and self.borrowed(node, lender):
                     known |= node.bit
-            self._borrowers[lender] = known, self._indexed
+            self._borrowers[lender] = known, covered | within
         return known & within
+
+    def _suspects(self, lender: Node, among: Mask) -> list[Node]:
+        """Return the headers that ask for any name that one declares."""
+        declared = self._facts[lender].declared
+        if among.bit_count() < _FEW_ASKERS:
+            return [n for n in self._graph.nodes(among) if not declared.isdisjoint(self._asked[n])]
+        askers = {node for name in declared & self._askers.keys() for node in self._askers[name]}
+        return [node for node in askers if node.bit & among]
 
     def borrowed(self, borrower: Node, lender: Node) -> str:
         """Return a name that a header may be taking from one that it does not always include."""
@@ -113,9 +120,8 @@ class Leaning:
         self._index(within)
         for declaration in self._facts[lender].symbols.declarations:
             name, own_members = declaration.name, declaration.members or ()
-            for asker in (
-                self._graph.nodes(self._askers.get(name, 0) & within) if own_members else ()
-            ):
+            askers = self._askers.get(name, ()) if own_members else ()
+            for asker in (node for node in askers if node.bit & within):
                 facts = self._facts[asker]
                 is_accessed = not (members | facts.symbols.members).isdisjoint(own_members)
                 if is_accessed and facts.has_templates and name in facts.incomplete:
@@ -169,9 +175,10 @@ class Leaning:
             if not node.path or node.is_opaque:
                 continue
             facts = self._facts[node]
-            for name in facts.unmet | facts.incomplete.keys():
-                self._askers[name] |= node.bit
-                self._asking |= node.bit
+            names = self._asked[node] = tuple(facts.unmet | facts.incomplete.keys())
+            for name in names:
+                self._askers[name].append(node)
+            self._asking |= node.bit if names else 0
             if self._open_tests(node):
                 self._library_testers |= node.bit
             for name in facts.open_calls:

@@ -1,10 +1,13 @@
 """What a file has lost at each of its includes, once some includes are gone."""
 
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from hdrlint.preprocessor.conditions import ALWAYS, Condition, implies_any
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.preprocessor.reach import Reach, mask_of
+
+_TARGET_AND_TESTS = attrgetter("target", "condition")
 
 
 class Losses:
@@ -23,6 +26,8 @@ class Losses:
         self._had, self._has = set(node.edges), set(after.edges(node))
         self._cuts: list[Node] = []  # what the removed includes above the point named
         self._met: Mask = 0  # the shortened headers above the point
+        self._forks: set[tuple[Node, Condition]] = set()  # of the first few new includes
+        self._forked = 0
         self._verdicts: dict[tuple[Mask, Condition], bool] = {}
 
     def includes(self) -> Iterator[tuple[Edge, bool]]:
@@ -74,5 +79,14 @@ class Losses:
             node = pending.pop()
             if not node.bit & closed:
                 closed |= node.bit
-                pending += [edge.target for edge in self.before.edges(node)]
+                edges = self.before.edges(node)
+                pending += [e.target for e in edges if not (e.condition and self._is_echoed(e))]
         return closed ^ start
+
+    def _is_echoed(self, fork: Edge) -> bool:
+        """Whether some header that is kept has the same conditional include."""
+        for edge in self.new[self._forked :]:
+            if not edge.condition:
+                self._forks.update(map(_TARGET_AND_TESTS, self.after.forks(edge.target)))
+        self._forked = len(self.new)
+        return _TARGET_AND_TESTS(fork) in self._forks

@@ -83,8 +83,13 @@ def _refuses_other_platforms(node: Node) -> bool:
 
 
 def is_shielded(edge: Edge) -> bool:
-    """Whether an include is compiled only on the platforms that it was written for."""
-    return may_name_platform(edge.condition) or is_platform_specific(edge.source)
+    """Whether an include is compiled only on the platforms that it was written for, or may well
+    name a header of the project."""
+    return (
+        may_name_platform(edge.condition)
+        or any(other.is_guess and other.include is edge.include for other in edge.source.edges)
+        or is_platform_specific(edge.source)
+    )
 
 
 def standard_year(node: Node) -> int:

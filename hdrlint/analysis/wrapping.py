@@ -21,9 +21,8 @@ def wrapper_of(facts: FactBase, edge: Edge, header: Node) -> str:
     )
     if opened > 0:
         return "a #pragma"
-    macros = node.outline.macros
-    undefined = {m.name for m in macros if m.body is None and m.position > position}
-    for macro in macros if undefined else ():
+    undefined = {m.name for m in node.outline.undefs if m.position > position}
+    for macro in node.outline.macros if undefined else ():
         if macro.name in undefined and macro.position < position and macro.body is not None:
             theirs = facts[header]
             if macro.name in theirs.declared or any(

@@ -1,6 +1,7 @@
 """A finding as users get it: at a line and column, with the names that they would write."""
 
 from collections.abc import Iterator, Sequence
+from sys import intern
 
 from msgspec import Struct
 
@@ -14,7 +15,7 @@ from hdrlint.project.config import Severity
 from hdrlint.project.source import display
 
 
-class Diagnostic(Struct, frozen=True, eq=False):
+class Diagnostic(Struct, frozen=True, eq=False, gc=False):
     rule: str
     severity: Severity
     file: Node
@@ -63,9 +64,9 @@ def diagnose(file: AnalysedFile, found: Sequence[tuple[Rule, Finding]]) -> Itera
             len(display(source[:start])) + 1,
             len(display(source[:end])) + 1,
             display(source),
-            display(finding.message),
-            display(finding.symbol),
-            display(spelling),
+            intern(display(finding.message)),
+            intern(display(finding.symbol)),
+            intern(display(spelling)),
             target,
             finding.route,
             display(finding.help),

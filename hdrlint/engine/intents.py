@@ -10,7 +10,7 @@ from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.preprocessor.records import Annotation
 
 
-class AddInclude(Struct, frozen=True, eq=False):
+class AddInclude(Struct, frozen=True, eq=False, gc=False):
     file: Node
     header: Node
     before: Position  # of the first use

@@ -19,6 +19,8 @@ from hdrlint.symbols.macro_index import MacroIndex
 from hdrlint.symbols.records import Symbols
 from hdrlint.symbols.visibility import Sight, VisibleMacros
 
+BULK = 2_000  # files; with more, room counts for more than time
+
 _WORD_BYTES = bytes(
     byte if chr(byte).isalnum() or byte in b"_$" or byte > 127 else 32 for byte in range(256)
 )
@@ -43,7 +45,8 @@ class Outlining(Struct, frozen=True):
             with working_on(path):
                 language_is_known = classify(path)[1] is not None
                 text = self.sources.text(path)
-                return pack(read_outline(text, language_is_known, bool(self.sources.encoding)))
+                encoding_is_known, is_bulk = bool(self.sources.encoding), len(self.paths) > BULK
+                return pack(read_outline(text, language_is_known, encoding_is_known, is_bulk))
         except UnreadableError as error:
             return pack(Outline(problem=str(error)))
 
@@ -52,7 +55,6 @@ class Scanning(Struct, frozen=True):
     sources: Sources
     macros: MacroIndex
     files: Sequence[tuple[Node, Sight]]
-    is_bulk: bool  # so many files that room counts for more than time
 
     def __call__(self, number: int) -> bytes:
         from hdrlint.symbols.scan import scan
@@ -65,7 +67,10 @@ class Scanning(Struct, frozen=True):
         try:
             with working_on(node.path):
                 text = Text(self.sources.text(node.path))
-                return pack(scan(node, text, VisibleMacros(self.macros, node, sight)), self.is_bulk)
+                return pack(
+                    scan(node, text, VisibleMacros(self.macros, node, sight)),
+                    len(self.files) > BULK,
+                )
         except UnreadableError as error:
             return pack(Symbols(problem=str(error)))
         finally:

@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from hdrlint.engine.jobs import Outlining, Scanning, read_words
+from hdrlint.engine.jobs import BULK, Outlining, Scanning, read_words
 from hdrlint.engine.workers import Crew, Stage
 from hdrlint.errors import UnreadableError
 from hdrlint.packing import digest, unpack
@@ -27,7 +27,6 @@ _OUTLINING = Stage("Reading", weight_per_worker=2_000_000)
 _SCANNING = Stage("Scanning", weight_per_worker=300_000)
 # A file this young could be edited again without its timestamp moving.
 _SETTLING_NANOSECONDS = 2_000_000_000
-_FEW_FILES = 2_000
 _UNREADABLE = b""  # as a file's digest
 
 
@@ -61,10 +60,9 @@ class Loader:
 
         def compute(paths: Sequence[str]) -> list[bytes]:
             import_module("hdrlint.symbols.scan")  # once, and not in each worker that is forked
-            is_bulk = len(paths) > _FEW_FILES
-            work = Scanning(self._sources, self._macros, [files[path] for path in paths], is_bulk)
+            work = Scanning(self._sources, self._macros, [files[path] for path in paths])
             found = self._crew.run(_SCANNING, work, [node.outline.size for node, _ in work.files])
-            if is_bulk:  # few scans follow
+            if len(paths) > BULK:  # few scans follow
                 self._macros.forget()
             return found
 

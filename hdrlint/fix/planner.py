@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 from msgspec import Struct
 
@@ -37,6 +38,7 @@ class Plan:
         self.adder = Adder(self.analysis, session.selection.names)
         self.verdicts: dict[Diagnostic, Verdict] = {}
         self._unsafe = unsafe
+        self._verdict = cache(Verdict)  # most are alike
         self._obstacles = Obstacles(session, edit_anywhere)
         self._removals = Removals(session, self.adder, self._obstacles, unsafe)
         self._rewrites: dict[object, Intent] = {}
@@ -104,7 +106,7 @@ class Plan:
         if is_planned:
             self._wanted.append(addition)
         reason = display(obstacle or addition.hazard)
-        self.verdicts[finding] = Verdict(f"add {_directive(addition)}", reason, is_planned)
+        self.verdicts[finding] = self._verdict(f"add {_directive(addition)}", reason, is_planned)
 
     def _rewrite(self, finding: Diagnostic, intent: Intent) -> None:
         self.analysis.make_room()

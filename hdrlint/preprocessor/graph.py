@@ -42,6 +42,7 @@ class Graph:
         self._own_macros: dict[Node, dict[str, list[Macro]]] = {}
         self._unfollowed: set[str] = set()
         self._connect()
+        self.search.finder.cache_clear()
         for node in self.files.values():
             if node.includers or node.is_header:
                 self.numbering.add(node)

@@ -2,6 +2,7 @@
 
 import re
 from operator import attrgetter
+from sys import intern
 
 from msgspec import Struct, msgpack
 from msgspec.structs import force_setattr, replace
@@ -55,10 +56,12 @@ class _Group(Struct):
     branches: list[int] = []  # the live ones
 
 
-def read_outline(physical: str, language_is_known: bool, encoding_is_known: bool) -> Outline:
+def read_outline(
+    physical: str, language_is_known: bool, encoding_is_known: bool, is_bulk: bool = False
+) -> Outline:
     """Outline a file, or raise UnreadableError if no compiler would accept it."""
     _refuse_non_source(physical, encoding_is_known)
-    outline = _Outliner(Text(physical)).run()
+    outline = _Outliner(Text(physical), is_bulk).run()
     if not language_is_known and _CXX_LINE.search("\n" + physical):
         return replace(outline, looks_like_cxx=True)
     return outline
@@ -96,8 +99,9 @@ def _says_generated(banner: str) -> bool:
 
 
 class _Outliner:
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, is_bulk: bool) -> None:
         self.text = text
+        self.is_bulk = is_bulk
         self.condition: Condition | None = ALWAYS
         self.groups: list[_Group] = []
         self.includes: list[Include] = []
@@ -156,7 +160,9 @@ class _Outliner:
             follows = bool(self.includes) and self.text.code[self.include_end : start].isspace()
             self.include_end = end
             self.includes.append(
-                Include(position_at(start), *lines, condition, name, delimiter, keyword, follows)
+                Include(
+                    position_at(start), *lines, condition, name, delimiter, follows, intern(keyword)
+                )
             )
         elif keyword in ("pragma", "error", "warning"):
             words, line = without_comments(rest), self.text.line(start)
@@ -231,8 +237,8 @@ class _Outliner:
         layout = Layout(tuple(self.branches), tuple(self.stretches), tuple(self.pragmas))
         return Outline(
             includes=tuple(self.includes),
-            packed_macros=pack(self.macros),
-            packed_layout=pack(layout),
+            packed_macros=pack(self.macros, self.is_bulk),
+            packed_layout=pack(layout, self.is_bulk),
             macro_count=len(self.macros),
             macro_digest=digest(msgpack.encode(list(map(_MEANING, self.macros)))),
             annotations=tuple(find_annotations(text)),

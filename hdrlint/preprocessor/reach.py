@@ -33,7 +33,7 @@ class Reach:
         self._children: Memo[Node, Mask] = Memo(self._direct)
         self._forks = Memo(self._find_forks)
         self._sources: deque[Node] = deque()
-        self._routes: dict[tuple[Node, Mask], _Routes] = {}
+        self._routes: dict[tuple[Node, Mask, bool], _Routes] = {}
         self.maybe, self.always = self._maybe.__getitem__, self._always.__getitem__
 
     def with_edges(self, changed: Mapping[Node, Sequence[Edge]]) -> "Reach":
@@ -60,10 +60,12 @@ class Reach:
 
     def assures(self, edges: Sequence[Edge], wanted: Mask, condition: Condition) -> bool:
         """Whether, wherever the condition holds, the edges lead to one of the wanted nodes."""
-        conditions, _ = self.conditions(edges, wanted)
+        conditions, _ = self.conditions(edges, wanted, with_guesses=False)
         return ALWAYS in conditions or (bool(conditions) and implies_any(condition, conditions))
 
-    def conditions(self, edges: Sequence[Edge], wanted: Mask) -> tuple[set[Condition], bool]:
+    def conditions(
+        self, edges: Sequence[Edge], wanted: Mask, with_guesses: bool = True
+    ) -> tuple[set[Condition], bool]:
         """Return the conditions of the routes to any wanted node, and whether that is all."""
         maybe, always = self.maybe, self.always
         leading = [edge for edge in edges if maybe(edge.target) & wanted]
@@ -73,30 +75,34 @@ class Reach:
         found: set[Condition] = set()
         is_complete = True
         for edge in leading:
-            inner, is_all = self._routes_from(edge.target, wanted)
+            inner, is_all = self._routes_from(edge.target, wanted, with_guesses)
             found.update([conjoin(edge.condition, c) for c in inner] if edge.condition else inner)
             is_complete &= is_all
         return found, is_complete
 
-    def _routes_from(self, start: Node, wanted: Mask) -> _Routes:
+    def forks(self, start: Node) -> Sequence[Edge]:
+        """Return the conditional includes that lead out of what a header always reaches."""
+        return self.layer_of(start)._forks[start]
+
+    def _routes_from(self, start: Node, wanted: Mask, with_guesses: bool) -> _Routes:
         if self.always(start) & wanted:
             return _SURE
         view = self.layer_of(start)
-        key = start, wanted & self.maybe(start)
+        key = start, wanted, with_guesses
         if key not in view._routes:
             if len(view._routes) > _MOST_REMEMBERED:
-                for memo in (view._routes, view._forks, view._children):
-                    memo.clear()
-            view._routes[key] = view._search(start, wanted)
+                view._routes.clear()
+                view._children.clear()
+            view._routes[key] = view._search(start, wanted, with_guesses)
         return view._routes[key]
 
-    def _search(self, start: Node, wanted: Mask) -> _Routes:
+    def _search(self, start: Node, wanted: Mask, with_guesses: bool) -> _Routes:
         """Walk the routes with the fewest forks first, so that each makes longer ones needless."""
         maybe, always = self.maybe, self.always
         found: list[Condition] = []
         seen: dict[Node, list[Condition]] = defaultdict(list)
         pending = deque([(start, ALWAYS)])
-        steps = 0
+        steps, is_crowded = 0, False
         while pending and steps < _MOST_STEPS:
             node, condition = pending.popleft()
             is_there = always(node) & wanted
@@ -105,28 +111,27 @@ class Reach:
                 continue
             earlier.append(condition)
             steps += len(condition)
-            if not is_there:
-                pending += [
-                    (target, conjoin(condition, tests))
-                    for target, tests in self._forks[node]
-                    if maybe(target) & wanted
-                ]
-        return found, not pending
+            is_crowded |= not is_there and len(pending) > _MOST_STEPS
+            if is_there or is_crowded:  # more routes would never have their turn
+                continue
+            pending += [
+                (fork.target, conjoin(condition, fork.condition))
+                for fork in self.forks(node)
+                if (with_guesses or not fork.is_guess) and maybe(fork.target) & wanted
+            ]
+        return found, not (pending or is_crowded)
 
-    def _find_forks(self, start: Node) -> list[tuple[Node, Condition]]:
-        """Return the conditional includes that lead out of what a header always reaches."""
-        if (view := self.layer_of(start)) is not self:
-            return view._forks[start]
+    def _find_forks(self, start: Node) -> list[Edge]:
         inside, seen = [start], {start}
-        conditional = []
+        conditional: dict[tuple[Node, Condition], Edge] = {}
         for node in inside:
             for edge in self.edges(node):
                 if edge.condition:
-                    conditional.append((edge.target, edge.condition))
+                    conditional.setdefault((edge.target, edge.condition), edge)
                 elif edge.target not in seen:
                     seen.add(edge.target)
                     inside.append(edge.target)
-        return [fork for fork in dict.fromkeys(conditional) if fork[0] not in seen]
+        return [edge for edge in conditional.values() if edge.target not in seen]
 
     def route(self, edges: Sequence[Edge], wanted: Mask) -> list[Edge]:
         """Return a shortest route that starts with one of the edges; none if there is none."""

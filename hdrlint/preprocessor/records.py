@@ -12,7 +12,7 @@ from hdrlint.preprocessor.conditions import Condition
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position
 
 
-class Record(Struct, frozen=True, array_like=True, gc=False):
+class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """A fact about one file, compact enough to cache and to send between processes."""
 
 
@@ -23,8 +23,8 @@ class Include(Record, frozen=True):
     condition: Condition
     name: str  # for a computed include, its macro expression
     delimiter: str  # `<`, `"`, or nothing if computed
-    keyword: str = "include"  # or include_next, import
     follows_include: bool = False  # with only white space between the two
+    keyword: str = "include"  # or include_next, import
 
     @property
     def spelling(self) -> str:
@@ -147,6 +147,10 @@ class Outline(Struct, frozen=True, array_like=True, dict=True):
                     repeats[macro.name].append(macro)
             named.update({name: (*earlier, *named[name]) for name, earlier in repeats.items()})
         return named
+
+    @cached_property
+    def undefs(self) -> list[Macro]:
+        return [macro for macro in self.macros if macro.body is None]
 
     @property
     def has_unpacked_macros(self) -> bool:

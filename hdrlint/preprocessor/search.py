@@ -168,7 +168,7 @@ class Search:
         if quoted:
             return self._evidence[root, ""] > 0
         relative = self._project.relative(root)
-        return relative == "include" or (not system.listed and relative.endswith("/include"))
+        return relative == "include" or (not system.listed and "include" in relative.split("/"))
 
     def _is_credible(self, root: str, name: str, quoted: bool, folder: str) -> bool:
         """Whether a match is more than a namesake: <png.h> need not be `src/formats/png.h`."""

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from hdrlint.engine import Diagnostic
+from hdrlint.engine.intents import RemoveInclude
 from hdrlint.fix import Verdict
 from hdrlint.report.model import Report, Span, shown_path
 
@@ -39,5 +40,11 @@ def _finding(finding: Diagnostic, verdict: Verdict | None) -> dict[str, object]:
             "safety": verdict.safety,
             "description": verdict.description,
             "reason": verdict.reason,
+            "moves_to": _destination(finding),
         },
     }
+
+
+def _destination(finding: Diagnostic) -> str | None:
+    then = finding.intent.then if isinstance(finding.intent, RemoveInclude) else None
+    return shown_path(then.file.path) if then and then.file is not finding.file else None
