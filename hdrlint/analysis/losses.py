@@ -64,12 +64,16 @@ class Losses:
             return False
         key = providers, condition
         if key not in self._verdicts:
-            had, is_complete = self.before.conditions(self.old, providers)
-            has, _ = self.after.conditions(self.new, providers)
-            given = condition + self.node.ambient
-            routes = had - has if is_complete else {ALWAYS}
-            self._verdicts[key] = not all(implies_any(given + route, has) for route in routes)
+            self._verdicts[key] = self._judge(providers, condition + self.node.ambient)
         return self._verdicts[key]
+
+    def _judge(self, providers: Mask, given: Condition) -> bool:
+        has, _ = self.after.conditions(self.new, providers)
+        if not has and not given:  # no route is left, so any that there was is lost
+            return bool(self.before.maybe_through(self.old) & providers)
+        had, is_complete = self.before.conditions(self.old, providers)
+        routes = had - has if is_complete else {ALWAYS}
+        return not all(implies_any(given + route, has) for route in routes)
 
     def _behind(self, cuts: Sequence[Node]) -> Mask:
         """Return what the cut includes led to, short of what is certainly still there."""

@@ -23,8 +23,7 @@ def trespasses(file: AnalysedFile, edge: Edge) -> bool:
 
 def _has_own_copy(file: AnalysedFile, header: Node) -> bool:
     """Whether `<bits/...>` may be the project's own, as in a C library."""
-    files = file.analysis.graph.files.values()
-    return any(f"/{node.name}".endswith(f"/{header.name}") for node in files)
+    return bool(file.analysis.graph.search.candidates(header.name))
 
 
 def _is_insider(file: AnalysedFile, private: Node) -> bool:

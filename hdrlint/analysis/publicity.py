@@ -1,5 +1,6 @@
 """Which headers other people may include. The guess only ever makes fixes unsafe."""
 
+import os
 import re
 from functools import cached_property
 
@@ -36,6 +37,8 @@ class Publicity:
             return False
         if self._project.config.public is not None:
             return node.name in self._public
+        if os.path.basename(self._project.root) == "include":
+            return True
         if self._has_include_folder:
             return _is_under_include(node)
         if _INTERNAL_FOLDER.search(node.name) or TEST_PATH.search(node.name):

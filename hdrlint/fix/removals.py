@@ -6,7 +6,7 @@ and the question is asked again.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from hdrlint.engine import Session
 from hdrlint.engine.intents import AddInclude, RemoveInclude
@@ -20,6 +20,7 @@ from hdrlint.preprocessor.reach import Reach, includers_of, mask_of
 PUBLIC_HEADER = "public header: code outside the project may rely on this include"
 _AMBIGUOUS = "files that name this header ambiguously may rely on this include"
 
+_FIRST_WAVE = 1_000  # headers
 _EXAMINING = Stage("Planning removals", weight_per_worker=2_000_000)
 
 
@@ -53,10 +54,8 @@ class Removals:
         suspects = includers_of(edge.source for edge in self.planned)
         while suspects:
             shaken: list[Node] = []
-            # Files outside the paths named may need scanning, so let the others object first.
-            for is_named in (True, False):
-                batch = [node for node in suspects if self._obstacles.is_named(node) == is_named]
-                shaken += self._hear(batch, additions) if batch else ()
+            for wave in filter(None, self._waves(suspects)):
+                shaken += self._hear(wave, additions)
             planned = self.planned.keys()
             needless = [a for a, causes in self.dependent.items() if planned.isdisjoint(causes)]
             for addition in needless:
@@ -71,6 +70,22 @@ class Removals:
             if edge not in self.planned:
                 changed[node].append(edge)
         return self._graph.reach.with_edges(changed)
+
+    def _waves(self, nodes: Sequence[Node]) -> Iterator[list[Node]]:
+        """Order the hearing so that what is cheap to ask thins out the plan for the rest: of
+        many headers, those that reach little; and last the files that may need scanning."""
+        named = [node for node in nodes if self._obstacles.is_named(node)]
+        headers = sorted((node for node in named if node.bit), key=self._depth)
+        size = _FIRST_WAVE
+        while len(headers) > size:
+            yield headers[:size]
+            headers, size = headers[size:], 2 * size
+        yield headers + [node for node in named if not node.bit]
+        yield [node for node in nodes if not self._obstacles.is_named(node)]
+
+    def _depth(self, node: Node) -> tuple[int, str]:
+        """Return a key that sorts a header before its includers."""
+        return self._graph.reach.maybe(node).bit_count(), node.name
 
     def _hear(self, nodes: Sequence[Node], additions: Sequence[Addition]) -> list[Node]:
         """Ask files for their objections, and answer them. Return those to ask again."""
@@ -90,7 +105,7 @@ class Removals:
         analysis.index.prepare(affected)
         heard = self._session.each(_EXAMINING, ask, affected)
         # A header's objection explains those of its includers, so it is answered first.
-        in_turn = sorted(affected, key=lambda node: maybe(node).bit_count())
+        in_turn = sorted(affected, key=self._depth)
         return [node for node in in_turn if self._answer(node, heard[node])]
 
     def _answer(self, node: Node, objections: Sequence[Objection]) -> bool:

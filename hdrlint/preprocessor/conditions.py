@@ -34,7 +34,12 @@ def negate(test: str) -> str:
 
 
 def conjoin(one: Condition, other: Condition) -> Condition:
-    return tuple(dict.fromkeys(one + other)) if one and other else one or other
+    return _union(one, other) if one and other else one or other
+
+
+@lru_cache(maxsize=1 << 14)
+def _union(one: Condition, other: Condition) -> Condition:
+    return tuple(dict.fromkeys(one + other))
 
 
 def constant_value(test: str) -> bool | None:

@@ -49,7 +49,7 @@ class Search:
         for path in project.files:
             self._by_name[os.path.basename(path).lower()].append(path)
         self._probed: dict[tuple[str, str], str | None] = {}
-        self._candidates = cache(self._find_candidates)
+        self.candidates = cache(self._find_candidates)
         self._area = cache(self._find_area)
         self._nearness = lru_cache(1 << 12)(lambda *paths: len(os.path.commonpath(paths)))
         self.finder = cache(self._finder)
@@ -142,7 +142,7 @@ class Search:
     def _infer(
         self, name: str, quoted: bool, folder: str, system: stdlib.SystemHeader | None
     ) -> Found:
-        candidates = self._candidates(name)
+        candidates = self.candidates(name)
         if system:
             candidates = {
                 root: path
@@ -204,7 +204,7 @@ class Search:
             names_by_folder[os.path.dirname(path)].update(names)
         sole = {}
         for name in set().union(*names_by_folder.values()):
-            if len(candidates := self._candidates(name)) == 1 and not stdlib.header(name):
+            if len(candidates := self.candidates(name)) == 1 and not stdlib.header(name):
                 (sole[name],) = candidates
         explained = {
             (sole[name], area, name)
