@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.analysis.guards import declares_outside_guard
 from hdrlint.engine.intents import SetGuard
 from hdrlint.engine.rule import Finding, rule
 from hdrlint.preprocessor.records import GuardFault
@@ -45,7 +46,11 @@ def broken_guard(file: AnalysedFile) -> Iterator[Finding]:
     guard = file.outline.guard
     if not guard or guard.fault is GuardFault.NONE or not file.node.is_header:
         return
-    if guard.fault is GuardFault.CODE_OUTSIDE and (file.outline.once_line or file.is_fragment):
+    if guard.fault is GuardFault.CODE_OUTSIDE and (
+        file.outline.once_line
+        or file.is_fragment
+        or not declares_outside_guard(file.outline, file.symbols)
+    ):
         return
     message = _MESSAGES[guard.fault].format(tested=guard.tested, defined=guard.defined)
     yield Finding(guard.position, message, symbol=guard.tested, fix=SetGuard(file.node))

@@ -284,3 +284,27 @@ def test_guard_is_named_by_the_template(tree):
 def test_renaming_is_unsafe_if_other_code_knows_the_name(tree, other, expected):
     text = guarded("a.h", "_A_H") + f"== main.c\n{other}int main(void) {{ return 0; }}\n"
     assert safety(tree, "guard-style", text) == [expected]
+
+
+@projects(
+    a_macro_that_expands_to_nothing="""
+    == os.h
+    #ifndef OS_H
+    #define OS_H
+    #define SELF_TEST(x)
+    int os(void);
+    #endif
+    SELF_TEST(os)
+    """,
+    a_default_that_is_taken_back="""
+    == loop.h
+    #ifndef LOOP_config_valid
+    #define LOOP_config_id 1
+    #include "body.inc"
+    #undef LOOP_config_id
+    #endif
+    == body.inc
+    """,
+)
+def test_what_only_looks_like_a_broken_guard(tree, text):
+    assert_reports_marks(tree, "broken-guard", text)

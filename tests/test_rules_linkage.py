@@ -443,3 +443,43 @@ def test_using_namespace_in_header(tree, text):
 )
 def test_keyword_macro(tree, text):
     assert_reports_marks(tree, "keyword-macro", text)
+
+
+@projects(
+    a_macro_that_its_header_takes_back="""
+    == loop.hpp
+    #pragma once
+    #define M STEP()
+    #undef M
+    == solve.hpp
+    #pragma once
+    #include "loop.hpp"
+    template <class M> typename M::size_type solve(M &m) { return 0; }
+    """,
+    a_macro_in_a_return_type="""
+    == convert.hpp
+    #pragma once
+    #define TRAITS(t) traits<t>
+    template <class T> typename TRAITS(T)::type convert(T &t) { return t; }
+    """,
+    a_macro_that_holds_a_body="""
+    == code.hpp
+    #pragma once
+    #define FIELDS(n) { char bytes[n]; }
+    struct Code FIELDS(1);
+    """,
+    a_member_that_is_inline_in_some_builds="""
+    == clock.hpp
+    #pragma once
+    #ifdef HEADER_ONLY
+    #define LINKAGE inline
+    #else
+    #define LINKAGE
+    #endif
+    struct Clock { static LINKAGE int now(); int then(); };
+    int Clock::now() { return 0; }
+    int Clock::then() { return 0; } /*!*/
+    """,
+)
+def test_macros_do_not_make_a_definition_seem_to_clash(tree, text):
+    assert_reports_marks(tree, "definition-in-header", text)

@@ -450,3 +450,12 @@ def test_a_header_with_a_stand_in_is_proposed_for_all_that_it_stands_in_for(tree
     headers = {"_compat.h": compat, "flag.h": '#include "_compat.h"\nvoid set(bool);'}
     project(tree, "main.c", "void f(void) { set(true); }", headers)
     assert verdicts(tree, "main.c") == ['transitive-include "_compat.h"']
+
+
+def test_a_macro_that_its_header_takes_back_provides_nothing(tree):
+    headers = {
+        "_loop.h": "#define N 3\nint row[N];\n#undef N",
+        "all.h": '#include "_loop.h"\nint g();',
+    }
+    project(tree, "main.c", "enum { M };\nint f(void) { return g() + N; }", headers)
+    assert verdicts(tree, "main.c") == []

@@ -124,6 +124,8 @@ class _Settler:
 
     def settled(self, declaration: Declaration) -> Declaration | None:
         """Return a declaration with all that is implied about it, or None if that is in doubt."""
+        if any(macro.parameters is not None for _, macro in self._facts.macros[declaration.name]):
+            return None  # `struct code FIELDS(1);`
         traits = declaration.traits | self._earlier_traits(declaration)
         if declaration.kind is Kind.VARIABLE:
             traits |= self._traits_of_type(declaration)

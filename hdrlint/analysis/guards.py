@@ -12,9 +12,11 @@ from msgspec import Struct
 from hdrlint.analysis.facts import FactBase
 from hdrlint.preprocessor.conditions import excludes, implies
 from hdrlint.preprocessor.graph import Graph
+from hdrlint.preprocessor.lexer import offset_of
 from hdrlint.preprocessor.nodes import Node
 from hdrlint.preprocessor.records import GuardFault, Outline
 from hdrlint.project.project import Origin
+from hdrlint.symbols.records import Symbols
 
 _SHARE_OF_A_STAND_IN = 0.5
 _LATEST_GUARD = 4  # of the macros in a header
@@ -42,6 +44,16 @@ def covers_everything(outline: Outline) -> bool:
         return False
     lines = [item.line for item in outline.stretches] + [m.last_line for m in outline.macros]
     return all(guard.line < line < guard.end_line for line in lines)
+
+
+def declares_outside_guard(outline: Outline, symbols: Symbols) -> bool:
+    """Whether the code outside a guard is more than macros that expand to nothing."""
+    guard = outline.guard
+    inside = range(guard.line, guard.end_line) if guard else ()
+    outside = {s.start for s in outline.stretches if s.line not in inside and not s.condition}
+    return symbols.has_mystery or any(
+        offset_of(d.position) in outside for d in symbols.declarations
+    )
 
 
 def guards_itself(outline: Outline) -> bool:

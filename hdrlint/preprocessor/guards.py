@@ -66,7 +66,7 @@ def _guard(
     define = next((m for m in own if m.name == tested), own[0] if own else None)
     if define is None or define.parameters is not None:
         return None
-    if any(macro.name == tested and macro.body is None for macro in inside):
+    if any(macro.name in (tested, define.name) and macro.body is None for macro in inside):
         return None
     # `#ifndef LIMIT / #define LIMIT 8 / #endif` is a default, not a guard.
     if not _GUARD_LIKE.search(tested) and not (

@@ -1,6 +1,7 @@
 """The first pass over a file: its directives, each with the condition under which it exists."""
 
 import re
+from collections.abc import Sequence
 from operator import attrgetter
 from sys import intern
 
@@ -38,7 +39,7 @@ _GENERATED_BANNER = re.compile(
 _BANNER_WORDS = ("generated", "do not", "bison", "amalgamation", "be lost")  # quicker to rule out
 _BANNER_LENGTH = 2000
 _HEADER_NAME = re.compile(r'(?m)^(?:<[^>\n]+>|"[^"\n]+\.(?:[hH][\w+]*|in[cl]|def|[it]pp|c\w*)")$')
-_MEANING = attrgetter("name", "parameters", "body", "condition")
+_MEANING = attrgetter("name", "parameters", "body", "condition", "is_temporary")
 _SWITCHED_OFF = re.compile(
     r"\n/(?:\*[ \t]*#[ \t]*(?:undef|define)|/[ \t]*#(?:undef|define))[ \t]+(\w+)"
 )
@@ -92,6 +93,20 @@ def _doubtful_backslash(physical: str) -> int:
         if line.endswith("\n") or open_string(tokenize(line)):
             return match.start() + 1
     return 0
+
+
+def _mark_temporaries(macros: Sequence[Macro]) -> bool:
+    """Mark each definition that is surely followed by an `#undef`. Return whether there is any."""
+    undefs: dict[str, set[str]] = {}  # the tests of the next one, unless a later one has none
+    is_any = False
+    for macro in reversed(macros):
+        if macro.body is None:
+            tests = set(macro.condition) - {f"defined({macro.name})"}
+            undefs[macro.name] = tests if undefs.get(macro.name, tests) else set()
+        elif macro.name in undefs and undefs[macro.name].issubset(macro.condition):
+            force_setattr(macro, "is_temporary", True)
+            is_any = True
+    return is_any
 
 
 def _says_generated(banner: str) -> bool:
@@ -233,6 +248,7 @@ class _Outliner:
         guard = find_guard(text, self.branches, self.macros, self.stretches, self.includes)
         if guard:
             self._forget_guard(next(b for b in self.branches if b.position == guard.position))
+        has_temporaries = _mark_temporaries(self.macros) if "undef" in code else False
         first_token = self._first_token(0)
         layout = Layout(tuple(self.branches), tuple(self.stretches), tuple(self.pragmas))
         return Outline(
@@ -247,6 +263,7 @@ class _Outliner:
             switched_off=() if self.stretches else tuple(_SWITCHED_OFF.findall(code)),
             first_line=text.line(first_token),
             code_line=self.stretches[0].line if self.stretches else END_OF_FILE,
+            has_temporaries=has_temporaries,
             names_headers=bool(_HEADER_NAME.search("\n".join(m.body or "" for m in self.macros))),
             looks_generated=_says_generated(code[: min(first_token, _BANNER_LENGTH)].lower()),
             size=len(text.physical),

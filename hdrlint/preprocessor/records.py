@@ -40,6 +40,7 @@ class Macro(Record, frozen=True):
     position: Position = 0
     condition: Condition = ()
     last_line: int = 0
+    is_temporary: bool = False  # its own file takes it back, so no includer sees it
 
 
 class Branch(Record, frozen=True):
@@ -125,6 +126,7 @@ class Outline(Struct, frozen=True, array_like=True, dict=True):
     switched_off: tuple[str, ...] = ()  # options that a configuration header shows as comments
     first_line: int = 1  # of the first token or directive
     code_line: int = END_OF_FILE  # of the first token outside directives
+    has_temporaries: bool = False
     names_headers: bool = False  # some macro looks like the operand of an include
     looks_like_cxx: bool = False
     looks_generated: bool = False

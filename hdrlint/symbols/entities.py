@@ -86,6 +86,9 @@ class EntityReader:
                 if end == index:
                     return index
                 index, head.traits = end, head.traits | traits
+            elif end := self._after_macro_scope(index):
+                head.has_type, head.type_name = True, token
+                index = end
             elif (token == "::" or syntax.is_identifier(token)) and self._is_type(
                 name := syntax.name(index), head
             ):
@@ -94,6 +97,14 @@ class EntityReader:
                 index = name.end
             else:
                 return index
+
+    def _after_macro_scope(self, index: int) -> int:
+        """Return the index after `typename TRAITS_OF(T)::type`, or 0."""
+        tokens = self._tokens
+        if tokens[index + 1] != "(" or tokens[index - 1] != "typename":
+            return 0
+        end = self._syntax.closer(index + 1) + 1
+        return self._syntax.name(end).end if tokens[end] == "::" else 0
 
     def _type_operator(self, index: int, head: Head) -> int:
         tokens = self._tokens
@@ -204,6 +215,8 @@ class EntityReader:
         signature = " ".join([*specifiers, *around[0], "@", *around[1], *deduced, *arguments])
         if scope.members is None and self._out.stream.is_doubtful(head.start, name.start):
             traits |= Trait.UNSURE
+        elif scope.members is not None and self._may_be_inline(kind, traits, head, name):
+            signature = f"inline {signature}"
         if name.text != scope.class_name or kind is not Kind.FUNCTION:
             self._out.declare(
                 name.text, name.last, kind, scope, traits, signature, head.members, name.qualifier
@@ -211,6 +224,11 @@ class EntityReader:
         elif scope.members is not None:  # converting constructors need their parameters' types
             scope.members["()"] = f"{scope.members.get('()', '')} {signature}"
         return end, kind is Kind.FUNCTION and tokens[end - 1] == "}"
+
+    def _may_be_inline(self, kind: Kind, traits: int, head: Head, name: Name) -> bool:
+        """Match a member declared with a macro that is `inline` in some other configuration."""
+        is_declared_only = kind is Kind.FUNCTION and not traits & Trait.DEFINITION
+        return is_declared_only and self._out.stream.is_doubtful(head.start, name.start)
 
     def _walk_name(self, name: Name, scope: Scope) -> None:
         """`Box<T>::size` uses `Box`, `convert<int>` its primary, and `operator Foo` a type."""

@@ -50,7 +50,7 @@ class MacroIndex:
         definitions = self.definitions
         self.size += node.outline.macro_count
         for macro in node.outline.macros:
-            if macro.body is None:
+            if macro.body is None or macro.is_temporary:
                 continue
             if macro.name in definitions:
                 insort(definitions[macro.name], (node, macro), key=_bit)
@@ -59,14 +59,15 @@ class MacroIndex:
 
 
 class MacroView:
-    """The definitions in some headers, and in a source if one is given."""
+    """The definitions in some headers, and all of one file's own if it is given."""
 
     def __init__(self, index: MacroIndex, mask: Mask, file: Node | None = None) -> None:
         self._definitions = index.definitions
         self._mask = mask | file.bit if file else mask
-        self._others = index.cover(self._mask)  # files that the index does not hold
-        if file and not file.bit and file.outline.macro_count:
-            self._others.append(file)
+        own = [file] if file and (file.outline.has_temporaries or not file.bit) else []
+        if own and own[0].bit:
+            self._mask ^= own[0].bit
+        self._others = index.cover(self._mask) + own  # files that the index does not hold whole
 
     def __getitem__(self, name: str) -> list[Definition]:
         found = []

@@ -46,15 +46,29 @@ class Sight(Struct, frozen=True):
 
     reach: Mask
     context: Mask  # what its includer has in sight
-    lent: tuple[Macro, ...]  # from `-D`, and for an unguarded header from the lines above it
+    lent: tuple[Macro, ...]  # from `-D`, and from its first includer's lines above it
 
 
 def sight_of(graph: Graph, node: Node) -> Sight:
     lent = [command_line_macro(define) for define in node.flags.defines]
-    if (parent := node.parent) and not node.outline.is_guarded:
+    if (parent := node.parent) and (parent.outline.has_temporaries or not node.outline.is_guarded):
         entry = next(edge for edge in node.includers if edge.source is parent).include.position
-        lent += [m for m in parent.outline.macros if m.position < entry and m.body is not None]
+        lent += [
+            macro
+            for macro in _in_force(parent.outline.macros, entry)
+            if macro.is_temporary or not node.outline.is_guarded
+        ]
     return Sight(graph.reach.maybe(node), graph.context(node), tuple(lent))
+
+
+def _in_force(macros: Sequence[Macro], position: Position) -> Iterable[Macro]:
+    latest: dict[str, Macro] = {}
+    for macro in macros[: bisect_left(macros, position, key=_POSITION)]:
+        if macro.body is not None:
+            latest[macro.name] = macro
+        elif macro.name in latest and latest[macro.name].is_temporary:
+            del latest[macro.name]
+    return latest.values()
 
 
 class VisibleMacros:
