@@ -9,7 +9,7 @@ from hdrlint import limits
 from hdrlint.analysis.breakage import Breakage
 from hdrlint.analysis.exports import Exports
 from hdrlint.analysis.externals import Externals
-from hdrlint.analysis.facts import FactBase
+from hdrlint.analysis.factbase import FactBase
 from hdrlint.analysis.gaps import Gap, GapFinder, Providers
 from hdrlint.analysis.guards import Guards
 from hdrlint.analysis.idle import IdleFinder, is_precompiled

@@ -6,17 +6,20 @@ file where something could notice: in the code, at each remaining include, and a
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from msgspec import Struct
 
 from hdrlint.analysis.effects import describes_options
-from hdrlint.analysis.facts import FactBase, Facts
+from hdrlint.analysis.factbase import FactBase
+from hdrlint.analysis.facts import Facts
 from hdrlint.analysis.leaning import Leaning
+from hdrlint.analysis.library_leaning import LibraryLeaning
 from hdrlint.analysis.losses import Losses
 from hdrlint.analysis.needs import Strength
-from hdrlint.analysis.serving import Serving
+from hdrlint.analysis.serving import Below, Serving
 from hdrlint.analysis.system_headers import is_prerequisite, may_bring, may_explain, may_prepare
+from hdrlint.analysis.templates import Templates
 from hdrlint.analysis.wants import ANYWHERE, Want
 from hdrlint.preprocessor.conditions import Condition, excludes, implies_any
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position, position_at
@@ -44,7 +47,9 @@ class Breakage:
     def __init__(self, facts: FactBase, leaning: Leaning) -> None:
         self.facts = facts
         self.leaning = leaning
-        self.serving = lru_cache(maxsize=1 << 10)(Serving)
+        self.library = LibraryLeaning(facts, leaning)
+        self.serving = Serving(facts.graph, leaning)
+        self.templates = Templates(facts)
 
     def after_removing(self, node: Node, after: Reach, removed: Sequence[Edge]) -> Iterator[Break]:
         before = self.facts.graph.reach
@@ -87,7 +92,9 @@ class _Trial:
         self.losses = losses
         self.node = losses.node
         self.after = losses.after
-        self._serving = breakage.serving
+        self.library = breakage.library
+        self.templates = breakage.templates
+        self.serves = breakage.serving.serves
 
     @cached_property
     def facts(self) -> Facts:
@@ -153,7 +160,7 @@ class _Trial:
         unknowns = self.nodes(opaque & ~self.base.system) if opaque else ()
         unknown = next((node for node in unknowns if not leaning.stands_alone(node)), None)
         unknown = None if unknown and leaning.stands_alone(target) else unknown
-        configuring, switches = leaning.settings(losses.gone)
+        configuring, switches = self.base.settings(losses.gone)
         suspects = configuring | (switches if opaque else 0)
         suspects |= losses.gone & self.base.unread if unknown or target.system else 0
         for node in self.nodes(suspects):
@@ -188,36 +195,36 @@ class _Trial:
             return
         following = self.after.maybe(target) & ~self.node.bit
         shortened = self.after.maybe(target) & losses.shortened
-        serving = self._serving(leaning, self.after.layer_of(target), target, following, shortened)
+        below = Below(self.after.layer_of(target), target, following, shortened)
         # A header that compiles alone needs no names from above, though it may heed macros.
         is_proven = leaning.stands_alone(target) and not following & shortened
         lenders = losses.gone & ~self.base.unread & ~(following if is_proven else 0)
         for lender, borrowers in leaning.loans(lenders, following):
-            unserved = (node for node in borrowers if not serving.serves(node, lender.bit))
+            unserved = (node for node in borrowers if not self.serves(below, node, lender.bit))
             if (borrower := next(unserved, None)) and losses.is_lost(lender.bit, edge.condition):
                 reason = f"`{leaning.borrowed(borrower, lender)}` for {borrower.label}"
                 yield Break(self.node, lender.bit, reason, before=edge.include.position)
         if losses.gone & self.base.system:
-            yield from self._library_tests(edge, following, serving)
+            yield from self._library_tests(edge, below)
             if not is_proven:
-                yield from self._library_leans(following, serving)
+                yield from self._library_leans(below)
 
-    def _library_tests(self, edge: Edge, following: Mask, serving: Serving) -> Iterator[Break]:
-        for tester, want in self.leaning.library_tests(following):
+    def _library_tests(self, edge: Edge, below: Below) -> Iterator[Break]:
+        for tester, want in self.library.tests.within(below.headers):
             lost = want.providers & self.losses.gone
             is_lost = lost and self.losses.is_lost(want.providers, edge.condition)
-            if is_lost and not serving.serves(tester, want.providers):
+            if is_lost and not self.serves(below, tester, want.providers):
                 reason = f"`{want.symbol}` for {tester.label}"
                 yield Break(self.node, lost, reason, before=edge.include.position)
 
-    def _library_leans(self, following: Mask, serving: Serving) -> Iterator[Break]:
-        for borrower, want in self.leaning.library_leans(following):
+    def _library_leans(self, below: Below) -> Iterator[Break]:
+        for borrower, want in self.library.uses.within(below.headers):
             if self.facts.stand_ins(want.symbol) & self.losses.kept:
                 continue  # the project has its own, as a kernel has `size_t`
             lost = self._lost_for(want)
             if lost and want.providers & self.after.maybe(borrower):
                 lost &= want.providers
-            if lost and not serving.serves(borrower, want.providers):
+            if lost and not self.serves(below, borrower, want.providers):
                 yield Break(borrower, lost, f"`{want.symbol}`", want)
 
     def _at_end(self) -> Iterator[Break]:
@@ -244,9 +251,9 @@ class _Trial:
             return ""
         if any(not owners & gone for owners in self.base[node].completions):
             return f"the operators, specialisations or member bodies in {node.label}"
-        if self.leaning.is_called_by_templates(node, staying, gone):
+        if self.templates.call_into(node, staying, gone):
             return f"the overloads in {node.label}"
-        if self.leaning.completes_templates(node, staying, self.facts.symbols.members):
+        if self.templates.lack_classes_of(node, staying, self.facts.symbols.members):
             return f"the classes in {node.label}, for templates"
         return ""
 

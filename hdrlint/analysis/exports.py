@@ -7,7 +7,7 @@ from enum import IntEnum
 from functools import cached_property
 
 from hdrlint import stdlib
-from hdrlint.analysis.facts import FactBase
+from hdrlint.analysis.factbase import FactBase
 from hdrlint.analysis.mappings import Mappings
 from hdrlint.analysis.wrapping import wrapper_of
 from hdrlint.memo import Memo

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from hdrlint.analysis.facts import FactBase
+from hdrlint.analysis.factbase import FactBase
 from hdrlint.analysis.index import Entry
 from hdrlint.analysis.linkage import is_entity, is_external_definition, is_internal
 from hdrlint.analysis.signatures import TypeReader, differ, parameters_match

@@ -5,16 +5,13 @@ from collections.abc import Iterable
 from functools import cached_property
 from weakref import proxy
 
-from hdrlint.analysis.directory import Directory
-from hdrlint.analysis.effects import Effect, completions, effect_of
+from hdrlint.analysis.effects import completions
 from hdrlint.analysis.index import SymbolIndex, declared_names
 from hdrlint.analysis.lookup import Lookup
 from hdrlint.analysis.marks import Marks, read_marks
 from hdrlint.analysis.needs import LibraryMasks, Resolution, Resolver
-from hdrlint.analysis.system_headers import UBIQUITOUS, is_hosted
 from hdrlint.analysis.unspelled import Unspelled
-from hdrlint.analysis.wants import Want, Wants
-from hdrlint.memo import Memo
+from hdrlint.analysis.wants import Wants
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.reach import mask_of
 from hdrlint.symbols.keywords import CXX
@@ -177,50 +174,6 @@ class Facts:
         uses = self.symbols.uses if self.node.has_cxx_syntax else ()
         calls = {use.name for use in uses if use.form is Form.CALL and use.owner}
         return calls - self.resolution.members
-
-
-class FactBase(Memo[Node, Facts]):
-    """The facts of every file that has been asked about."""
-
-    def __init__(self, index: SymbolIndex) -> None:
-        super().__init__(lambda node: Facts(index, self.masks, node))
-        self.index = index
-        self.graph = index.graph
-        self.directory = Directory(index)
-        self.masks = LibraryMasks(index)
-        self.effects = Memo(self._effect)  # these outlast the facts
-
-    def _effect(self, node: Node) -> Effect:
-        return effect_of(node, self[node].symbols, self[node].marks)
-
-    @cached_property
-    def system(self) -> Mask:
-        """Return the system headers that some file includes."""
-        return self.graph.mask_where(_is_included_system_header)
-
-    @property
-    def opaque(self) -> Mask:
-        return self._never_read | self.index.refused
-
-    @property
-    def unread(self) -> Mask:
-        """Return the headers whose text is not known: the system's, and the opaque ones."""
-        return self.system | self.opaque
-
-    @property
-    def hosted(self) -> Mask:
-        return self.graph.mask_where(is_hosted)
-
-    def is_ubiquitous(self, want: Want, always: Mask) -> bool:
-        return want.symbol in UBIQUITOUS and bool(always & self.hosted)
-
-    @cached_property
-    def _never_read(self) -> Mask:
-        return self.graph.mask_where(lambda node: node.is_opaque)
-
-
-def _is_included_system_header(node: Node) -> bool:
-    return bool(node.system and node.includers)
 
 
 def _is_listed(node: Node) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from hdrlint import stdlib
 from hdrlint.analysis.exports import Export, Exports
-from hdrlint.analysis.facts import FactBase
+from hdrlint.analysis.factbase import FactBase
 from hdrlint.analysis.lookup import Lookup
 from hdrlint.analysis.needs import Need, Resolver, Strength
 from hdrlint.analysis.portability import exists_under, lacking

@@ -9,7 +9,7 @@ from itertools import chain, count
 
 from msgspec import Struct
 
-from hdrlint.analysis.facts import FactBase
+from hdrlint.analysis.factbase import FactBase
 from hdrlint.preprocessor.conditions import excludes, implies
 from hdrlint.preprocessor.graph import Graph
 from hdrlint.preprocessor.lexer import offset_of

@@ -8,7 +8,7 @@ from hdrlint import stdlib
 from hdrlint.analysis.breakage import Break, Breakage
 from hdrlint.analysis.effects import Effect, describes_options
 from hdrlint.analysis.exports import THIRD_PARTY, Exports
-from hdrlint.analysis.facts import FactBase
+from hdrlint.analysis.factbase import FactBase
 from hdrlint.analysis.gaps import Gap
 from hdrlint.analysis.needs import Need, Strength
 from hdrlint.preprocessor.nodes import Edge, Mask, Node

@@ -4,7 +4,7 @@ import os
 import re
 from functools import cached_property
 
-from hdrlint.analysis.facts import FactBase
+from hdrlint.analysis.factbase import FactBase
 from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.project.patterns import Patterns
 from hdrlint.project.project import TEST_PATH, Origin

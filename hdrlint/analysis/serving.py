@@ -1,55 +1,69 @@
 """Whether a header that leans on another gets it from the headers that include it."""
 
+from functools import cache, lru_cache
+
+from msgspec import Struct
+
 from hdrlint.analysis.leaning import Leaning
-from hdrlint.preprocessor.nodes import Mask, Node
+from hdrlint.preprocessor.graph import Graph
+from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.preprocessor.reach import Reach, mask_of
 
 _DEEPEST = 8
+_MANY_INCLUDERS = 50
+
+
+class Below(Struct, frozen=True, cache_hash=True):
+    """What one include leads to. All the files with that include share the answers about it."""
+
+    view: Reach
+    top: Node
+    headers: Mask
+    shortened: Mask  # those of them that have lost an include
 
 
 class Serving:
-    """The answers below one included header. All the files that include it share them."""
+    def __init__(self, graph: Graph, leaning: Leaning) -> None:
+        self._graph = graph
+        self._stands_alone = leaning.stands_alone
+        self._includers = cache(lambda header: mask_of(edge.source for edge in header.includers))
+        self.serves = lru_cache(maxsize=1 << 14)(self._serves)
 
-    def __init__(
-        self, leaning: Leaning, view: Reach, top: Node, within: Mask, shortened: Mask
-    ) -> None:
-        self._leaning = leaning
-        self._view = view
-        self._top = top
-        self._within = within
-        self._shortened = shortened
-        self._known: dict[tuple[Node, Mask], bool] = {}
-
-    def serves(self, header: Node, lenders: Mask) -> bool:
+    def _serves(self, below: Below, header: Node, lenders: Mask) -> bool:
         """Whether a lender comes before a header on every way to it."""
-        key = header, lenders
-        if key not in self._known:
-            is_below = bool(lenders & self._view.maybe(self._top))
-            self._known[key] = is_below and (
-                self._brings(header, lenders) or self._precedes(lenders, header, self._within, 0)
-            )
-        return self._known[key]
+        view = below.view
+        if not lenders & view.maybe(below.top):
+            return False
+        # It may include a lender itself, or be about to once its own finding is fixed.
+        added = (edge.target for edge in view.edges(header) if edge not in header.edges)
+        return bool((view.always(header) | mask_of(added)) & lenders) or self._precedes(
+            below, lenders, header, below.headers, 0
+        )
 
-    def _brings(self, header: Node, lenders: Mask) -> bool:
-        """Whether a header includes a lender itself, or will once its own finding is fixed."""
-        added = (edge.target for edge in self._view.edges(header) if edge not in header.edges)
-        return bool((self._view.always(header) | mask_of(added)) & lenders)
-
-    def _precedes(self, lenders: Mask, header: Node, within: Mask, depth: int) -> bool:
-        view = self._view
+    def _precedes(
+        self, below: Below, lenders: Mask, header: Node, within: Mask, depth: int
+    ) -> bool:
+        view = below.view
         if header.bit & lenders:
             return True
         behind = view.maybe(header)
-        if behind & lenders and not behind & self._shortened and self._leaning.stands_alone(header):
+        if behind & lenders and not behind & below.shortened and self._stands_alone(header):
             return True
-        if header is self._top or depth > _DEEPEST:
+        if header is below.top or depth > _DEEPEST:
             return False
-        for entry in self._leaning.entries(header, within):
+        for entry in self._entries(header, within):
             includer, position = entry.source, entry.include.position
             above = [edge for edge in view.edges(includer) if edge.include.position < position]
             if not (
                 view.assures(above, lenders, entry.condition + header.ambient)
-                or self._precedes(lenders, includer, within & ~header.bit, depth + 1)
+                or self._precedes(below, lenders, includer, within & ~header.bit, depth + 1)
             ):
                 return False
         return True
+
+    def _entries(self, header: Node, within: Mask) -> list[Edge]:
+        """Return the includes of a header that stand in some other headers."""
+        if len(header.includers) < _MANY_INCLUDERS:
+            return [edge for edge in header.includers if edge.source.bit & within]
+        includers = self._graph.nodes(self._includers(header) & within)
+        return [edge for node in includers for edge in node.edges if edge.target is header]

@@ -1,6 +1,6 @@
 """Includes that are read in special surroundings, and would mean something else anywhere else."""
 
-from hdrlint.analysis.facts import FactBase
+from hdrlint.analysis.factbase import FactBase
 from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.project.languages import Language
 from hdrlint.symbols.records import Kind, Trait

@@ -35,6 +35,10 @@ def working_on(path: str) -> Iterator[None]:
         raise InternalError(f"{path}: {type(e).__name__}: {e}") from e
 
 
+class Refusal(bytes):
+    """Packed facts that say only why a file is opaque. The cause may pass, so none is cached."""
+
+
 class Outlining(Struct, frozen=True):
     sources: Sources
     paths: Sequence[str]
@@ -48,7 +52,7 @@ class Outlining(Struct, frozen=True):
                 encoding_is_known, is_bulk = bool(self.sources.encoding), len(self.paths) > BULK
                 return pack(read_outline(text, language_is_known, encoding_is_known, is_bulk))
         except UnreadableError as error:
-            return pack(Outline(problem=str(error)))
+            return Refusal(pack(Outline(problem=str(error))))
 
 
 class Scanning(Struct, frozen=True):
@@ -72,7 +76,7 @@ class Scanning(Struct, frozen=True):
                     len(self.files) > BULK,
                 )
         except UnreadableError as error:
-            return pack(Symbols(problem=str(error)))
+            return Refusal(pack(Symbols(problem=str(error))))
         finally:
             if not node.bit:
                 node.outline.release()
@@ -83,5 +87,5 @@ def read_words(sources: Sources, path: str) -> bytes:
     try:
         data = sources.text(path).replace("\\\n", "").encode("latin-1")
     except UnreadableError:
-        return b""
+        return Refusal()
     return b" %b " % b" ".join(set(data.translate(_WORD_BYTES).split()))

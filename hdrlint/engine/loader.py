@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from hdrlint.engine.jobs import BULK, Outlining, Scanning, read_words
+from hdrlint.engine.jobs import BULK, Outlining, Refusal, Scanning, read_words
 from hdrlint.engine.workers import Crew, Stage
 from hdrlint.errors import UnreadableError
 from hdrlint.packing import digest, unpack
@@ -36,9 +36,7 @@ class Loader:
     def __init__(self, project: Project, use_cache: bool, crew: Crew) -> None:
         self._sources = project.sources
         self._crew = crew
-        self._cache: Cache | None = None
-        if use_cache:
-            self._cache = import_module("hdrlint.engine.cache").Cache(project.root)
+        self._cache = _open_cache(project.root) if use_cache else None
         self._contents: dict[str, bytes] = {}  # a digest of each file
         self._symbols: dict[str, bytes] = {}
         self._words: dict[str, bytes] = {}
@@ -71,7 +69,8 @@ class Loader:
     def symbols(self, node: Node) -> Symbols:
         if node.path not in self._symbols:
             self.scan([node])
-        return unpack(self._symbols[node.path], Symbols) if not node.outline.problem else Symbols()
+        packed = self._symbols.get(node.path)
+        return unpack(packed, Symbols) if packed else Symbols()
 
     def words(self, nodes: Sequence[Node]) -> Mapping[str, bytes]:
         self._words |= self._cached(
@@ -107,8 +106,9 @@ class Loader:
         found = self._cache.load(kind, paths, keys)
         if missing := [path for path in paths if path not in found]:
             found.update(zip(missing, compute(missing), strict=True))
-            on_disk = (p for p in missing if self._contents[p] and p not in self._sources.overlay)
-            self._cache.store(kind, [(path, keys[path], found[path]) for path in on_disk])
+            on_disk = (path for path in missing if path not in self._sources.overlay)
+            sound = (path for path in on_disk if not isinstance(found[path], Refusal))
+            self._cache.store(kind, [(path, keys[path], found[path]) for path in sound])
         return found
 
     def _identify(self, paths: Sequence[str], kept: "Cache") -> None:
@@ -151,6 +151,12 @@ class Loader:
             )
             for path, (node, sight) in files.items()
         }
+
+
+def _open_cache(root: str) -> "Cache":
+    from hdrlint.engine.cache import Cache
+
+    return Cache(root)
 
 
 def _size(sources: Sources, path: str) -> int:

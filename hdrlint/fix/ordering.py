@@ -16,6 +16,7 @@ class Ordering:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
         self._graph = analysis.graph
+        self._library_uses = analysis.breakage.library.uses
         self._reach = analysis.graph.reach
         self._sensitive_to = cache(self._find_sensitive_to)
         self._is_in_loop = cache(self._reach.is_in_loop)
@@ -44,7 +45,7 @@ class Ordering:
         leaning, target = self._analysis.leaning, other.target
         if target.is_opaque and not target.system and not leaning.stands_alone(target):
             return False
-        leans = leaning.library_leans(self._reach.maybe(target))
+        leans = self._library_uses.within(self._reach.maybe(target))
         is_lent = any(want.providers & self._reach.maybe(header) for _, want in leans)
         # What is above may be about to go, so it cannot be counted on to bring the header.
         above = self._always_above(other) & ~self._reach.maybe(header)
@@ -95,9 +96,9 @@ class Ordering:
             loans = leaning.loans(lenders & ~self._analysis.facts.unread, within)
             if any(self._leans(b, lender) for lender, borrowers in loans for b in borrowers):
                 return True
-        configuring, _ = leaning.settings(ours)
+        configuring, _ = self._analysis.facts.settings(ours)
         return bool(configuring) or any(
-            w.providers & theirs for _, w in leaning.library_leans(ours)
+            w.providers & theirs for _, w in self._library_uses.within(ours)
         )
 
     def _leans(self, borrower: Node, lender: Node) -> bool:

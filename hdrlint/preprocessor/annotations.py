@@ -26,7 +26,10 @@ def find_annotations(text: Text) -> Iterator[Annotation]:
     tools = [tool for tool in _FORMS if tool in code]
     if not tools:
         return
+    last_line = code.find("\n", max(map(code.rfind, tools)))
     for comment in _opaque_text().finditer(code):
+        if 0 <= last_line < comment.start():
+            return
         for tool in tools:
             if tool in comment[0] and comment[0][0] == "/":
                 start = comment.start()
