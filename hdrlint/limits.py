@@ -16,7 +16,7 @@ LOOK_AHEAD_PER_BYTE = 32
 SEARCHED_MACROS = 1_000
 
 # Past so many macros, declarations and uses, a process forgets those that it has unpacked.
-RECORDS_IN_MEMORY = 800_000
+RECORDS_IN_MEMORY = 400_000
 
 # Enough for the deepest recursion that the bounds above allow. Python's default is not.
 STACK_FRAMES = 4_000

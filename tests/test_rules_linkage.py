@@ -483,3 +483,57 @@ def test_keyword_macro(tree, text):
 )
 def test_macros_do_not_make_a_definition_seem_to_clash(tree, text):
     assert_reports_marks(tree, "definition-in-header", text)
+
+
+@projects(
+    a_register_variable="""
+    == current.h
+    #pragma once
+    register long stack_pointer __asm__("sp");
+    """,
+    a_function_declared_through_a_conditional_typedef="""
+    == hash.h
+    #pragma once
+    #ifdef WITH_IPV6
+    typedef unsigned (hash_fn)(int);
+    hash_fn hash6;
+    hash_fn *hasher; /*!*/
+    #endif
+    """,
+    unknown_macros_around_the_type="""
+    == hash.h
+    #pragma once
+    static __always_inline u32 __attribute_const__
+    hash(u64 a) { return a; }
+    """,
+)
+def test_c_idioms_that_define_nothing_twice(tree, text):
+    assert_reports_marks(tree, "definition-in-header", text)
+
+
+@projects(
+    two_ports="""
+    == arch/arm/fault.c
+    void die(int code);
+    == arch/x86/traps.c
+    void die(const char *why) {}
+    == arch/x86/fault.c
+    void die(int code); /*!*/
+    """,
+    an_attribute_after_the_star="""
+    == probe.c
+    char *__attribute__((cold)) probe(int unit) { return 0; }
+    == space.c
+    char *probe(int unit);
+    """,
+    symbols_for_the_linker="""
+    == table.c
+    int table[4];
+    int open_file(int a) { return a; }
+    == user.c
+    extern const void table;
+    long open_file(void) __asm__("open_file64");
+    """,
+)
+def test_declarations_that_are_not_about_that_definition(tree, text):
+    assert_reports_marks(tree, "declaration-mismatch", text)

@@ -286,3 +286,10 @@ def test_unresolved_include(tree, text):
 def test_near_match_is_suggested(tree):
     tree.write({"net/socket.h": "", "main.c": '#include "net/sockett.h"\n'})
     assert 'did you mean "net/socket.h"?' in tree.run().out
+
+
+def test_a_name_that_climbs_out_of_a_search_folder_is_not_lost(tree):
+    headers = {f"include/{name}.h": "#pragma once\n" for name in ("a", "b", "c")}
+    source = '#include "a.h"\n#include "b.h"\n#include "../include/c.h"\n#include "x.skel.h"\n'
+    tree.write(headers | {"src/deep/user.c": source})
+    assert tree.places("--select", "unresolved-include") == []

@@ -19,6 +19,7 @@ from hdrlint.analysis.misspelling import NearMatches
 from hdrlint.analysis.needs import Need, Strength
 from hdrlint.analysis.publicity import Publicity
 from hdrlint.analysis.spelling import Speller
+from hdrlint.budget import Budget
 from hdrlint.preprocessor.graph import Graph
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.preprocessor.reach import mask_of
@@ -42,6 +43,7 @@ class Analysis:
         self.near_matches = NearMatches(graph)
         self.guards = Guards(graph)
         self.externals = Externals(self.facts)
+        self._budget = Budget()
         self._files: dict[Node, AnalysedFile] = {}
 
     def file(self, node: Node) -> "AnalysedFile":
@@ -57,7 +59,7 @@ class Analysis:
         """
         index = self.index
         forgotten = index.macros.release_tables()
-        with_headers = index.header_records > limits.RECORDS_IN_MEMORY
+        with_headers = self._budget.is_spent(index.header_records)
         if with_headers or index.source_records > limits.RECORDS_IN_MEMORY // 4:
             forgotten += index.forget(with_headers)
         for node in forgotten:

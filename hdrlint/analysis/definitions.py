@@ -6,6 +6,7 @@ A definition need not repeat what is already known:
     void Lock::wait() {}  // inline all the same
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -26,6 +27,7 @@ from hdrlint.symbols import keywords
 from hdrlint.symbols.keywords import looks_like_macro
 from hdrlint.symbols.records import Declaration, Kind, Trait
 
+_FUNCTION_TYPE = re.compile(r"@ \(|\( @ \) \(")
 _INHERITED = Trait.STATIC | Trait.INLINE | Trait.MERGEABLE | Trait.UNSURE | Trait.UNNAMED_NAMESPACE
 _ALIKE_EVERYWHERE = Trait.INLINE | Trait.CONSTEXPR | Trait.TEMPLATE
 _SPECIALISED_MEMBER = Trait.SPECIALISATION | Trait.QUALIFIED
@@ -211,6 +213,8 @@ class _Settler:
         """A typedef can hide `const`, or that it is no variable at all: `handler_fn on_exit;`."""
         words = variable.signature.partition("@")[0].split()
         is_initialised = variable.traits & Trait.INITIALISED
+        if "register" in words:  # `register long stack asm("sp");` takes no storage
+            return Trait.UNSURE
         if "namespace" in words or (not is_initialised and _is_trailing_macro(variable, words)):
             return Trait.UNSURE
         parts = self._types.read(variable.signature)
@@ -218,10 +222,16 @@ class _Settler:
         if not isinstance(outer, str):
             return Trait.UNSURE
         names = [word for word in words if is_name(word) and word not in keywords.CXX.keywords]
+        if outer == "?" and any(map(self._may_name_function_type, names)):
+            return Trait.UNSURE
         if outer == "?" and len(names) == 1 and not self._is_known(names[0]):
             may_be_function = not is_initialised and not self._facts.node.has_cxx_syntax
             return Trait.UNSURE if may_be_function or looks_like_macro(names[0]) else 0
         return Trait.CONSTANT if outer == "const" else 0
+
+    def _may_name_function_type(self, name: str) -> bool:
+        entries = self._facts.lookup.visible(name)
+        return any(d.kind is Kind.ALIAS and _FUNCTION_TYPE.search(d.signature) for _, d in entries)
 
     def _is_known(self, name: str) -> bool:
         return bool(self._facts.lookup.visible(name) or stdlib.lookup(name))

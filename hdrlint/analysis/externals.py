@@ -1,5 +1,6 @@
 """Matching declarations of external names with their definitions in other files."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -10,9 +11,12 @@ from hdrlint.analysis.linkage import is_entity, is_external_definition, is_inter
 from hdrlint.analysis.signatures import TypeReader, differ, parameters_match
 from hdrlint.preprocessor.conditions import excludes
 from hdrlint.preprocessor.nodes import Node
+from hdrlint.project.platforms import are_ports
 from hdrlint.project.project import TEST_PATH, Origin
 from hdrlint.symbols.records import Declaration, Kind, Trait
 
+# `extern void end;` asks only for an address, and `f(void) asm("g")` links to another name.
+_LINKER_SYMBOL = re.compile(r"\bvoid @(?! \()|\b(?:__)?asm(?:__)? \(")
 _NOT_COMPARABLE = (
     Trait.TEMPLATE | Trait.SPECIALISATION | Trait.QUALIFIED | Trait.GENERATED | Trait.FRIEND
 )
@@ -89,6 +93,8 @@ class Externals:
         )
 
     def _may_share_program(self, user: Node, source: Node) -> bool:
+        if are_ports(user.name, source.name):
+            return False
         if TEST_PATH.search(source.name) and not TEST_PATH.search(user.name):
             return False
         if source not in self._programs:
@@ -120,6 +126,7 @@ def _is_reference(declaration: Declaration) -> bool:
         is_entity(declaration)
         and not declaration.traits & (Trait.DEFINITION | Trait.UNSURE | _NOT_COMPARABLE)
         and not is_internal(declaration)
+        and not _LINKER_SYMBOL.search(declaration.signature)
     )
 
 

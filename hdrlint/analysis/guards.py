@@ -15,6 +15,7 @@ from hdrlint.preprocessor.graph import Graph
 from hdrlint.preprocessor.lexer import offset_of
 from hdrlint.preprocessor.nodes import Node
 from hdrlint.preprocessor.records import GuardFault, Outline
+from hdrlint.project.platforms import are_ports
 from hdrlint.project.project import Origin
 from hdrlint.symbols.records import Symbols
 
@@ -80,6 +81,8 @@ def _are_alternatives(one: Node, other: Node, facts: FactBase) -> bool:
     if one.basename == other.basename:
         return True
     if one.platform and other.platform and one.platform != other.platform:
+        return True
+    if are_ports(one.name, other.name):
         return True
     pairs = [(a, b) for a in one.includers for b in other.includers]
     if pairs and all(excludes(a.condition, b.condition) for a, b in pairs):

@@ -133,11 +133,13 @@ class TypeReader:
     def _declarator(self, tokens: Sequence[str], depth: int) -> Type:
         pointers: list[str] = []
         index = 0
-        while index < len(tokens) and (
-            tokens[index] in ("*", "&") or tokens[index] in _WORDS.specifiers
-        ):
+        while index < len(tokens):
             if tokens[index] in ("*", "&", "const"):
                 pointers.append(tokens[index])
+            elif tokens[index] in keywords.ATTRIBUTES and "(" in tokens[index + 1 : index + 2]:
+                index = find_closer(tokens, index + 1)
+            elif tokens[index] not in _WORDS.specifiers:
+                break
             index += 1
         inner: Type = ()
         if tokens[index : index + 1] == ["("] and tokens[index + 1] in ("*", "&", "@"):

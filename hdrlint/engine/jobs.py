@@ -4,9 +4,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from hdrlint import limits
+from hdrlint.budget import Budget
 from hdrlint.errors import InternalError, UnreadableError
 from hdrlint.packing import pack
 from hdrlint.preprocessor.lexer import Text
@@ -59,13 +60,14 @@ class Scanning(Struct, frozen=True):
     sources: Sources
     macros: MacroIndex
     files: Sequence[tuple[Node, Sight]]
+    budget: Budget = field(default_factory=Budget)
 
     def __call__(self, number: int) -> bytes:
         from hdrlint.symbols.scan import scan
 
         sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.STACK_FRAMES))
         node, sight = self.files[number]
-        if self.macros.size > limits.RECORDS_IN_MEMORY:
+        if self.budget.is_spent(self.macros.size):
             self.macros.forget()
         self.macros.release_tables()
         try:

@@ -51,16 +51,18 @@ class Removals:
 
     def settle(self, additions: Sequence[Addition]) -> None:
         """Hear every file that the removals touch, given the additions that are planned anyway."""
-        suspects = includers_of(edge.source for edge in self.planned)
-        while suspects:
-            shaken: list[Node] = []
-            for wave in filter(None, self._waves(suspects)):
-                shaken += self._hear(wave, additions)
-            planned = self.planned.keys()
-            needless = [a for a, causes in self.dependent.items() if planned.isdisjoint(causes)]
-            for addition in needless:
-                del self.dependent[addition]
-            suspects = list({*shaken, *includers_of(a.edge.source for a in needless)})
+        unheard = set(includers_of(edge.source for edge in self.planned))
+        hearings: list[tuple[set[Addition], set[Node]]] = []  # who counted on which additions
+        self._drop_needless()
+        while unheard:
+            for wave in filter(None, self._waves(list(unheard))):
+                hearings.append((set(self.dependent), set(wave)))
+                unheard.difference_update(wave)
+                unheard.update(self._hear(wave, additions))
+                withdrawn = self._drop_needless()
+                for promised, heard in hearings:
+                    broken = (each.edge.source for each in withdrawn if each in promised)
+                    unheard |= heard.intersection(includers_of(broken))
 
     def graph_after(self, additions: Sequence[Addition]) -> Reach:
         changed: dict[Node, list[Edge]] = {}
@@ -70,6 +72,14 @@ class Removals:
             if edge not in self.planned:
                 changed[node].append(edge)
         return self._graph.reach.with_edges(changed)
+
+    def _drop_needless(self) -> list[Addition]:
+        """Take out the additions whose removals have all left the plan, and return them."""
+        planned = self.planned.keys()
+        needless = [each for each, causes in self.dependent.items() if planned.isdisjoint(causes)]
+        for addition in needless:
+            del self.dependent[addition]
+        return needless
 
     def _waves(self, nodes: Sequence[Node]) -> Iterator[list[Node]]:
         """Order the hearing so that what is cheap to ask thins out the plan for the rest: of

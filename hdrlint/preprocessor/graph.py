@@ -25,6 +25,7 @@ ReadOutlines = Callable[[Sequence[str]], list[Outline]]
 GUESS = "__hdrlint_guess"  # the made-up macro that decides between the files a name may mean
 _MOST_GUESSES = 6
 _MOST_DEFINITIONS = 16  # of the macro in a computed include
+_DEEPEST_INCLUDE = 3
 _MOST_LOOKUPS = 2_000  # to expand one computed include; past that it is opaque
 
 
@@ -43,7 +44,7 @@ class Graph:
         self._unfollowed: set[str] = set()
         self._connect()
         self.search.finder.cache_clear()
-        for node in self.files.values():
+        for node in sorted(self.files.values(), key=_include_depth):
             if node.includers or node.is_header:
                 self.numbering.add(node)
         self._assign_languages()
@@ -236,6 +237,12 @@ class Graph:
         for node in self.files.values():
             if node not in decided and (is_all_cxx or node.outline.looks_like_cxx):
                 node.language = Language.CXX
+
+
+def _include_depth(node: Node) -> int:
+    """Give the low bits, which are quicker to test, to the headers that most files reach."""
+    before, include, _ = f"/{node.name}".partition("/include/")
+    return min(before.count("/"), _DEEPEST_INCLUDE) if include else _DEEPEST_INCLUDE
 
 
 def _by_name(macros: Iterable[Macro]) -> dict[str, list[Macro]]:

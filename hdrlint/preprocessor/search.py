@@ -84,6 +84,7 @@ class Search:
             stem in self._project.tree.templates
             or is_configuration_name(name)
             or stem.startswith(_QT_PREFIXES)
+            or name.rpartition("/")[2].count(".") > 1  # made from `probe.bpf`, as `probe.skel.h`
             or bool(GENERATED_NAME.search(name))
         )
 
@@ -150,7 +151,7 @@ class Search:
                 if self._may_shadow(root, system, quoted)
             }
         if not candidates:
-            return Found()
+            return self._beside_roots(name) if name.startswith("../") else Found()
         if len(candidates) == 1 and "/" in name:
             ((root, path),) = candidates.items()
             return Found((path,), True, root)
@@ -162,6 +163,11 @@ class Search:
             return Found((candidates[root],), True, root)
         ranked.sort(key=lambda pair: (pair[0], self._evidence[pair[1], ""]), reverse=True)
         return Found(tuple(candidates[root] for _, root in ranked))
+
+    def _beside_roots(self, name: str) -> Found:
+        """`"../include/a.h"` may climb out of a search folder, and not out of its includer's."""
+        paths = (os.path.normpath(os.path.join(root, name)) for root in self._roots)
+        return Found(tuple(dict.fromkeys(filter(self._files.__contains__, paths))))
 
     def _may_shadow(self, root: str, system: stdlib.SystemHeader, quoted: bool) -> bool:
         """Whether a project file stands in for a system header, or just shares its name."""
@@ -194,6 +200,12 @@ class Search:
     def _find_area(self, folder: str) -> str:
         """Return the part of the project that a folder is in: its first two levels."""
         return "/" + "/".join(self._project.relative(folder).split("/")[:2])
+
+    @cached_property
+    def _roots(self) -> list[str]:
+        return sorted(
+            root for (root, area), names in self._evidence.items() if not area and names > 1
+        )
 
     @cached_property
     def _evidence(self) -> Counter[tuple[str, str]]:

@@ -46,6 +46,7 @@ _WORDS = {
     "emscripten": "emscripten",
     "unix": "unix posix bsd kqueue pthread pthreads elf",
 }
+_PORT_FOLDERS = frozenset({"arch", "board", "bsp", "cpu", "platform", "port", "soc", "target"})
 PLATFORMS = tuple(_WORDS)
 PATH_WORDS = {word: platform for platform, words in _WORDS.items() for word in words.split()}
 _PATH_WORD = re.compile("[A-Z]?[a-z]+[0-9]*|[A-Z]+[0-9]*")
@@ -57,6 +58,15 @@ def platform_of(relative_path: str, words: Mapping[str, str]) -> str:
         if platform := words.get(word.lower()):
             return platform
     return ""
+
+
+def are_ports(one: str, other: str) -> bool:
+    """Whether two paths lie in siblings of which a build takes one: `arch/arm`, `arch/x86`."""
+    ours, theirs = one.split("/")[:-1], other.split("/")[:-1]
+    fork = next(
+        (n for n, pair in enumerate(zip(ours, theirs, strict=False)) if len(set(pair)) > 1), 0
+    )
+    return fork > 0 and ours[fork - 1].lower().removesuffix("s") in _PORT_FOLDERS
 
 
 def platform_test(platform: str) -> str:

@@ -128,7 +128,15 @@ class EntityReader:
             return False
         # `Mutex lock GUARDED`, but `API Mutex LOCK` and `int WINAPI main`.
         is_suffixed = looks_like_macro(after) and not looks_like_macro(name.text)
-        return not is_suffixed or after in self._dialect.keywords
+        return not is_suffixed or after in self._dialect.keywords or self._goes_on(name.end)
+
+    def _goes_on(self, macro: int) -> bool:
+        """Match the last two in `INLINE u32 __pure hash(...)` and `INLINE u32 __hash(...) {`."""
+        tokens = self._tokens
+        if tokens[macro + 1] == "(":
+            return tokens[self._syntax.closer(macro + 1) + 1] == "{" and not self._dialect.cxx
+        is_plain = self._syntax.is_identifier(tokens[macro + 1])
+        return is_plain and tokens[macro + 2] == "(" and not looks_like_macro(tokens[macro + 1])
 
     def _is_nested_declarator(self, opening: int) -> bool:
         """Match the bracket in `T (*name)(int)` or `T (name)(int)`."""

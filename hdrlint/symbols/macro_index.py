@@ -3,7 +3,7 @@
 from bisect import insort
 from collections.abc import Set
 
-from hdrlint import limits
+from hdrlint.budget import Budget
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.numbering import Numbering
 from hdrlint.preprocessor.records import Macro
@@ -19,6 +19,7 @@ class MacroIndex:
         self.size = 0
         self._numbering = numbering
         self._covered: Mask = 0
+        self._table_budget = Budget()
         self._table_mask = numbering.mask_where(_is_table)
         self._tables = numbering.nodes(self._table_mask)
 
@@ -40,7 +41,7 @@ class MacroIndex:
     def release_tables(self) -> list[Node]:
         """Pack the tables up again if they take too much room. Return those that were."""
         unpacked = [node for node in self._tables if node.outline.has_unpacked_macros]
-        if sum(node.outline.macro_count for node in unpacked) <= limits.RECORDS_IN_MEMORY:
+        if not self._table_budget.is_spent(sum(node.outline.macro_count for node in unpacked)):
             return []
         for node in unpacked:
             node.outline.release()
