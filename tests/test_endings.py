@@ -15,14 +15,15 @@ BULK = {f"f{n}.c": "#include <math.h>\n" + "// padding\n" * 20_000 + "int a;\n" 
 IN_WORKERS = """
     import os, signal, time
     from hdrlint.engine.jobs import Scanning
-    parent, scan = os.getpid(), Scanning.__call__
+    from hdrlint.engine.selection import Selection
+    parent, work = os.getpid(), {job}
     def sabotaged(self, number):
         if os.getpid() == parent:
             time.sleep(0.05)
         else:
             {action}
-        return scan(self, number)
-    Scanning.__call__ = sabotaged
+        return work(self, number)
+    {job} = sabotaged
 """
 forks = pytest.mark.skipif(sys.platform != "linux", reason="patches reach only forked workers")
 
@@ -70,9 +71,10 @@ def test_findings_are_the_same_with_any_workers_or_none(tree, prelude):
         ("os.kill(parent, signal.SIGINT); time.sleep(600)", 130, "error: interrupted"),
     ],
 )
-def test_trouble_while_workers_run(tree, action, code, message):
+@pytest.mark.parametrize("job", ["Scanning.__call__", "Selection.for_file"])
+def test_trouble_while_workers_run(tree, job, action, code, message):
     tree.write(BULK)
-    run = run_after(IN_WORKERS.format(action=action))
+    run = run_after(IN_WORKERS.format(job=job, action=action))
     (line,) = run.stderr.splitlines()
     assert run.returncode == code and line.startswith(message)
 
@@ -81,7 +83,7 @@ def test_trouble_while_workers_run(tree, action, code, message):
 def test_workers_end_when_the_main_process_is_killed(tree):
     tree.write(BULK)
     action = "os.getppid() == parent and os.kill(parent, signal.SIGKILL)"
-    assert run_after(IN_WORKERS.format(action=action)).returncode < 0
+    assert run_after(IN_WORKERS.format(job="Scanning.__call__", action=action)).returncode < 0
 
 
 def test_an_internal_error_names_the_file(tree, monkeypatch):

@@ -5,6 +5,8 @@ from textwrap import dedent
 
 import pytest
 
+from hdrlint.fix import removals
+
 PROGRAM = {"main.c": "int main(void) { return 0; }\n"}
 TEXT = "#pragma once\n#include <string.h>\nstatic inline int len(char *s) { return strlen(s); }\n"
 USE = 'int f(char *s) { return len(s) + strcmp(s, ""); }\n'
@@ -334,3 +336,31 @@ def test_a_computed_include_takes_its_name_from_the_includer(tree):
     }
     assert "#include <string.h>" in fixed(tree, files, "a.c")
     tree.shell("gcc -fsyntax-only -Werror=implicit-function-declaration a.c")
+
+
+def test_json_names_the_file_that_a_leaked_include_moves_to(tree):
+    files = {
+        "src/name.h": "#pragma once\n#include <string.h>\nint size(char *s);\n",
+        "src/name.c": '#include "name.h"\nint size(char *s) { return strlen(s); }\n',
+    }
+    (finding,) = tree.write(PROGRAM | files).findings()
+    assert (finding["rule"], finding["fix"]["moves_to"]) == ("leaked-include", "src/name.c")
+
+
+def test_all_headers_are_public_in_a_tree_that_is_an_include_folder(tree, monkeypatch):
+    unused = "#pragma once\n#include <math.h>\nint a(void);\n"
+    tree.write({"include/a.h": unused, "include/lib/include/b.h": "#pragma once\n"})
+    monkeypatch.chdir("include")
+    assert [finding["fix"]["safety"] for finding in tree.findings()] == ["unsafe"]
+
+
+def test_removals_are_heard_in_waves_with_the_same_outcome(tree, monkeypatch):
+    chain = {
+        f"h{n}.h": f'#pragma once\n#include "h{n + 1}.h"\n#include <math.h>\nint f{n}(void);\n'
+        for n in range(6)
+    }
+    user = '#include "h0.h"\ndouble g(void) { return f0() + f5() + sqrt(2); }\n'
+    tree.write(PROGRAM | chain | {"h6.h": "#pragma once\n", "g.c": user})
+    expected = tree.run("--diff")
+    monkeypatch.setattr(removals, "_FIRST_WAVE", 1)
+    assert tree.run("--diff") == expected and expected.code == 1

@@ -10,6 +10,7 @@ function-like name finds its arguments in the text that follows, as the standard
 """
 
 from collections.abc import Callable, Sequence, Set
+from itertools import count
 
 from msgspec import Struct
 
@@ -45,6 +46,18 @@ class _Call(Struct, gc=False):
     arguments: list[list[str]]
     variadic: int  # the index of the variable ones, or -1
     expanded: dict[int, list[str]] = {}
+
+
+def bounded(lookup: Lookup, most: int) -> Lookup:
+    """Return a lookup that gives up after so many calls, for an expansion that is only a guess."""
+    calls = count()
+
+    def counted(name: str) -> Macro | None:
+        if next(calls) > most:
+            raise UnreadableError
+        return lookup(name)
+
+    return counted
 
 
 class Expander:
@@ -123,17 +136,17 @@ class Expander:
         parts = parts_of(macro.body or "", macro.parameters, self._spaced)
         if (parameters := macro.parameters) is None:
             return parts[0].tokens if len(parts) == 1 else self._substitute(parts, _Call([], -1))
-        count = len(parameters)
-        is_variadic = count > 0 and parameters[-1].endswith("...")
-        arguments = self._take_arguments(stack, count if is_variadic else 0)
+        wanted = len(parameters)
+        is_variadic = wanted > 0 and parameters[-1].endswith("...")
+        arguments = self._take_arguments(stack, wanted if is_variadic else 0)
         if arguments is None:
             return None
-        if len(arguments) != count:
+        if len(arguments) != wanted:
             self._miscounted(macro, arguments)
         elif is_variadic and arguments == [[]]:
             arguments = []
-        arguments += [_OMITTED] * (count - len(arguments))
-        return self._substitute(parts, _Call(arguments, count - 1 if is_variadic else -1))
+        arguments += [_OMITTED] * (wanted - len(arguments))
+        return self._substitute(parts, _Call(arguments, wanted - 1 if is_variadic else -1))
 
     def _miscounted(self, macro: Macro, arguments: list[list[str]]) -> None:
         """Hear that parameters and arguments differ in number. The linter makes do."""

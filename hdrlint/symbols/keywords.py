@@ -29,6 +29,7 @@ QUALIFIERS = _words(
 )
 STATEMENTS = _words("if for while do switch return goto break continue else case default try throw")
 POINTERS = _words("* & && ^")
+SELECTORS = _words(". -> ::")
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
 
 # Each is followed by brackets that say nothing about what is declared.

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import count
 
 from hdrlint.errors import UnreadableError
 from hdrlint.preprocessor.expressions import ExpressionError, evaluate
 from hdrlint.preprocessor.lexer import is_name, tokenize
-from hdrlint.preprocessor.macros import Expander, Lookup
-from hdrlint.preprocessor.records import Macro
+from hdrlint.preprocessor.macros import Expander, Lookup, bounded
 
 _PREDEFINED = {"__GNUC__": "12", "__STDC__": "1", "__STDC_VERSION__": "201112"}
 _PREDEFINED_IN_CXX = _PREDEFINED | {"__cplusplus": "201703"}
@@ -21,15 +19,9 @@ def holds_by_default(test: str, cxx: bool, lookup: Lookup) -> bool:
     tokens, verdict = _prepared(test, cxx)
     if verdict is not None:
         return verdict
-    steps = count()
-
-    def bounded(name: str) -> Macro | None:
-        if next(steps) > _MOST_LOOKUPS:
-            raise UnreadableError
-        return lookup(name)
-
     try:
-        return _is_true(_with_predefined(Expander(bounded).expand(tokens), cxx))
+        expansion = Expander(bounded(lookup, _MOST_LOOKUPS)).expand(tokens)
+        return _is_true(_with_predefined(expansion, cxx))
     except UnreadableError:
         return False
 

@@ -9,12 +9,11 @@ from itertools import compress, islice
 from hdrlint.preprocessor.conditions import Condition
 from hdrlint.preprocessor.lexer import NAME_START, Position, is_name
 from hdrlint.symbols import keywords
-from hdrlint.symbols.keywords import Dialect, looks_like_macro
+from hdrlint.symbols.keywords import SELECTORS, Dialect, looks_like_macro
 from hdrlint.symbols.locals import AFTER_DECLARED_NAME, LocalDeclarations
 from hdrlint.symbols.records import Form, Use
 from hdrlint.symbols.stream import Stream
 
-_SELECTORS = frozenset({".", "->", "::"})
 _LITERAL_SUFFIX = re.compile(
     r"(?:.*[\"']|[\d.'][\d.']*(?:[eE][-+]?\d+)?|0x[\dA-Fa-f']+)(\w*)", re.S
 )
@@ -67,9 +66,7 @@ class Walker:
             if not use.condition and not use.name.islower():
                 self._inert.add(use.name)
         found.mentions.update(filter(self.is_identifier, stream.arguments))
-        found.members.update(
-            compress(islice(tokens, 1, None), map(_SELECTORS.__contains__, tokens))
-        )
+        found.members.update(compress(islice(tokens, 1, None), map(SELECTORS.__contains__, tokens)))
 
     def is_identifier(self, token: str) -> bool:
         return is_name(token) and token not in self._dialect.keywords
@@ -133,7 +130,7 @@ class Walker:
         if before in self._dialect.tags or before == "typename":
             self._tag(index, scope, in_parameters)
             return False
-        if before in ("template", "~") and tokens[index - 2] in _SELECTORS:
+        if before in ("template", "~") and tokens[index - 2] in SELECTORS:
             self._found.members.add(token)
             return False
         if after == ":" and before in (";", "{", "}"):  # a label

@@ -8,8 +8,6 @@ around them reads: `API int f(void)`, `BEGIN_NAMESPACE`, `DEFINE_SPAN(int)`, `FI
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from itertools import pairwise
 from operator import attrgetter
 
 from msgspec import Struct
@@ -17,25 +15,16 @@ from msgspec import Struct
 from hdrlint import limits
 from hdrlint.preprocessor.directives import command_line_macro
 from hdrlint.preprocessor.graph import Graph
-from hdrlint.preprocessor.lexer import Position, is_name
+from hdrlint.preprocessor.lexer import Position
 from hdrlint.preprocessor.nodes import Mask, Node
 from hdrlint.preprocessor.records import Macro
-from hdrlint.preprocessor.replacements import body_tokens, parameter_names
-from hdrlint.symbols import keywords
+from hdrlint.preprocessor.replacements import body_tokens
 from hdrlint.symbols.keywords import CXX
 from hdrlint.symbols.macro_index import MacroIndex, MacroView
 from hdrlint.symbols.reference import holds_by_default
+from hdrlint.symbols.roles import role_of
 
-_DECLARING = (
-    CXX.types
-    | CXX.specifiers.keys()
-    | CXX.tags
-    | keywords.ATTRIBUTES
-    | {"namespace", "template", "using", "operator", "noexcept", "override", "final", ";"}
-    | {"public", "private", "protected", "{", "}"}
-)
 _LINKAGE = frozenset(word for word, trait in CXX.specifiers.items() if trait) | {"const", "weak"}
-_SELECTORS = frozenset({".", "->", "::"})
 _DEEPEST_TEST = 8  # of tests that use macros whose definitions are under tests
 _MOST_EARLIER = 64  # of a file's own definitions of one name, the latest are considered
 _POSITION = attrgetter("position")
@@ -199,51 +188,7 @@ class VisibleMacros:
         return self._roles[name]
 
     def _role_of(self, macro: Macro) -> tuple[bool, bool]:
-        shapes, pastes, outer, inner = _own_role(macro.body or "", macro.parameters, self._cxx)
-        pastes = pastes or any(self._role(name)[1] for name in filter(self._may_be_macro, inner))
-        shapes = (
-            shapes or pastes or any(self._role(n)[0] for n in filter(self._may_be_macro, outer))
-        )
-        return shapes, pastes
-
-
-@lru_cache(maxsize=1 << 16)
-def _own_role(
-    text: str, parameters: tuple[str, ...] | None, cxx: bool
-) -> tuple[bool, bool, tuple[str, ...], tuple[str, ...]]:
-    """Judge a macro by its own body. Also return the names through which it may still shape
-    (those outside brackets) or paste (those that it calls)."""
-    body = body_tokens(text)
-    names = parameter_names(Macro("", parameters, text))
-    pairs = list(pairwise(body))
-    pastes = any(
-        (left == "##" and right in names and right != "__VA_ARGS__")
-        or (right == "##" and left in names)
-        or (left in _SELECTORS and right in names)
-        for left, right in pairs
-    )
-    called = tuple(left for left, right in pairs if right == "(")
-    if body and (body[0] in keywords.STATEMENTS or body[0] == "{"):
-        # `for (T item = ...` declares an argument.
-        return body[0] == "for", pastes, (), called
-    outer = _outside_round_brackets(body)
-    is_alias = len(body) == 1 and (body[0] in names or (cxx and is_name(body[0])))
-    shapes = (  # the third test is for `#define CALLBACK(name) (CDECL *name)`
-        not body
-        or is_alias
-        or (len(body) < 6 and body[:1] + body[-3::2] == ("(", "*", ")") and body[-2] in names)
-        or outer[:2] == ["[", "["]
-        or (body[0] != "(" and not _DECLARING.isdisjoint(outer))
-        or any(is_name(a) and is_name(b) for a, b in pairwise(outer))
-    )
-    return shapes, pastes, tuple(filter(is_name, outer)), called or tuple(outer[-1:])
-
-
-def _outside_round_brackets(body: Sequence[str]) -> list[str]:
-    outer = []
-    depth = 0
-    for token in body:
-        if depth == 0:
-            outer.append(token)
-        depth += (token == "(") - (token == ")")
-    return outer
+        own, is_macro = role_of(macro.body or "", macro.parameters, self._cxx), self._may_be_macro
+        if own.pastes or any(self._role(name)[1] for name in own.called if is_macro(name)):
+            return True, True
+        return own.shapes or any(self._role(name)[0] for name in own.outer if is_macro(name)), False
