@@ -459,3 +459,10 @@ def test_a_macro_that_its_header_takes_back_provides_nothing(tree):
     }
     project(tree, "main.c", "enum { M };\nint f(void) { return g() + N; }", headers)
     assert verdicts(tree, "main.c") == []
+
+
+@pytest.mark.parametrize(("name", "is_unused"), [("LIB_HELPER", True), ("max", False)])
+def test_an_undef_is_an_effect_unless_it_cleans_up_the_librarys_own(tree, name, is_unused):
+    header = f"#ifndef LIB_BOX_H\n#define LIB_BOX_H\nint box(void);\n#undef {name}\n#endif\n"
+    tree.write({"box.h": header, "main.c": '#include "box.h"\n'})
+    assert bool(verdicts(tree, "main.c")) == is_unused

@@ -8,7 +8,7 @@ from hdrlint.analysis.linkage import is_external_definition
 from hdrlint.analysis.marks import Marks
 from hdrlint.analysis.unspelled import type_words
 from hdrlint.preprocessor.nodes import Node
-from hdrlint.preprocessor.records import Outline
+from hdrlint.preprocessor.records import Macro, Outline
 from hdrlint.symbols.keywords import ISO_CXX
 from hdrlint.symbols.records import Declaration, Kind, Symbols, Trait
 
@@ -133,4 +133,13 @@ def _leaves_pragma(outline: Outline, symbols: Symbols) -> bool:
 def _changes_others_macros(outline: Outline) -> bool:
     """Whether a header takes away a macro that is not its own, or redefines a keyword."""
     defined = {macro.name for macro in outline.macros if macro.body is not None}
-    return not defined.isdisjoint(ISO_CXX) or any(m.name not in defined for m in outline.macros)
+    taken = (macro for macro in outline.undefs if macro.name not in defined)
+    return not defined.isdisjoint(ISO_CXX) or not all(_is_clean_up(m, outline) for m in taken)
+
+
+def _is_clean_up(undef: Macro, outline: Outline) -> bool:
+    """Match `#undef LIB_HELPER` below all the code of the header guarded by `LIB_VECTOR_H`."""
+    if not (outline.guard and outline.stretches):
+        return False
+    prefix = outline.guard.tested.lstrip("_").partition("_")[0]
+    return undef.last_line > outline.stretches[-1].line and undef.name.startswith(f"{prefix}_")
