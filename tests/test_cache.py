@@ -170,3 +170,10 @@ def test_a_table_of_macros_counts_like_any_other_header(tree, monkeypatch):
         "unused-include b.c:1",
         "internal-linkage chip.h:3",
     ]
+
+
+def test_a_planned_fix_leaves_the_cache_warm(tree, cache, monkeypatch):
+    cold = tree.write(Generator(3).texts()).findings()
+    assert tree.run("--diff").code == 1
+    monkeypatch.setattr(jobs.Scanning, "__call__", None)
+    assert tree.findings() == cold

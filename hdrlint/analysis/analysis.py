@@ -44,6 +44,7 @@ class Analysis:
         self.guards = Guards(graph)
         self.externals = Externals(self.facts)
         self._budget = Budget()
+        self._room_for_sources = 2 * limits.RECORDS_IN_MEMORY
         self._files: dict[Node, AnalysedFile] = {}
 
     def file(self, node: Node) -> "AnalysedFile":
@@ -60,7 +61,9 @@ class Analysis:
         index = self.index
         forgotten = index.macros.release_tables()
         with_headers = self._budget.is_spent(index.header_records)
-        if with_headers or index.source_records > limits.RECORDS_IN_MEMORY // 4:
+        if with_headers or index.source_records > self._room_for_sources:
+            # They are kept for the next stage, which is of no use unless nearly all of them fit.
+            self._room_for_sources = limits.RECORDS_IN_MEMORY // 8
             forgotten += index.forget(with_headers)
         for node in forgotten:
             self._files.pop(node, None)

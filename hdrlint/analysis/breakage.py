@@ -218,9 +218,11 @@ class _Trial:
                 yield Break(self.node, lost, reason, before=edge.include.position)
 
     def _library_leans(self, below: Below) -> Iterator[Break]:
+        kept = self.losses.kept
         for borrower, want in self.library.uses.within(below.headers):
-            if self.facts.stand_ins(want.symbol) & self.losses.kept:
-                continue  # the project has its own, as a kernel has `size_t`
+            # The project may have its own, as a kernel has `size_t`.
+            if want.providers & kept or self.facts.stand_ins(want.symbol) & kept:
+                continue
             lost = self._lost_for(want)
             if lost and want.providers & self.after.maybe(borrower):
                 lost &= want.providers

@@ -103,12 +103,16 @@ class Loader:
         if self._cache is None:
             return dict(zip(paths, compute(paths), strict=True))
         keys = make_keys()
-        found = self._cache.load(kind, paths, keys)
-        if missing := [path for path in paths if path not in found]:
-            found.update(zip(missing, compute(missing), strict=True))
-            on_disk = (path for path in missing if path not in self._sources.overlay)
-            sound = (path for path in on_disk if not isinstance(found[path], Refusal))
-            self._cache.store(kind, [(path, keys[path], found[path]) for path in sound])
+        found: dict[str, bytes] = {}
+        # A run on a planned fix or an editor's buffer leaves the rows of the real files alone.
+        rows, missing = (kind, f"{kind} under an overlay"), paths
+        for row in rows:
+            found |= self._cache.load(row, missing, keys)
+            if not (missing := [path for path in missing if path not in found]):
+                return found
+        found.update(zip(missing, compute(missing), strict=True))
+        sound = [(p, keys[p], found[p]) for p in missing if not isinstance(found[p], Refusal)]
+        self._cache.store(rows[bool(self._sources.overlay)], sound)
         return found
 
     def _identify(self, paths: Sequence[str], kept: "Cache") -> None:
