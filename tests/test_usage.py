@@ -466,3 +466,9 @@ def test_an_undef_is_an_effect_unless_it_cleans_up_the_librarys_own(tree, name, 
     header = f"#ifndef LIB_BOX_H\n#define LIB_BOX_H\nint box(void);\n#undef {name}\n#endif\n"
     tree.write({"box.h": header, "main.c": '#include "box.h"\n'})
     assert bool(verdicts(tree, "main.c")) == is_unused
+
+
+def test_a_test_keeps_the_header_that_it_opens_with_and_is_named_after(tree):
+    tree.write({"box.h": "#pragma once\nint box(void);\n"})
+    tree.write(dict.fromkeys(["box_test.c", "crate_test.c"], '#include "box.h"\n'))
+    assert tree.places("--select", USAGE_RULES) == ["unused-include crate_test.c:1"]

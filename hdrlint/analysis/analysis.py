@@ -132,6 +132,12 @@ class AnalysedFile:
             or (edge.target.path and not self.node.is_header and edge.target.stem == stem)
         ]
 
+    @property
+    def tested_header(self) -> list[Edge]:
+        """Return a test's first include, if it is of the header under test."""
+        leading = () if self.node.is_header else self.includes[:1]
+        return [e for e in leading if e.target.path and e.target.stem == self.node.subject]
+
     @cached_property
     def gaps(self) -> list[Gap]:
         """Return the headers that the file needs and does not include."""
@@ -159,7 +165,7 @@ class AnalysedFile:
         """Return the includes that the file itself does not need."""
         if not self.has_reliable_uses or is_precompiled(self.node):
             return []
-        return self._idle_finder.idle(self.own_headers, self.gaps)
+        return self._idle_finder.idle(self.own_headers + self.tested_header, self.gaps)
 
     @cached_property
     def _idle_finder(self) -> IdleFinder:

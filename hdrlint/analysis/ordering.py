@@ -3,7 +3,6 @@
 from hdrlint.analysis.analysis import AnalysedFile
 from hdrlint.analysis.effects import describes_options, sets_feature_macro
 from hdrlint.analysis.idle import is_precompiled
-from hdrlint.analysis.sharing import subject_of
 from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.project.project import Origin
 
@@ -21,8 +20,7 @@ def group_of(header: Node, delimiter: str) -> str:
 
 def own_include(file: AnalysedFile) -> list[Edge]:
     """Return the include of a source's own header, or else a leading one of the header it tests."""
-    tested = [edge for edge in file.includes[:1] if edge.target.stem == subject_of(file.node)]
-    return file.own_headers[:1] or ([] if file.node.is_header else tested)
+    return file.own_headers[:1] or file.tested_header
 
 
 def include_lists(file: AnalysedFile) -> list[list[Edge]]:

@@ -4,7 +4,6 @@ import os
 from functools import lru_cache
 
 from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.sharing import subject_of
 from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.project.regexes import RegexError, Regexes
 
@@ -30,7 +29,7 @@ def _is_insider(file: AnalysedFile, private: Node) -> bool:
     """Whether a file is the header's facade, a part of that, or implements or tests either."""
     node, analysis = file.node, file.analysis
     facades = analysis.exports.public_headers(private)
-    if analysis.exports.is_private(node) or subject_of(node) == private.stem:
+    if analysis.exports.is_private(node) or node.subject == private.stem:
         return True
     if any(edge.target in (private, *facades) for edge in file.own_headers):
         return True

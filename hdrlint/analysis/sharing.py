@@ -14,7 +14,6 @@ from hdrlint.project.languages import Language
 from hdrlint.symbols.records import Declaration, Kind
 
 _IMPLEMENTATION = re.compile(r"(?i)(?:^|[_-])(?:impl|implement|implementation|main|define)(?:_|$)")
-_TEST_SUFFIX = re.compile(r"[_.-](?:(?:unit)?tests?|bench(?:mark)?|fuzz(?:er)?)$")
 _USING_SWITCH = re.compile(r"(?i)using|namespace")
 # What a compiler or a build sets for all source files alike.
 _BUILD_WIDE = re.compile(
@@ -94,12 +93,6 @@ def awaits_users_switch(file: AnalysedFile, condition: Condition) -> bool:
         and not analysis.project.builds(name)
         for name in _tested_names(condition)
     )
-
-
-def subject_of(node: Node) -> str:
-    """Return `slug` for `slug_test.c`, `test-slug.c` and `slug.c`."""
-    subject, has_suffix = _TEST_SUFFIX.subn("", node.stem)
-    return subject if has_suffix else re.sub(r"^tests?[_-]", "", subject)
 
 
 def _tested_names(condition: Condition) -> set[str]:

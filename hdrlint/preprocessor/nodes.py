@@ -1,6 +1,7 @@
 """The vertices and edges of the include graph."""
 
 import os
+import re
 
 from msgspec import Struct, field
 from msgspec.structs import astuple, replace
@@ -13,6 +14,9 @@ from hdrlint.project.project import Origin
 from hdrlint.stdlib import SystemHeader
 
 Mask = int  # a set of nodes, one bit each
+
+_TEST_PREFIX = re.compile(r"^tests?[_-]")
+_TEST_SUFFIX = re.compile(r"[_.-](?:(?:unit)?tests?|bench(?:mark)?|fuzz(?:er)?)$")
 
 
 class Node(Struct, eq=False):
@@ -63,6 +67,12 @@ class Node(Struct, eq=False):
     def stem(self) -> str:
         """Return what a source shares with its own header: `slug` for `src/Slug.c`."""
         return self.basename.rpartition(".")[0].lower()
+
+    @property
+    def subject(self) -> str:
+        """Return `slug` for `slug_test.c`, `test-slug.c` and `slug.c`."""
+        subject, has_suffix = _TEST_SUFFIX.subn("", self.stem)
+        return subject if has_suffix else _TEST_PREFIX.sub("", subject)
 
     @property
     def has_cxx_syntax(self) -> bool:
