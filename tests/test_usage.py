@@ -472,3 +472,11 @@ def test_a_test_keeps_the_header_that_it_opens_with_and_is_named_after(tree):
     tree.write({"box.h": "#pragma once\nint box(void);\n"})
     tree.write(dict.fromkeys(["box_test.c", "crate_test.c"], '#include "box.h"\n'))
     assert tree.places("--select", USAGE_RULES) == ["unused-include crate_test.c:1"]
+
+
+@pytest.mark.parametrize("function", ["#ifndef QUIET\nresult trace", "#if LEVEL > 0\nvoid trace"])
+def test_a_stub_macro_does_not_swallow_the_function_that_other_builds_define(tree, function):
+    trace = "#ifdef QUIET\n#define trace(x)\n#else\nvoid trace(int level);\n#endif"
+    source = f"#include <math.h>\ntypedef void result;\n{function}(int level) {{}}\n#endif"
+    project(tree, "main.c", source, {"trace.h": trace})
+    assert verdicts(tree, "main.c") == ["unused-include <math.h>"]

@@ -25,9 +25,9 @@ from hdrlint.preprocessor.lexer import (
     tokenize,
 )
 from hdrlint.preprocessor.macros import Expander
-from hdrlint.preprocessor.records import Branch, Outline
+from hdrlint.preprocessor.records import Branch, Macro, Outline
 from hdrlint.symbols.effort import Effort
-from hdrlint.symbols.keywords import BRACKETS
+from hdrlint.symbols.keywords import BRACKETS, C
 from hdrlint.symbols.records import Form, Use
 from hdrlint.symbols.visibility import VisibleMacros
 
@@ -117,8 +117,11 @@ class Stream:
                 if macro.parameters is None:
                     end = self._invocation_end(tokens, index) if macros.pastes(name) else 0
                     end = end or index + 1
-                elif not (end := self._invocation_end(tokens, index)):
-                    continue
+                else:
+                    end = self._invocation_end(tokens, index)
+                    is_function = end and _is_stubbed(macro, tokens, index, end)
+                    if not end or is_function or macros.is_absent(name, condition):
+                        continue
                 self._copy(piece, copied, index)
                 self._expand(piece, index, end)
                 copied = end
@@ -156,6 +159,12 @@ class Stream:
             self._starts.append(len(self.tokens))
             self._spans.append(_Span(piece.position + start, piece.condition, invocation))
             self.tokens += map(str, expansion)
+
+
+def _is_stubbed(macro: Macro, tokens: Sequence[str], start: int, end: int) -> bool:
+    """Match `void trace(int level) {`, where some other build has an empty macro `trace`."""
+    is_defined = start > 0 and end < len(tokens) and tokens[end] == "{"
+    return not macro.body and is_defined and tokens[start - 1] in C.types
 
 
 def _is_derailed(expansion: Sequence[str]) -> bool:

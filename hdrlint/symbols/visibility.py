@@ -13,6 +13,7 @@ from operator import attrgetter
 from msgspec import Struct
 
 from hdrlint import limits
+from hdrlint.preprocessor.conditions import Condition, excludes
 from hdrlint.preprocessor.directives import command_line_macro
 from hdrlint.preprocessor.graph import Graph
 from hdrlint.preprocessor.lexer import Position
@@ -115,6 +116,13 @@ class VisibleMacros:
         is_own = name in self._own
         macro = self._own_definition(name) if is_own else self._choose(self.alternatives(name))
         return macro if macro and macro.parameters is None else None
+
+    def is_absent(self, name: str, condition: Condition) -> bool:
+        """Whether a macro stands in for a function only in builds other than these."""
+        return bool(condition) and all(
+            macro.condition and excludes(macro.condition, condition)
+            for macro in self.alternatives(name)
+        )
 
     def pastes(self, name: str) -> bool:
         return self._role(name)[1]
