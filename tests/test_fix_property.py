@@ -145,3 +145,23 @@ def test_a_fixed_project_behaves_as_before(seed, tree):
 
     tree.run("--fix")
     assert tree.contents() == fixed
+
+
+def test_a_header_that_gains_an_include_under_a_condition_still_leans_elsewhere(tree):
+    tree.write(
+        {
+            "option.h": "#pragma once\n#define OPTION\nenum { BASE = 1 };\n",
+            "relay.h": '#pragma once\n#include "option.h"\nenum { RELAY = BASE };\n',
+            "mode.h": '#pragma once\n#ifndef FAST\n#include "relay.h"\n#endif\n'
+            "#ifdef OPTION\nenum { MODE = 1 };\n#else\nenum { MODE = 2 };\n#endif\n",
+            "outer.h": '#pragma once\n#include "option.h"\n#include "mode.h"\nint outer(void);\n',
+            "main.c": '#include "outer.h"\n#include "option.h"\n#include <stdio.h>\n'
+            'int main(void) { return printf("%d", MODE + BASE) < 0; }\n',
+        }
+    )
+    original, expected = tree.contents(), outputs(tree)
+
+    tree.run("--fix")
+
+    assert tree.contents() != original
+    assert outputs(tree) == expected

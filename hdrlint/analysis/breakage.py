@@ -48,7 +48,7 @@ class Breakage:
         self.facts = facts
         self.leaning = leaning
         self.library = LibraryLeaning(facts, leaning)
-        self.serving = Serving(facts.graph, leaning)
+        self.serving = Serving(facts, leaning)
         self.templates = Templates(facts)
 
     def after_removing(self, node: Node, after: Reach, removed: Sequence[Edge]) -> Iterator[Break]:

@@ -4,8 +4,9 @@ from functools import cache, lru_cache
 
 from msgspec import Struct
 
+from hdrlint.analysis.factbase import FactBase
 from hdrlint.analysis.leaning import Leaning
-from hdrlint.preprocessor.graph import Graph
+from hdrlint.preprocessor.conditions import implies
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.preprocessor.reach import Reach, mask_of
 
@@ -23,8 +24,9 @@ class Below(Struct, frozen=True, cache_hash=True):
 
 
 class Serving:
-    def __init__(self, graph: Graph, leaning: Leaning) -> None:
-        self._graph = graph
+    def __init__(self, facts: FactBase, leaning: Leaning) -> None:
+        self._facts = facts
+        self._graph = facts.graph
         self._stands_alone = leaning.stands_alone
         self._includers = cache(lambda header: mask_of(edge.source for edge in header.includers))
         self.serves = lru_cache(maxsize=1 << 14)(self._serves)
@@ -35,9 +37,17 @@ class Serving:
         if not lenders & view.maybe(below.top):
             return False
         # It may include a lender itself, or be about to once its own finding is fixed.
-        added = (edge.target for edge in view.edges(header) if edge not in header.edges)
-        return bool((view.always(header) | mask_of(added)) & lenders) or self._precedes(
-            below, lenders, header, below.headers, 0
+        added = (e for e in view.edges(header) if e.target.bit & lenders and e not in header.edges)
+        if view.always(header) & lenders or any(map(self._covers_uses, added)):
+            return True
+        return self._precedes(below, lenders, header, below.headers, 0)
+
+    def _covers_uses(self, edge: Edge) -> bool:
+        """Whether an include is read wherever its file uses something of it."""
+        return not edge.condition or all(
+            implies(want.condition + edge.source.ambient, edge.condition)
+            for want in self._facts[edge.source].wants.all
+            if want.providers & edge.target.bit
         )
 
     def _precedes(
