@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 import pytest
 
-SEEDS = range(int(os.environ.get("HDRLINT_TEST_SEEDS", "24")))
+# These once had a header read on the other side of a macro that it tests.
+SEEDS = sorted(
+    {*range(int(os.environ.get("HDRLINT_TEST_SEEDS", "24"))), 207, 219, 259, 299, 347, 379, 419}
+)
 FLAGS = ("FAST", "SMALL")
 CONFIGURATIONS = [set(on) for n in range(3) for on in itertools.combinations(FLAGS, n)]
 TESTS = [None] * 5 + [(flag, wanted) for flag in FLAGS for wanted in (True, False)]

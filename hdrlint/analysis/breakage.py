@@ -21,7 +21,7 @@ from hdrlint.analysis.serving import Below, Serving
 from hdrlint.analysis.system_headers import is_prerequisite, may_bring, may_explain, may_prepare
 from hdrlint.analysis.templates import Templates
 from hdrlint.analysis.wants import ANYWHERE, Want
-from hdrlint.preprocessor.conditions import Condition, excludes, implies_any
+from hdrlint.preprocessor.conditions import ALWAYS, Condition, excludes, implies_any
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position, position_at
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.preprocessor.reach import Reach, mask_of
@@ -111,6 +111,7 @@ class _Trial:
                 if stays:
                     yield from self._lent(edge)
                     yield from self._out_of_order(edge)
+                    yield from self._postponed(edge)
             previous = position
             if losses.advance(edge) and stays and losses.gone:
                 # A header that lost an include may have lent it to a later one of its own.
@@ -176,6 +177,45 @@ class _Trial:
                 is_evident = False
             if reason and losses.is_lost(node.bit, edge.condition):
                 yield Break(self.node, node.bit, reason, None, edge.include.position, is_evident)
+
+    def _postponed(self, edge: Edge) -> Iterator[Break]:
+        """Yield the headers that were read before a macro that they test, and may now see it."""
+        losses, following = self.losses, self.after.maybe(edge.target)
+        for tester in self.nodes(losses.gone & following & ~self.base.unread):
+            names = self.base[tester].tested_macros
+            heeded = mask_of(node for name in names for node, _ in self.facts.macros[name])
+            if heeded := heeded & ~(self.after.always(tester) | tester.bit | self.node.bit):
+                heeded &= self.after.maybe_through([*losses.new, edge])
+            for definer in self.nodes(heeded):
+                if self._may_swap(tester, definer, edge) and losses.is_lost(tester.bit):
+                    reason = f"{tester.label} before the macros of {definer.label}"
+                    yield Break(self.node, tester.bit, reason, before=edge.include.position)
+
+    def _may_swap(self, tester: Node, definer: Node, edge: Edge) -> bool:
+        """Whether some configuration has a definer, and did not have it before a tester."""
+        losses, after = self.losses, self.after
+        own, _ = after.conditions(after.edges(tester), definer.bit)
+        has, is_complete = after.conditions([*losses.new, edge], definer.bit)
+        had, _ = losses.before.conditions(losses.old, definer.bit)
+        return not all(
+            implies_any(route, own) or self._came_first(definer, tester, route)
+            for route in (has | had if is_complete else {ALWAYS})
+        )
+
+    def _came_first(self, definer: Node, tester: Node, given: Condition) -> bool:
+        """Whether one header was read before another on every way to it so far."""
+        before, old = self.losses.before, self.losses.old
+        for number, entry in enumerate(old):
+            top, here = entry.target, given + entry.condition + self.node.ambient
+            behind = before.maybe(top)
+            if not behind & tester.bit or before.assures(old[:number], definer.bit, here):
+                continue
+            below = Below(before.layer_of(top), top, behind, 0, is_heeding=True, given=given)
+            if not self.serves(below, tester, definer.bit):
+                return False
+            if not entry.condition and before.always(top) & tester.bit:
+                break
+        return True
 
     def _leads_with(self, edge: Edge, setting: Node) -> bool:
         """Whether an include brings a configuring header itself, in good time."""

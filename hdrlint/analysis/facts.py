@@ -98,6 +98,10 @@ class Facts:
         )
 
     @cached_property
+    def tested_macros(self) -> set[str]:
+        return {use.name for use in self.symbols.uses if use.form is Form.TEST}
+
+    @cached_property
     def unmet(self) -> set[str]:
         """Return the names that a header may be taking from whoever includes it."""
         always = self._index.graph.reach.always(self.node)

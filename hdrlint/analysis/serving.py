@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from hdrlint.analysis.factbase import FactBase
 from hdrlint.analysis.leaning import Leaning
-from hdrlint.preprocessor.conditions import implies
+from hdrlint.preprocessor.conditions import ALWAYS, Condition, implies
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.preprocessor.reach import Reach, mask_of
 
@@ -21,6 +21,8 @@ class Below(Struct, frozen=True, cache_hash=True):
     top: Node
     headers: Mask
     shortened: Mask  # those of them that have lost an include
+    is_heeding: bool = False  # the loan is a tested macro, so compiling alone proves nothing
+    given: Condition = ALWAYS  # the configurations that are asked about
 
 
 class Serving:
@@ -57,7 +59,8 @@ class Serving:
         if header.bit & lenders:
             return True
         behind = view.maybe(header)
-        if behind & lenders and not behind & below.shortened and self._stands_alone(header):
+        is_whole = behind & lenders and not behind & below.shortened
+        if is_whole and not below.is_heeding and self._stands_alone(header):
             return True
         if header is below.top or depth > _DEEPEST:
             return False
@@ -65,7 +68,7 @@ class Serving:
             includer, position = entry.source, entry.include.position
             above = [edge for edge in view.edges(includer) if edge.include.position < position]
             if not (
-                view.assures(above, lenders, entry.condition + header.ambient)
+                view.assures(above, lenders, entry.condition + header.ambient + below.given)
                 or self._precedes(below, lenders, includer, within & ~header.bit, depth + 1)
             ):
                 return False

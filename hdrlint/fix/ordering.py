@@ -7,7 +7,6 @@ from hdrlint.analysis.analysis import Analysis
 from hdrlint.analysis.effects import FEATURE_MACRO, Effect, sets_feature_macro
 from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.preprocessor.reach import mask_of
-from hdrlint.symbols.records import Form
 
 _BEFORE_WINDOWS = ("winsock2.h", "ws2tcpip.h")
 
@@ -120,10 +119,8 @@ class Ordering:
 
     def _find_sensitive_to(self, node: Node) -> set[str]:
         """Return the system headers whose names a header tests or defines, but lacks."""
-        names = {
-            use.name for use in self._analysis.facts[node].symbols.uses if use.form is Form.TEST
-        }
-        names.update(macro.name for macro in node.outline.macros)
+        defined = {macro.name for macro in node.outline.macros}
+        names = self._analysis.facts[node].tested_macros | defined
         always = self._reach.always(node)
         return {
             name
