@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 import tomli
+from canary import findings_beside_canary
 from conftest import REPOSITORY
 
 CASES = sorted(path.parent for path in (REPOSITORY / "testdata/cases").glob("*/case.toml"))
@@ -21,6 +22,12 @@ def matching(pattern, places):
     return [place for place in places if re.match(rf"{re.escape(pattern)}($|[ :])", place)]
 
 
+def sources_that_keep_includes(case):
+    """Headers are left out, since an umbrella would export a canary."""
+    forbidden = "\n".join(specification(case)["forbid"])
+    return sorted({*re.findall(r"(?m)^unused-include (.+\.(?:c|cc|cpp))(?::\d+)?$", forbidden)})
+
+
 def other_lines(data):
     """Return the lines that no fix may touch, with their endings."""
     lines = data.split(b"\n")
@@ -35,6 +42,8 @@ def test_findings(case, tree):
     assert [
         place for pattern in specification(case)["forbid"] for place in matching(pattern, places)
     ] == []
+    for source in sources_that_keep_includes(case):
+        findings_beside_canary(tree, source)
 
 
 def test_output_and_patch(case, tree, snapshot):

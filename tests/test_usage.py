@@ -1,6 +1,7 @@
 """What keeps an include, and what asks for one. Each example is a source file and its headers."""
 
 import pytest
+from canary import findings_beside_canary
 
 USAGE_RULES = "unused-include,leaked-include,transitive-include,missing-include"
 COMPILERS = {
@@ -20,8 +21,15 @@ def project(tree, name, source, headers):
 
 
 def verdicts(tree, name, *options):
-    findings = tree.findings("--select", USAGE_RULES, *options)
+    """Return what is reported in a file, having checked that hdrlint did not give up on it."""
+    findings = findings_beside_canary(tree, name, "--select", USAGE_RULES, *options)
     return sorted(f"{f['rule']} {f['header']}" for f in findings if f["path"] == name)
+
+
+def places(tree, name):
+    """Return what is reported in any file, having checked that hdrlint did not give up on one."""
+    findings = findings_beside_canary(tree, name, "--select", USAGE_RULES)
+    return [f"{f['rule']} {f['path']}:{f['line']}" for f in findings]
 
 
 def compiles(tree, name):
@@ -292,7 +300,7 @@ def test_a_common_name_keeps_only_its_best_header(tree):
 def test_a_header_with_a_stand_in_is_the_provider(tree):
     compat = "#ifdef _MSC_VER\ntypedef char bool;\n#else\n#include <stdbool.h>\n#endif"
     project(tree, "main.c", "bool done;", {"compat.h": compat})
-    assert tree.places("--select", USAGE_RULES) == []
+    assert places(tree, "main.c") == []
 
 
 def test_the_macros_in_a_headers_macro_are_its_own_uses(tree):
@@ -310,7 +318,7 @@ def test_the_macros_in_a_headers_macro_are_its_own_uses(tree):
 def test_a_precompiled_header_provides_all_that_it_reaches(name, tree):
     source = "int f(void) { return puts(0); }"
     project(tree, "main.c", source, {name: "#include <stdio.h>\n#include <math.h>\nint g(void);"})
-    assert tree.places("--select", USAGE_RULES) == []
+    assert places(tree, "main.c") == []
 
 
 def test_a_forced_include_provides_its_names(tree):
@@ -400,7 +408,7 @@ def test_other_languages_get_no_findings_but_keep_what_they_use(name, source, tr
             name: f'#include <math.h>\n#include "facade.h"\n{source}\n',
         }
     )
-    assert verdicts(tree, name) == []
+    assert tree.places("--select", USAGE_RULES, name) == []
     tree.run("--fix", "--unsafe-fixes")
     assert '"size.h"' in tree.read("facade.h") + tree.read(name)
 
@@ -419,14 +427,14 @@ def test_an_ambiguous_include_is_opaque(tree):
             "main.c": '#include "util.h"\nint f(void) { return 0; }\n',
         }
     )
-    assert tree.places() == []
+    assert findings_beside_canary(tree, "main.c") == []
 
 
 def test_a_test_of_a_c_librarys_guard_keeps_that_header(tree):
     number = "int parse(void);\n#if defined(_STDIO_H) || defined(_STDIO_H_)\n#define IO 1\n#endif"
     source = '#include <stdio.h>\n#include "_number.h"\nint f(void) { return parse(); }'
     project(tree, "main.c", source, {"_number.h": number})
-    assert tree.places("--select", USAGE_RULES) == []
+    assert places(tree, "main.c") == []
 
 
 def test_the_shape_comes_from_the_definition_that_the_projects_own_macros_choose(tree):
@@ -471,7 +479,7 @@ def test_an_undef_is_an_effect_unless_it_cleans_up_the_librarys_own(tree, name, 
 def test_a_test_keeps_the_header_that_it_opens_with_and_is_named_after(tree):
     tree.write({"box.h": "#pragma once\nint box(void);\n"})
     tree.write(dict.fromkeys(["box_test.c", "crate_test.c"], '#include "box.h"\n'))
-    assert tree.places("--select", USAGE_RULES) == ["unused-include crate_test.c:1"]
+    assert places(tree, "box_test.c") == ["unused-include crate_test.c:1"]
 
 
 @pytest.mark.parametrize("function", ["#ifndef QUIET\nresult trace", "#if LEVEL > 0\nvoid trace"])
