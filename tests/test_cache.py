@@ -2,16 +2,19 @@
 
 import os
 import random
+import re
 import sqlite3
 import subprocess
 import sys
 
 import pytest
+from test_cases import CASES
 from test_fix_property import Generator
 
 from hdrlint import limits
 from hdrlint.engine import jobs, loader, workers
 
+C_FAMILY = re.compile(r"\.(c|cc|cpp|h|hh|hpp|inc)$")
 DECLARING = {
     "api.h": "#pragma once\n#define API extern\n",
     "count.h": '#pragma once\n#include "api.h"\nAPI int count;\n',
@@ -107,6 +110,11 @@ def test_concurrent_runs_agree(tree):
     assert [run.communicate()[0] for run in runs] == [expected] * 3
 
 
+def without_fixes(findings):
+    """A run on one file holds back the fixes that need an edit in another."""
+    return [{**finding, "fix": None} for finding in findings]
+
+
 def change(tree, chance, seed):
     names = sorted(tree.contents())
     path = tree.root / chance.choice(names)
@@ -136,22 +144,34 @@ def test_random_changes_give_the_same_findings_warm_and_cold(seed, tree, cache, 
         assert tree.findings("-j", "1") == cold
         assert tree.findings("--no-cache", "-j", "2") == cold
         source = chance.choice([name for name in tree.contents() if name.endswith(".c")] or ["."])
-        alone = [{**f, "fix": None} for f in tree.findings(source)]
-        assert alone == [{**f, "fix": None} for f in cold if source in (".", f["path"])]
+        alone = without_fixes(tree.findings(source))
+        assert alone == without_fixes(f for f in cold if source in (".", f["path"]))
         change(tree, chance, seed)
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_forgetting_all_after_each_file_changes_no_finding_or_fix(
-    seed, tree, eager_workers, monkeypatch
-):
+def assert_load_order_changes_nothing(tree, monkeypatch):
+    """Forget all after each file, share the files among workers, and lint each file alone."""
+
     def outputs(*options):
         return [tree.run(*form, "--no-cache", *options) for form in ([], ["--diff"])]
 
-    tree.write(Generator(seed).texts())
-    expected = outputs("-j", "1")
+    expected, findings = outputs("-j", "1"), tree.findings("-j", "1")
+    for name in filter(C_FAMILY.search, tree.contents()):
+        alone = without_fixes(tree.findings("-j", "1", "--force-exclude", name))
+        # A run on a header also reports what its includers are missing.
+        assert alone == [f for f in without_fixes(findings) if f["path"] == name or f in alone]
     monkeypatch.setattr(limits, "RECORDS_IN_MEMORY", -1)
     assert outputs("-j", "1") == outputs("-j", "3") == expected
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_load_order_changes_nothing_in_a_random_project(seed, tree, eager_workers, monkeypatch):
+    assert_load_order_changes_nothing(tree.write(Generator(seed).texts()), monkeypatch)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_load_order_changes_nothing_in_a_case(case, tree, eager_workers, monkeypatch):
+    assert_load_order_changes_nothing(tree.copy(case), monkeypatch)
 
 
 def test_a_table_of_macros_counts_like_any_other_header(tree, monkeypatch):
