@@ -15,7 +15,6 @@ import hdrlint
 from hdrlint.packing import digest
 
 _FOLDER_VARIABLE = "HDRLINT_CACHE_DIR"
-_FACT_PACKAGES = ("", "project", "preprocessor", "symbols", "engine")
 _UNUSED_SECONDS = 30 * 24 * 3600
 _LOCK_SECONDS = 2
 _ROWS_PER_QUERY = 500
@@ -112,12 +111,17 @@ def _default_folder() -> str:
 
 
 def _code_version() -> bytes:
-    """Identify the code that derives facts. Two installs from git may share a version number."""
+    """Identify the code and tables that derive facts, by every file of the package.
+
+    The version number is not enough: two installs from git may share one.
+    """
     stamps = []
-    for package in _FACT_PACKAGES:
-        with os.scandir(os.path.join(hdrlint.__path__[0], package)) as entries:
-            modules = [entry for entry in entries if entry.name.endswith(".py")]
-            stamps += [
-                (entry.name, entry.stat().st_size, entry.stat().st_mtime) for entry in modules
-            ]
-    return repr((hdrlint.__version__, sorted(stamps))).encode()
+    folders = [hdrlint.__path__[0]]
+    for folder in folders:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if not entry.is_dir():
+                    stamps.append((entry.path, entry.stat().st_size, entry.stat().st_mtime))
+                elif entry.name != "__pycache__":
+                    folders.append(entry.path)
+    return repr(sorted(stamps)).encode()
