@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.guards import declares_outside_guard
-from hdrlint.engine.intents import SetGuard
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.intents import SetGuard
+from hdrlint.api.rule import Finding, rule
+from hdrlint.headers.guards import declares_outside_guard
 from hdrlint.preprocessor.records import GuardFault
+from hdrlint.usage.analysis import AnalysedFile
 
 _MESSAGES = {
     GuardFault.NAMES_DIFFER: "the guard tests `{tested}` but defines `{defined}`",

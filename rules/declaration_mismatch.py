@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.signatures import readable
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.rule import Finding, rule
+from hdrlint.sema.signatures import readable
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="error", prepare=lambda analysis, files: analysis.externals.load(files))

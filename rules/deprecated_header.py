@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.portability import deprecation
-from hdrlint.engine.intents import RespellInclude
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.intents import RespellInclude
+from hdrlint.api.rule import Finding, rule
+from hdrlint.headers.portability import deprecation
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(

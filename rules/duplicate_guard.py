@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.guards import rival_of
-from hdrlint.engine.intents import SetGuard
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.intents import SetGuard
+from hdrlint.api.rule import Finding, rule
+from hdrlint.headers.guards import rival_of
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="error", replaces=["build/header_guard"], yields_to=["broken-guard"])

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.repeats import repeats
-from hdrlint.engine.intents import RemoveInclude
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.intents import RemoveInclude
+from hdrlint.api.rule import Finding, rule
+from hdrlint.checks.repeats import repeats
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="warning", replaces=["readability-duplicate-include", "build/include"])
@@ -30,7 +30,7 @@ def duplicate_include(file: AnalysedFile) -> Iterator[Finding]:
     ```
     """
     for first, edge in repeats(file):
-        if edge.include.line not in file.facts.marks.deliberate:
+        if edge.include.line not in file.facts.iwyu.deliberate:
             yield Finding(
                 at=edge.include.position,
                 message=f"{edge.include.spelling} is already included on line {first.include.line}",

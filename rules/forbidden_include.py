@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.layers import bans_in, is_banned, layer_of, route_upward
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.rule import Finding, rule
+from hdrlint.checks.layers import bans_in, is_banned, layer_of, route_upward
 from hdrlint.project.source import from_path
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.forwarding import forward_declarations
-from hdrlint.engine.intents import RemoveInclude
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.intents import RemoveInclude
+from hdrlint.api.rule import Finding, rule
+from hdrlint.checks.forwarding import forward_declarations
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="warning", is_default=lambda config: False)

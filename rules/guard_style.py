@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.guards import covers_everything, guards_itself, is_reserved
-from hdrlint.engine.intents import SetGuard
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.intents import SetGuard
+from hdrlint.api.rule import Finding, rule
+from hdrlint.headers.guards import covers_everything, guards_itself, is_reserved
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.cycles import loops_to_cut_in, uses_through
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.rule import Finding, rule
+from hdrlint.checks.cycles import loops_to_cut_in, uses_through
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="warning", replaces=["misc-header-include-cycle"])

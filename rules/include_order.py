@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.ordering import group_of, include_lists, own_include
-from hdrlint.engine.intents import SortIncludes
-from hdrlint.engine.rule import Finding, rule
-from hdrlint.preprocessor.nodes import Edge
+from hdrlint.api.intents import SortIncludes
+from hdrlint.api.rule import Finding, rule
+from hdrlint.checks.include_groups import group_of, include_lists, own_include
+from hdrlint.graph.model import Edge
 from hdrlint.project.config import IncludeOrder
+from hdrlint.usage.analysis import AnalysedFile
 
 _GROUP_NAMES = {
     "own": "the file's own header",

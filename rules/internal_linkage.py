@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.definitions import copied_definitions
-from hdrlint.engine.rule import Finding, rule
-from hdrlint.symbols.records import Kind
+from hdrlint.api.rule import Finding, rule
+from hdrlint.checks.definitions import copied_definitions
+from hdrlint.scanner.records import Kind
+from hdrlint.usage.analysis import AnalysedFile
 
 _ADVICE = {
     Kind.NAMESPACE: (

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.keyword_macros import redefined_keywords
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.rule import Finding, rule
+from hdrlint.checks.keyword_macros import redefined_keywords
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="error", replaces=["clang-diagnostic-keyword-macro"])

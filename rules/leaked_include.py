@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.engine.intents import AddInclude, RemoveInclude
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.intents import AddInclude, RemoveInclude
+from hdrlint.api.rule import Finding, rule
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="warning", replaces=["misc-include-cleaner"], yields_to=["duplicate-include"])
@@ -44,8 +44,8 @@ def leaked_include(file: AnalysedFile) -> Iterator[Finding]:
     `public` names the headers that others include. Taking an include out of one is unsafe.
     """
     for leak in file.leaks:
-        edge, first = leak.edge, leak.needs[0]
-        conditions = tuple(dict.fromkeys(need.use.condition for need in leak.needs))
+        edge, first = leak.edge, leak.references[0]
+        conditions = tuple(dict.fromkeys(reference.use.condition for reference in leak.references))
         yield Finding(
             at=edge.include.position,
             message=f"{edge.include.spelling} is needed only by {leak.source.label}, "

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.guards import guards_itself
-from hdrlint.analysis.sharing import may_be_reincluded
-from hdrlint.engine.intents import SetGuard
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.intents import SetGuard
+from hdrlint.api.rule import Finding, rule
+from hdrlint.checks.sharing import may_be_reincluded
+from hdrlint.headers.guards import guards_itself
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="warning", replaces=["build/header_guard", "llvm-header-guard"])

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.engine.intents import AddInclude
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.intents import AddInclude
+from hdrlint.api.rule import Finding, rule
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(
@@ -32,13 +32,15 @@ def missing_include(file: AnalysedFile) -> Iterator[Finding]:
     uint32_t sensor_serial(void);
     ```
     """
-    for gap in file.gaps:
-        if not gap.is_reached:
+    for missing in file.missing_includes:
+        if not missing.is_reached:
             yield Finding(
-                at=gap.first_use.position,
-                message=f"`{gap.symbol}` comes from {file.spelling(gap.header)}, "
+                at=missing.first_use.position,
+                message=f"`{missing.symbol}` comes from {file.spelling(missing.header)}, "
                 "which this file does not reach",
-                symbol=gap.symbol,
-                header=gap.header,
-                fix=AddInclude(file.node, gap.header, gap.first_use.position, gap.conditions),
+                symbol=missing.symbol,
+                header=missing.header,
+                fix=AddInclude(
+                    file.node, missing.header, missing.first_use.position, missing.conditions
+                ),
             )

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
 from hdrlint import stdlib
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.portability import is_shielded, lacking, newer_standard
-from hdrlint.engine.rule import Finding, rule
-from hdrlint.preprocessor.nodes import Edge
+from hdrlint.api.rule import Finding, rule
+from hdrlint.graph.model import Edge
+from hdrlint.headers.portability import is_shielded, lacking, newer_standard
+from hdrlint.usage.analysis import AnalysedFile
 
 _MOST_REPLACEMENTS = 3
 
@@ -57,7 +57,11 @@ def nonportable_include(file: AnalysedFile) -> Iterator[Finding]:
 
 
 def _replacements(file: AnalysedFile, edge: Edge) -> str:
-    used = (need.symbol for need in file.facts.resolution.needs if need.providers & edge.target.bit)
+    used = (
+        reference.symbol
+        for reference in file.facts.resolution.references
+        if reference.providers & edge.target.bit
+    )
     portable = {name: stdlib.portable_replacement(name, file.node.has_cxx_syntax) for name in used}
     advice = [f"`{other}` for `{name}`" for name, other in portable.items() if other]
     if advice:

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.misspelling import is_absolute, portable_name
-from hdrlint.engine.intents import RespellInclude
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.intents import RespellInclude
+from hdrlint.api.rule import Finding, rule
+from hdrlint.checks.misspelling import is_absolute, portable_name
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(

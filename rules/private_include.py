@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.privacy import trespasses
-from hdrlint.engine.intents import AddInclude, RemoveInclude
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.intents import AddInclude, RemoveInclude
+from hdrlint.api.rule import Finding, rule
+from hdrlint.checks.private_headers import trespasses
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="warning", yields_to=["unused-include", "leaked-include"])
@@ -44,6 +44,6 @@ def private_include(file: AnalysedFile) -> Iterator[Finding]:
                 # Wanted just after the line's start, the new include lands no lower than the old.
                 fix = RemoveInclude(edge, AddInclude(file.node, public, at + 2, (edge.condition,)))
             yield Finding(at, message, header=edge, fix=fix)
-        elif file.analysis.publicity.is_exposed(edge):
+        elif file.analysis.visibility.is_exposed(edge):
             message = f"this public header includes {spelling}, which is not public"
             yield Finding(at, message, header=edge)

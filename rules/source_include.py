@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.units import compiled_twice
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.rule import Finding, rule
+from hdrlint.checks.compiled_sources import compiled_twice
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="warning", replaces=["bugprone-suspicious-include", "build/include"])

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.engine.intents import AddInclude
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.intents import AddInclude
+from hdrlint.api.rule import Finding, rule
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="warning", replaces=["misc-include-cleaner", "build/include_what_you_use"])
@@ -40,15 +40,17 @@ def transitive_include(file: AnalysedFile) -> Iterator[Finding]:
     ## Options
     `umbrellas` names headers that provide all that they include. `mapping-files` reads IWYU's.
     """
-    for gap in file.gaps:
-        if gap.is_reached:
-            through = gap.route[0].include.spelling if gap.route else "some other header"
+    for missing in file.missing_includes:
+        if missing.is_reached:
+            through = missing.route[0].include.spelling if missing.route else "some other header"
             yield Finding(
-                at=gap.first_use.position,
-                message=f"`{gap.symbol}` comes from {file.spelling(gap.header)}, "
+                at=missing.first_use.position,
+                message=f"`{missing.symbol}` comes from {file.spelling(missing.header)}, "
                 f"which is reached only through {through}",
-                symbol=gap.symbol,
-                header=gap.header,
-                route=gap.route,
-                fix=AddInclude(file.node, gap.header, gap.first_use.position, gap.conditions),
+                symbol=missing.symbol,
+                header=missing.header,
+                route=missing.route,
+                fix=AddInclude(
+                    file.node, missing.header, missing.first_use.position, missing.conditions
+                ),
             )

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.definitions import exposures
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.rule import Finding, rule
+from hdrlint.checks.definitions import exposures
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="warning")
@@ -30,11 +30,11 @@ def tu_local_exposure(file: AnalysedFile) -> Iterator[Finding]:
     inline int next_id() { return ++last_id; }
     ```
     """
-    for need in exposures(file):
+    for reference in exposures(file):
         yield Finding(
-            at=need.use.owner,
-            message=f"this function is shared by all source files, but `{need.symbol}` "
+            at=reference.use.owner,
+            message=f"this function is shared by all source files, but `{reference.symbol}` "
             "is a different one in each: an ODR violation",
-            symbol=need.symbol,
-            help=f"give `{need.symbol}` external linkage, or make this function `static`",
+            symbol=reference.symbol,
+            help=f"give `{reference.symbol}` external linkage, or make this function `static`",
         )

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.misspelling import is_lone, is_lost
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.rule import Finding, rule
+from hdrlint.checks.misspelling import is_lone, is_lost
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="error", replaces=["clang-diagnostic-error"])

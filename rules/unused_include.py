@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.engine.intents import RemoveInclude
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.intents import RemoveInclude
+from hdrlint.api.rule import Finding, rule
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="warning", replaces=["misc-include-cleaner"], yields_to=["duplicate-include"])

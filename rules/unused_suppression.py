@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.engine.intents import RemoveSuppression
-from hdrlint.engine.rule import Finding, all_rules, rule
-from hdrlint.errors import did_you_mean
+from hdrlint.api.intents import RemoveSuppression
+from hdrlint.api.rule import Finding, all_rules, rule
+from hdrlint.base.errors import did_you_mean
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="warning", runs_last=True)
@@ -28,7 +28,7 @@ def unused_suppression(file: AnalysedFile) -> Iterator[Finding]:
     int main(void) { return puts(""); }
     ```
     """
-    for note, names in file.idle_suppressions.items():
+    for note, names in file.unused_suppressions.items():
         if unknown := [name for name in names if name not in all_rules()]:
             message = f"there is no rule `{unknown[0]}`{did_you_mean(unknown[0], all_rules())}"
             yield Finding(note.position, message, symbol=unknown[0])

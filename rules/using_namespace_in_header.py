@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.analysis.sharing import leaking_directives
-from hdrlint.engine.rule import Finding, rule
+from hdrlint.api.rule import Finding, rule
+from hdrlint.checks.sharing import leaking_directives
+from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(

@@ -11,7 +11,7 @@ import pytest
 from test_cases import CASES
 from test_fix_property import Generator
 
-from hdrlint import limits
+from hdrlint.base import limits
 from hdrlint.engine import jobs, loader, workers
 
 C_FAMILY = re.compile(r"\.(c|cc|cpp|h|hh|hpp|inc)$")
@@ -31,12 +31,12 @@ def cache(tree, monkeypatch):
 @pytest.fixture
 def eager_workers(monkeypatch):
     """Share every stage, however small, file by file."""
-    run = workers.Crew.run
+    run = workers.WorkerPool.run
 
     def run_shared(crew, stage, *rest):
         return run(crew, workers.Stage(stage.name, weight_per_worker=1), *rest)
 
-    monkeypatch.setattr(workers.Crew, "run", run_shared)
+    monkeypatch.setattr(workers.WorkerPool, "run", run_shared)
     monkeypatch.setattr(workers, "_LIGHTEST_CHUNK", 1)
 
 

@@ -5,7 +5,7 @@ from textwrap import dedent
 
 import pytest
 
-from hdrlint.fix import removals
+from hdrlint.fix.plan import removals
 
 PROGRAM = {"main.c": "int main(void) { return 0; }\n"}
 TEXT = "#pragma once\n#include <string.h>\nstatic inline int len(char *s) { return strlen(s); }\n"

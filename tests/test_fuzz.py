@@ -14,7 +14,7 @@ from conftest import REPOSITORY
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from hdrlint.errors import UnreadableError
+from hdrlint.base.errors import UnreadableError
 from hdrlint.preprocessor.directives import split_definition
 from hdrlint.preprocessor.lexer import SPACE, Text, position_at, tokenize, tokenize_spaced
 from hdrlint.preprocessor.macros import Expander

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from hdrlint import limits
+from hdrlint.base import limits
 
 MEGABYTE = 1 << 20
 OTHER = {"other.c": "#include <math.h>\nint a;\n"}

@@ -7,7 +7,7 @@ import re
 import pytest
 from conftest import needs_gcc
 
-from hdrlint import limits
+from hdrlint.base import limits
 from hdrlint.preprocessor.lexer import tokenize
 
 PROGRAMS = {

@@ -9,8 +9,8 @@ from contextlib import suppress
 from importlib import import_module
 
 from hdrlint import __version__
+from hdrlint.base.errors import InternalError, UserError
 from hdrlint.cli.arguments import parse_arguments
-from hdrlint.errors import InternalError, UserError
 
 _FAILED = 2
 _INTERRUPTED = 130

@@ -6,11 +6,11 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from hdrlint.base.errors import UserError
+from hdrlint.baseline.file import baseline_text, count_fixed, read_baseline
+from hdrlint.baseline.identity import Key, beyond
 from hdrlint.cli.output import refuse_links, write_file
 from hdrlint.engine import Diagnostic, Result, Session
-from hdrlint.engine.baseline import baseline_text, count_fixed, read_baseline
-from hdrlint.engine.identity import Key, beyond
-from hdrlint.errors import UserError
 from hdrlint.project.discovery import is_inside
 from hdrlint.report import terminal
 from hdrlint.report.model import plural, shown_path

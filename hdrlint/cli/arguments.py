@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from hdrlint import __version__
+from hdrlint.base.errors import UserError
 from hdrlint.cli.explain_arguments import explain_commands
-from hdrlint.errors import UserError
 
 # Each format's module in `hdrlint.report`, and its function from a report to text.
 FORMATS = {

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from hdrlint.base.errors import UserError
 from hdrlint.cli.arguments import FORMATS
 from hdrlint.cli.output import emit
 from hdrlint.cli.request import make_request
 from hdrlint.engine import Diagnostic, Request, Result, check
 from hdrlint.engine.notes import causes_of, notes_on
 from hdrlint.engine.workers import Progress
-from hdrlint.errors import UserError
 from hdrlint.fix import plan_fixes
 from hdrlint.report import terminal
 from hdrlint.report.model import Report, Span, shown_path
@@ -64,7 +64,7 @@ def run(options: Namespace) -> int:
     session, findings = result.session, choose(result)
     notes = [*notes_on(result), *(old.notes(result, findings) if old else causes_of(result))]
     fixed = outcome.fixed if outcome else 0
-    report = Report(findings, plan.verdicts, len(session.files), session.project.root, fixed, notes)
+    report = Report(findings, plan.fixes, len(session.files), session.project.root, fixed, notes)
     stream = sys.stderr if outcome and options.stdin_filename else sys.stdout
     emit(_render(report, result, options), options.output_file, report.root, stream)
     fail_on = options.fail_on or session.project.config.fail_on
@@ -98,7 +98,7 @@ def _check(
     """Run the rules, and learn which findings are old if anything says so."""
     earlier = None
     if options.since:
-        from hdrlint.engine.since import findings_at
+        from hdrlint.baseline.since import findings_at
 
         earlier = findings_at(options.since, request, progress)  # first: the cache keeps the last
     result = check(request, progress)

@@ -4,8 +4,8 @@ from argparse import Action, ArgumentParser, Namespace
 
 import shtab
 
+from hdrlint.api.rule import all_rules
 from hdrlint.cli.arguments import COMMANDS
-from hdrlint.engine.rule import all_rules
 
 _BY_METAVAR = {
     "FILE": shtab.FILE,

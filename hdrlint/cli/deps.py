@@ -5,12 +5,12 @@ import re
 from argparse import Namespace
 from collections.abc import Sequence
 
+from hdrlint.base.errors import UserError
 from hdrlint.cli.translating import emit_bytes, open_compiler, open_project, report_problems
-from hdrlint.errors import UserError
-from hdrlint.preprocessor.configuration import Configurations
-from hdrlint.preprocessor.search import Search
-from hdrlint.preprocessor.survey import Passages, Survey
-from hdrlint.preprocessor.translation import Listings
+from hdrlint.graph.search import Search
+from hdrlint.translation.configuration import Configurations
+from hdrlint.translation.survey import Passages, Survey
+from hdrlint.translation.unit import Listings
 
 _WIDTH = 72
 

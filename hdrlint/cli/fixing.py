@@ -6,9 +6,9 @@ from argparse import Namespace
 
 from hdrlint.cli.output import write_file
 from hdrlint.engine import Result
-from hdrlint.fix.patch import patch_lines
 from hdrlint.fix.rounds import Choose, Outcome, fix_in_memory
-from hdrlint.fix.transaction import write_all
+from hdrlint.fix.write.patch import patch_lines
+from hdrlint.fix.write.transaction import write_all
 from hdrlint.report import terminal
 from hdrlint.report.model import plural
 
@@ -18,7 +18,7 @@ _PATCH_STYLES = {b"+": "green", b"-": "red", b"@": "cyan"}
 def plan(result: Result, choose: Choose, options: Namespace) -> Outcome:
     if not options.verify:
         return fix_in_memory(result, choose, options.unsafe_fixes)
-    from hdrlint.fix.verify import fix_and_verify
+    from hdrlint.fix.verify.rounds import fix_and_verify
 
     return fix_and_verify(result, choose, options.unsafe_fixes)
 

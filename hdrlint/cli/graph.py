@@ -9,7 +9,7 @@ from hdrlint.cli.output import emit
 from hdrlint.cli.request import make_request
 from hdrlint.engine import Session
 from hdrlint.explain.names import find_node
-from hdrlint.explain.views import Scope, view_of
+from hdrlint.explain.views import Extent, view_of
 from hdrlint.report import graph, terminal
 
 
@@ -20,8 +20,8 @@ def run(options: Namespace) -> int:
         session.close()
     focus = [find_node(session.graph, path) for path in options.paths if not os.path.isdir(path)]
     is_focused = bool(focus) and len(focus) == len(options.paths)
-    scope = Scope(options.reverse, options.depth, options.folders, options.system)
-    view = view_of(focus if is_focused else [*focus, *session.files], is_focused, scope)
+    extent = Extent(options.reverse, options.depth, options.folders, options.system)
+    view = view_of(focus if is_focused else [*focus, *session.files], is_focused, extent)
     spans = getattr(graph, GRAPH_FORMATS[options.output_format])(view)
     emit(spans, options.output_file, session.project.root, sys.stdout)
     return 0

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from hdrlint.base.errors import UserError
 from hdrlint.cli.request import make_request
 from hdrlint.engine import Result, check
-from hdrlint.errors import UserError
 from hdrlint.fix import plan_fixes
 from hdrlint.init.template import BASELINE_NAME, configuration_for
 from hdrlint.project.config import FILE_NAME
@@ -31,11 +31,11 @@ def run(options: Namespace) -> int:
         before.session.close()
         _create(path, configuration_for(before))
         after = check(replace(request, options=replace(request.options, config=path)), progress)
-        verdicts = plan_fixes(after, after.findings).verdicts
+        fixes = plan_fixes(after, after.findings).fixes
         after.session.close()
     for note in after.session.project.build.notes:
         terminal.complain("note", note)
-    report = Report(after.findings, verdicts, len(after.session.files), root)
+    report = Report(after.findings, fixes, len(after.session.files), root)
     terminal.write(_account(path, before, report), sys.stdout)
     return 0
 
@@ -60,7 +60,7 @@ def _account(path: str, before: Result, report: Report) -> Iterator[Span]:
     yield "\nNext:\n", "bold"
     baseline = shown_path(os.path.join(report.root, BASELINE_NAME))
     steps = [f"Read {shown_path(path)}, and correct it."]
-    if any(not verdict.reason for verdict in report.verdicts.values()):
+    if any(not fix.reason for fix in report.fixes.values()):
         steps.append("If you like, see the safe fixes with `hdrlint --diff`, and `hdrlint --fix`.")
     steps.append(f"`hdrlint --write-baseline {baseline}` accepts the findings that are left.")
     steps.append("Commit both files, and run `hdrlint` in a pre-commit hook or in CI.")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import TextIO
 
-from hdrlint.errors import UserError
+from hdrlint.base.errors import UserError
 from hdrlint.project.discovery import ancestors, is_inside
 from hdrlint.report import terminal
 from hdrlint.report.model import Span, printable, shown_path

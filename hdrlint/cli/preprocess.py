@@ -3,11 +3,11 @@
 from argparse import Namespace
 
 from hdrlint.cli.translating import emit_bytes, open_compiler, open_project, report_problems
-from hdrlint.preprocessor.configuration import Configurations
-from hdrlint.preprocessor.output import Output
-from hdrlint.preprocessor.search import Search
-from hdrlint.preprocessor.translation import Listings
+from hdrlint.graph.search import Search
 from hdrlint.report import terminal
+from hdrlint.translation.configuration import Configurations
+from hdrlint.translation.output import Output
+from hdrlint.translation.unit import Listings
 
 
 def run(options: Namespace) -> int:

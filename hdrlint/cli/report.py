@@ -17,8 +17,8 @@ def run(options: Namespace) -> int:
     refuse_unknown(options, options.paths)
     with terminal.ProgressBar() as progress, open_compiler(options) as compiler:
         result = check(make_request(options, options.paths), progress)
-        verdicts = plan_fixes(result, result.findings).verdicts
-        page = render(result, verdicts, measure(result.session, compiler)).encode()
+        fixes = plan_fixes(result, result.findings).fixes
+        page = render(result, fixes, measure(result.session, compiler)).encode()
         result.session.close()
     if options.output_file == "-":
         sys.stdout.buffer.write(page)

@@ -4,8 +4,8 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 
-from hdrlint.engine.rule import all_rules
-from hdrlint.errors import UserError, did_you_mean
+from hdrlint.api.rule import all_rules
+from hdrlint.base.errors import UserError, did_you_mean
 from hdrlint.project.config import Config
 from hdrlint.report import terminal
 from hdrlint.report.manual import rule_page, rule_reference

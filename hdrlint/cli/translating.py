@@ -6,19 +6,19 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from hdrlint.api.rule import all_rules
+from hdrlint.base.errors import UserError
+from hdrlint.base.packing import pack, unpack
 from hdrlint.cli.output import write_file
 from hdrlint.cli.request import make_request
-from hdrlint.engine.rule import all_rules
-from hdrlint.errors import UserError
 from hdrlint.explain.names import unknown
-from hdrlint.packing import pack, unpack
-from hdrlint.preprocessor.compiler import Compiler
-from hdrlint.preprocessor.translation import Problem
 from hdrlint.project.discovery import is_inside
 from hdrlint.project.project import Project
 from hdrlint.project.source import display
 from hdrlint.report import terminal
 from hdrlint.report.model import shown_path
+from hdrlint.translation.compiler import Compiler
+from hdrlint.translation.unit import Problem
 
 _EXIT_CODES = {"warning": 0, "error": 1, "fatal": 2}
 

@@ -4,9 +4,9 @@ import os
 import sys
 from argparse import Namespace
 
+from hdrlint.base.errors import UserError
 from hdrlint.cli.request import make_request
 from hdrlint.engine import Session
-from hdrlint.errors import UserError
 from hdrlint.explain.names import find_node
 from hdrlint.explain.routes import explain
 from hdrlint.report import terminal

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from zlib import crc32
 
 import hdrlint
-from hdrlint.packing import digest
+from hdrlint.base.packing import digest
 
 _FOLDER_VARIABLE = "HDRLINT_CACHE_DIR"
 _UNUSED_SECONDS = 30 * 24 * 3600

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from hdrlint.analysis.analysis import AnalysedFile
+from hdrlint.api.rule import Rule, all_rules
 from hdrlint.engine.diagnostics import Diagnostic, diagnose
-from hdrlint.engine.rule import Rule, all_rules
 from hdrlint.engine.session import Request, Session
 from hdrlint.engine.suppressions import Suppressions, listed_names
 from hdrlint.engine.workers import Progress, Stage
-from hdrlint.preprocessor.nodes import Node
-from hdrlint.preprocessor.reach import includers_of
+from hdrlint.graph.model import Node
+from hdrlint.graph.reach import includers_of
 from hdrlint.preprocessor.records import Annotation
 from hdrlint.project.project import Origin
+from hdrlint.usage.analysis import AnalysedFile
 
 _CHECKING = Stage("Checking", weight_per_worker=800_000)
 
@@ -48,7 +48,7 @@ def check(request: Request, progress: Progress | None = None) -> Result:
             return _Checked(list(_check_file(file, [r for r in rules if r.follows_headers])))
         if file.problem:
             return _Checked([], file.problem)
-        is_malformed = file.symbols.is_malformed and not file.symbols.is_foreign
+        is_malformed = file.symbols.is_malformed and not file.symbols.is_objective_c
         return _Checked(list(_check_file(file, rules)), "", is_malformed)
 
     checked = session.each(_CHECKING, check_one, nodes)
@@ -83,10 +83,10 @@ def _check_file(file: AnalysedFile, rules: Sequence[Rule]) -> Iterator[Diagnosti
             is_echo = any((other, finding.at) in places for other in rule.yields_to)
             if not suppressions.hides(rule, diagnostic.line) and not is_echo:
                 yield diagnostic
-        file.idle_suppressions = _idle_suppressions(file, rules, suppressions)
+        file.unused_suppressions = _unused_suppressions(file, rules, suppressions)
 
 
-def _idle_suppressions(
+def _unused_suppressions(
     file: AnalysedFile, rules: Sequence[Rule], suppressions: Suppressions
 ) -> dict[Annotation, list[str]]:
     """Return the names in `hdrlint: ignore` comments that are unknown, or ran and hid nothing."""

@@ -5,14 +5,14 @@ from sys import intern
 
 from msgspec import Struct
 
-from hdrlint.analysis.analysis import AnalysedFile
-from hdrlint.engine.intents import Intent
-from hdrlint.engine.rule import Finding, Rule
-from hdrlint.errors import UnreadableError
+from hdrlint.api.intents import Intent
+from hdrlint.api.rule import Finding, Rule
+from hdrlint.base.errors import UnreadableError
+from hdrlint.graph.model import Edge, Node
 from hdrlint.preprocessor.lexer import Text
-from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.project.config import Severity
 from hdrlint.project.source import display
+from hdrlint.usage.analysis import AnalysedFile
 
 
 class Diagnostic(Struct, frozen=True, eq=False, gc=False):

@@ -6,19 +6,19 @@ from contextlib import contextmanager
 
 from msgspec import Struct, field
 
-from hdrlint import limits
-from hdrlint.budget import Budget
-from hdrlint.errors import InternalError, UnreadableError
-from hdrlint.packing import pack
+from hdrlint.base import limits
+from hdrlint.base.budget import Budget
+from hdrlint.base.errors import InternalError, UnreadableError
+from hdrlint.base.packing import pack
+from hdrlint.graph.model import Node
 from hdrlint.preprocessor.lexer import Text
-from hdrlint.preprocessor.nodes import Node
 from hdrlint.preprocessor.outline import read_outline
 from hdrlint.preprocessor.records import Outline
 from hdrlint.project.languages import classify
 from hdrlint.project.source import Sources
-from hdrlint.symbols.macro_index import MacroIndex
-from hdrlint.symbols.records import Symbols
-from hdrlint.symbols.visibility import Sight, VisibleMacros
+from hdrlint.scanner.macro_index import MacroIndex
+from hdrlint.scanner.records import Symbols
+from hdrlint.scanner.visible_macros import MacroSources, VisibleMacros
 
 BULK = 2_000  # files; with more, room counts for more than time
 
@@ -59,14 +59,14 @@ class Outlining(Struct, frozen=True):
 class Scanning(Struct, frozen=True):
     sources: Sources
     macros: MacroIndex
-    files: Sequence[tuple[Node, Sight]]
+    files: Sequence[tuple[Node, MacroSources]]
     budget: Budget = field(default_factory=Budget)
 
     def __call__(self, number: int) -> bytes:
-        from hdrlint.symbols.scan import scan
+        from hdrlint.scanner.scan import scan
 
         sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.STACK_FRAMES))
-        node, sight = self.files[number]
+        node, visible = self.files[number]
         if self.budget.is_spent(self.macros.size):
             self.macros.forget()
         self.macros.release_tables()
@@ -74,7 +74,7 @@ class Scanning(Struct, frozen=True):
             with working_on(node.path):
                 text = Text(self.sources.text(node.path))
                 return pack(
-                    scan(node, text, VisibleMacros(self.macros, node, sight)),
+                    scan(node, text, VisibleMacros(self.macros, node, visible)),
                     len(self.files) > BULK,
                 )
         except UnreadableError as error:

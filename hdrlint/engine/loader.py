@@ -7,18 +7,18 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from hdrlint.base.errors import UnreadableError
+from hdrlint.base.packing import digest, unpack
 from hdrlint.engine.jobs import BULK, Outlining, Refusal, Scanning, read_words
-from hdrlint.engine.workers import Crew, Stage
-from hdrlint.errors import UnreadableError
-from hdrlint.packing import digest, unpack
-from hdrlint.preprocessor.graph import Graph
-from hdrlint.preprocessor.nodes import Mask, Node
+from hdrlint.engine.workers import Stage, WorkerPool
+from hdrlint.graph.build import Graph
+from hdrlint.graph.model import Mask, Node
 from hdrlint.preprocessor.records import Outline
 from hdrlint.project.project import Project
 from hdrlint.project.source import Sources
-from hdrlint.symbols.macro_index import MacroIndex
-from hdrlint.symbols.records import Symbols
-from hdrlint.symbols.visibility import Sight, sight_of
+from hdrlint.scanner.macro_index import MacroIndex
+from hdrlint.scanner.records import Symbols
+from hdrlint.scanner.visible_macros import MacroSources, macro_sources
 
 if TYPE_CHECKING:
     from hdrlint.engine.cache import Cache
@@ -33,9 +33,9 @@ _UNREADABLE = b""  # as a file's digest
 class Loader:
     """Holds each file's facts packed, which takes a small part of the room that the text does."""
 
-    def __init__(self, project: Project, use_cache: bool, crew: Crew) -> None:
+    def __init__(self, project: Project, use_cache: bool, workers: WorkerPool) -> None:
         self._sources = project.sources
-        self._crew = crew
+        self._workers = workers
         self._cache = _open_cache(project.root) if use_cache else None
         self._contents: dict[str, bytes] = {}  # a digest of each file
         self._symbols: dict[str, bytes] = {}
@@ -54,12 +54,14 @@ class Loader:
 
     def scan(self, nodes: Sequence[Node]) -> None:
         fresh = (n for n in nodes if n.path not in self._symbols and not n.outline.problem)
-        files = {node.path: (node, sight_of(self.graph, node)) for node in fresh}
+        files = {node.path: (node, macro_sources(self.graph, node)) for node in fresh}
 
         def compute(paths: Sequence[str]) -> list[bytes]:
-            import_module("hdrlint.symbols.scan")  # once, and not in each worker that is forked
+            import_module("hdrlint.scanner.scan")  # once, and not in each worker that is forked
             work = Scanning(self._sources, self._macros, [files[path] for path in paths])
-            found = self._crew.run(_SCANNING, work, [node.outline.size for node, _ in work.files])
+            found = self._workers.run(
+                _SCANNING, work, [node.outline.size for node, _ in work.files]
+            )
             if len(paths) > BULK:  # few scans follow
                 self._macros.forget()
             return found
@@ -84,7 +86,7 @@ class Loader:
     def _outlines(self, paths: Sequence[str]) -> list[Outline]:
         def compute(missing: Sequence[str]) -> list[bytes]:
             weights = [_size(self._sources, path) for path in missing]
-            return self._crew.run(_OUTLINING, Outlining(self._sources, missing), weights)
+            return self._workers.run(_OUTLINING, Outlining(self._sources, missing), weights)
 
         if self._cache:
             self._identify(paths, self._cache)
@@ -139,21 +141,21 @@ class Loader:
                     read.append(path)
         kept.store("digest", [(p, stamps[p], self._contents[p]) for p in read if p in stamps])
 
-    def _keys(self, files: Mapping[str, tuple[Node, Sight]]) -> dict[str, bytes]:
+    def _keys(self, files: Mapping[str, tuple[Node, MacroSources]]) -> dict[str, bytes]:
         """A scan depends on the file, on its dialect, and on every macro in its sight."""
 
         @cache
-        def lenders(mask: Mask) -> bytes:
+        def macros_in(mask: Mask) -> bytes:
             return digest(b"".join([n.outline.macro_digest for n in self.graph.nodes(mask)]))
 
         return {
             path: digest(
                 self._contents[path]
-                + lenders(sight.reach)
-                + lenders(sight.context)
-                + ascii((node.has_cxx_syntax, sight.lent)).encode()
+                + macros_in(visible.reach)
+                + macros_in(visible.context)
+                + ascii((node.has_cxx_syntax, visible.inherited)).encode()
             )
-            for path, (node, sight) in files.items()
+            for path, (node, visible) in files.items()
         }
 
 

@@ -3,13 +3,13 @@
 import os
 from collections import Counter
 
+from hdrlint.base.wording import some_of
 from hdrlint.engine.check import Result
 from hdrlint.engine.diagnostics import Diagnostic
 from hdrlint.project.config import FILE_NAME
 from hdrlint.project.languages import Language
 from hdrlint.project.platforms import SYSTEM_MACROS
 from hdrlint.project.source import display
-from hdrlint.wording import some_of
 
 _MANY_FINDINGS = 200
 _MOST_CAUSES = 5

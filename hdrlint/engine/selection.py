@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from hdrlint.engine.rule import Rule, all_rules
-from hdrlint.preprocessor.nodes import Node
+from hdrlint.api.rule import Rule, all_rules
+from hdrlint.graph.model import Node
 from hdrlint.project.config import Config, check_rule_names
 from hdrlint.project.patterns import Patterns
 

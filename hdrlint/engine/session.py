@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
 
-from hdrlint.analysis.analysis import Analysis
+from hdrlint.api.rule import all_rules
 from hdrlint.engine.jobs import working_on
 from hdrlint.engine.loader import Loader
-from hdrlint.engine.rule import all_rules
 from hdrlint.engine.selection import Selection
-from hdrlint.engine.workers import Crew, Progress, Stage, available_cores
-from hdrlint.preprocessor.nodes import Node
+from hdrlint.engine.workers import Progress, Stage, WorkerPool, available_cores
+from hdrlint.graph.model import Node
 from hdrlint.project.project import Options, Project
+from hdrlint.usage.analysis import Analysis
 
 if TYPE_CHECKING:
-    from hdrlint.engine.courier import Courier
+    from hdrlint.engine.ipc import Channel
 
 T = TypeVar("T")
 
@@ -43,8 +43,8 @@ class Session:
         self.selection = Selection(
             self.project.config, request.select, request.extend_select, request.ignore
         )
-        self._crew = Crew(request.jobs or available_cores(), self.progress)
-        self._loader = Loader(self.project, request.use_cache, self._crew)
+        self._workers = WorkerPool(request.jobs or available_cores(), self.progress)
+        self._loader = Loader(self.project, request.use_cache, self._workers)
         self.graph = self._loader.graph
         self.analysis = Analysis(self.graph, self._loader)
         self.files = [
@@ -67,13 +67,15 @@ class Session:
                 return question(nodes[number])
 
         weights = [node.outline.size + _WEIGHT_OF_A_FILE for node in nodes]
-        return dict(zip(nodes, self._crew.run(stage, answer, weights, self._courier), strict=True))
+        return dict(
+            zip(nodes, self._workers.run(stage, answer, weights, self._channel), strict=True)
+        )
 
     def close(self) -> None:
         self._loader.close()
 
-    def _courier(self) -> "Courier":
-        from hdrlint.engine.courier import Courier
+    def _channel(self) -> "Channel":
+        from hdrlint.engine.ipc import Channel
 
         self._loader.pause()
-        return Courier(self.graph)
+        return Channel(self.graph)

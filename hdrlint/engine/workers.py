@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct
 
-from hdrlint.errors import UserError
+from hdrlint.base.errors import UserError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
     from threading import ExceptHookArgs
 
-    from hdrlint.engine.courier import Courier
+    from hdrlint.engine.ipc import Channel
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ _SWITCH_SECONDS = 0.0002  # a thread of ours hands out the chunks, and workers w
 _KILLED = "a worker process was killed; if memory is short, try -j 1"
 
 _work: Work[object]
-_courier: "Courier | None"
+_channel: "Channel | None"
 
 
 class Stage(Struct):
@@ -45,7 +45,7 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
-class Crew:
+class WorkerPool:
     def __init__(self, processes: int, progress: Progress) -> None:
         self._processes = processes
         self._progress = progress
@@ -56,11 +56,11 @@ class Crew:
         stage: Stage,
         work: Work[T],
         weights: Sequence[int],
-        courier: "Callable[[], Courier] | None" = None,
+        channel: "Callable[[], Channel] | None" = None,
     ) -> list[T]:
         """Return the result of each job.
 
-        Work that comes with a courier lives in this process's memory, so only a fork can share it.
+        Work that comes with a channel lives in this process's memory, so only a fork can share it.
         Any other must be picklable.
         """
         if self._is_busy:  # one job needs some others done
@@ -70,8 +70,8 @@ class Crew:
         results: dict[int, T] = {}
         self._is_busy = True
         try:
-            if workers > 0 and (courier is None or _start_method() == "fork"):
-                for number, result in _shared(work, weights, workers, courier and courier()):
+            if workers > 0 and (channel is None or _start_method() == "fork"):
+                for number, result in _shared(work, weights, workers, channel and channel()):
                     results[number] = result
                     self._progress(stage.name, len(results), len(weights))
             for number in range(len(weights)):
@@ -84,13 +84,13 @@ class Crew:
 
 
 def _shared(
-    work: Work[T], weights: Sequence[int], workers: int, courier: "Courier | None"
+    work: Work[T], weights: Sequence[int], workers: int, channel: "Channel | None"
 ) -> Iterator[tuple[int, T]]:
     """Workers take chunks from the front, and this process from the back, until they meet."""
     from concurrent.futures import BrokenExecutor
 
     try:
-        pool = _start_pool(workers, work, courier)
+        pool = _start_pool(workers, work, channel)
         chunks = _chunks(weights, (workers + 1) * _CHUNKS_PER_PROCESS)
         pending = deque((chunk, pool.submit(_run_chunk, chunk)) for chunk in chunks)
     except (OSError, ImportError, NotImplementedError):  # no processes or semaphores here
@@ -102,7 +102,7 @@ def _shared(
                 yield from ((number, work(number)) for number in pending.pop()[0])
             else:
                 chunk, future = pending.popleft()
-                results = courier.receive(future.result()) if courier else future.result()
+                results = channel.receive(future.result()) if channel else future.result()
                 yield from zip(chunk, results, strict=True)
     except BaseException as error:
         pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C waits for no chunk
@@ -129,14 +129,14 @@ def _start_method() -> str:
     return get_start_method(allow_none=True) or ("fork" if sys.platform == "linux" else "spawn")
 
 
-def _start_pool(workers: int, work: Work[object], courier: "Courier | None") -> "Executor":
+def _start_pool(workers: int, work: Work[object], channel: "Channel | None") -> "Executor":
     import threading
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     threading.excepthook = _report_thread_error
     context = get_context(_start_method())
-    return ProcessPoolExecutor(workers, context, _start_worker, (work, courier))
+    return ProcessPoolExecutor(workers, context, _start_worker, (work, channel))
 
 
 def _report_thread_error(error: "ExceptHookArgs") -> None:
@@ -148,11 +148,11 @@ def _report_thread_error(error: "ExceptHookArgs") -> None:
         threading.__excepthook__(error)
 
 
-def _start_worker(work: Work[object], courier: "Courier | None") -> None:
+def _start_worker(work: Work[object], channel: "Channel | None") -> None:
     import threading
 
-    global _work, _courier
-    _work, _courier = work, courier
+    global _work, _channel
+    _work, _channel = work, channel
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process answers Ctrl-C
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
@@ -168,4 +168,4 @@ def _end_with_parent() -> None:
 
 def _run_chunk(numbers: range) -> Any:
     results = list(map(_work, numbers))
-    return _courier.send(results) if _courier else results
+    return _channel.send(results) if _channel else results

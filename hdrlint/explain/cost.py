@@ -7,17 +7,17 @@ from itertools import islice
 
 from msgspec import Struct
 
-from hdrlint.analysis.forwarding import forward_declarations
+from hdrlint.api.rule import all_rules
+from hdrlint.checks.forwarding import forward_declarations
 from hdrlint.engine import Session
-from hdrlint.engine.rule import all_rules
 from hdrlint.engine.suppressions import Suppressions
 from hdrlint.explain.dominance import Dominance, Place, closure
-from hdrlint.explain.units import Units
-from hdrlint.preprocessor.compiler import Compiler
-from hdrlint.preprocessor.nodes import Edge
-from hdrlint.preprocessor.survey import Visit
+from hdrlint.explain.translation_units import Units
+from hdrlint.graph.model import Edge
 from hdrlint.project.project import Origin
 from hdrlint.project.source import display
+from hdrlint.translation.compiler import Compiler
+from hdrlint.translation.survey import Visit
 
 _PRECOMPILED_SHARE = 0.5  # of the sources, which a candidate must reach
 _PRECOMPILED_GAIN = 0.01  # of the build, which it must add to those before it

@@ -7,7 +7,7 @@ dominates. Dominators are found by the iteration of Cooper, Harvey and Kennedy.
 
 from collections.abc import Iterator
 
-from hdrlint.preprocessor.survey import Visit
+from hdrlint.translation.survey import Visit
 
 Place = tuple[str, int]  # the path and line of an include
 

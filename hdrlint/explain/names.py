@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable
 
-from hdrlint.errors import UserError, did_you_mean
-from hdrlint.preprocessor.graph import Graph
-from hdrlint.preprocessor.nodes import Node
+from hdrlint.base.errors import UserError, did_you_mean
+from hdrlint.graph.build import Graph
+from hdrlint.graph.model import Node
 
 _SUGGESTIONS = 3
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from hdrlint import stdlib
-from hdrlint.analysis.analysis import AnalysedFile, Analysis
-from hdrlint.analysis.needs import Need, Strength
 from hdrlint.explain import names
+from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.preprocessor.conditions import Condition
 from hdrlint.preprocessor.lexer import Text
-from hdrlint.preprocessor.nodes import Edge, Mask, Node
 from hdrlint.project.source import from_path
-from hdrlint.symbols.macro_index import MacroView
+from hdrlint.scanner.macro_index import MacroView
+from hdrlint.sema.references import Reference, Strength
+from hdrlint.usage.analysis import AnalysedFile, Analysis
 
 
 class Usage(Struct, frozen=True):
@@ -57,31 +57,40 @@ def explain(analysis: Analysis, node: Node, subject: str) -> Answer:
     if stdlib.header(subject):
         return Answer(node, "", [_arrival(file, graph.header(subject), "")])
     known = [*(other.name for other in names.all_nodes(graph)), *analysis.index.entries]
-    known += [need.symbol for need in file.facts.resolution.needs]
+    known += [reference.symbol for reference in file.facts.resolution.references]
     raise names.unknown("header or symbol", subject, known)
 
 
-def _is_about(need: Need, symbol: str) -> bool:
-    return symbol == need.use.name or f"::{need.symbol}".endswith(f"::{symbol}")
+def _is_about(reference: Reference, symbol: str) -> bool:
+    return symbol == reference.use.name or f"::{reference.symbol}".endswith(f"::{symbol}")
 
 
 def _providers(file: AnalysedFile, symbol: str) -> list[Node]:
     """Return what the file's uses of a symbol resolve to; with no use, whatever declares it."""
     graph, index = file.analysis.graph, file.analysis.index
-    needs = [need for need in file.facts.resolution.needs if _is_about(need, symbol)]
+    references = [
+        reference for reference in file.facts.resolution.references if _is_about(reference, symbol)
+    ]
     name = symbol.rpartition("::")[2]
-    found = [node for need in needs for node, _ in (*need.entries, *need.macros)]
-    libraries = [need.library for need in needs] or [stdlib.lookup(symbol)]
-    found += [graph.header(h) for library in libraries if library for h in library.providers]
-    if not needs:
-        declaring = file.analysis.facts.directory.load_declaring(set(symbol.split("::")))
+    found = [
+        node for reference in references for node, _ in (*reference.entries, *reference.macros)
+    ]
+    stdlib_names = [reference.stdlib_name for reference in references] or [stdlib.lookup(symbol)]
+    found += [
+        graph.header(h)
+        for stdlib_name in stdlib_names
+        if stdlib_name
+        for h in stdlib_name.providers
+    ]
+    if not references:
+        declaring = file.analysis.facts.words.load_declaring(set(symbol.split("::")))
         found += [
             node
             for node, declaration in index.entries.get(name, ())
             if f"::{declaration.qualified_name}".endswith(f"::{symbol}")
         ]
         found += [node for node, _ in MacroView(index.macros, declaring | file.facts.reach)[symbol]]
-    if any(need.is_own for need in needs) or symbol in file.facts.declared:
+    if any(reference.is_own for reference in references) or symbol in file.facts.declared:
         found.append(file.node)
     return list(dict.fromkeys(found))
 
@@ -100,16 +109,27 @@ def _arrival(file: AnalysedFile, header: Node, symbol: str) -> Arrival:
 
 def _uses(file: AnalysedFile, provided: Mask, symbol: str) -> list[Usage]:
     """Return the first and strongest use of each thing that some headers give the file."""
-    needs = [
-        need
-        for need in file.facts.resolution.needs
-        if (need.providers | need.declarers) & provided and (not symbol or _is_about(need, symbol))
+    references = [
+        reference
+        for reference in file.facts.resolution.references
+        if (reference.providers | reference.declarers) & provided
+        and (not symbol or _is_about(reference, symbol))
     ]
-    found = [(n.symbol, n.strength, n.use.position, n.use.condition) for n in needs]
+    found = [(n.symbol, n.strength, n.use.position, n.use.condition) for n in references]
     if not symbol:
-        wants = (want for want in file.facts.wants.all if want.providers & provided)
-        spelled = {name for need in needs for name in (need.symbol, need.symbol.split("::")[-1])}
-        found += [(w.symbol, w.strength, -1, w.condition) for w in wants if w.symbol not in spelled]
+        requirements = (
+            requirement
+            for requirement in file.facts.requirements.all
+            if requirement.providers & provided
+        )
+        spelled = {
+            name
+            for reference in references
+            for name in (reference.symbol, reference.symbol.split("::")[-1])
+        }
+        found += [
+            (w.symbol, w.strength, -1, w.condition) for w in requirements if w.symbol not in spelled
+        ]
     positions = [position for _, _, position, _ in found if position >= 0]
     sources = file.analysis.project.sources
     places = Text(sources.text(file.node.path)).locate(positions) if positions else {}
@@ -123,7 +143,7 @@ def _uses(file: AnalysedFile, provided: Mask, symbol: str) -> list[Usage]:
 def _remarks(file: AnalysedFile, edge: Edge, uses: list[Usage]) -> Iterator[str]:
     analysis, target = file.analysis, edge.target
     if leak := next((leak for leak in file.leaks if leak.edge is edge), None):
-        yield f"leaked: only {leak.source.label} needs it, for `{leak.needs[0].symbol}`"
+        yield f"leaked: only {leak.source.label} needs it, for `{leak.references[0].symbol}`"
     elif edge in file.idle_includes:
         yield "unused: nothing keeps it"
     elif reasons := list(_standing_reasons(file, edge)):
@@ -131,9 +151,9 @@ def _remarks(file: AnalysedFile, edge: Edge, uses: list[Usage]) -> Iterator[str]
     elif not uses:
         others = [other for other in file.node.edges if other is not edge]
         after = analysis.graph.reach.with_edges({file.node: others})
-        breaks = analysis.breakage.after_removing(file.node, after, [edge])
-        losses = [f"kept: without it the file would lose {broken.reason}" for broken in breaks]
-        yield from losses[:5] or [f"kept: {target.label} may matter in a way that no name shows"]
+        breaks = analysis.impact.after_removing(file.node, after, [edge])
+        diff = [f"kept: without it the file would lose {broken.reason}" for broken in breaks]
+        yield from diff[:5] or [f"kept: {target.label} may matter in a way that no name shows"]
 
 
 def _standing_reasons(file: AnalysedFile, edge: Edge) -> Iterator[str]:
@@ -141,7 +161,7 @@ def _standing_reasons(file: AnalysedFile, edge: Edge) -> Iterator[str]:
     target = edge.target
     if edge in file.own_headers:
         yield "it is the file's own header"
-    if edge.include.line in file.facts.marks.kept:
+    if edge.include.line in file.facts.iwyu.kept:
         yield "a pragma says so"
     if file.analysis.exports.kind(edge):
         yield "the file exports it to its includers"

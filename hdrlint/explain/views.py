@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
+from hdrlint.graph.model import Edge, Node
 from hdrlint.preprocessor.conditions import to_expression
-from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.project.project import Origin
 from hdrlint.project.source import display
 
@@ -27,73 +27,73 @@ class View(Struct, frozen=True):
     is_reversed: bool  # whether it is to be read from headers to their includers
 
 
-class Scope(Struct, frozen=True):
+class Extent(Struct, frozen=True):
     is_reversed: bool = False
     depth: int | None = None
     folders: int | None = None  # collapse to this many levels; 0 for each file's own folder
     with_system: bool = False
 
 
-def view_of(starts: Sequence[Node], is_focused: bool, scope: Scope) -> View:
+def view_of(starts: Sequence[Node], is_focused: bool, extent: Extent) -> View:
     """Return what the given files reach. Without a focus, the roots are those nothing reaches."""
-    if not is_focused and scope.depth is not None:
-        starts = _tops(starts, scope)
-    kinds = {_name(node, scope): _kind(node, scope) for node in starts}
+    if not is_focused and extent.depth is not None:
+        starts = _tops(starts, extent)
+    kinds = {_name(node, extent): _kind(node, extent) for node in starts}
     grouped: dict[tuple[str, str], list[Edge]] = defaultdict(list)
-    for edge in _within_reach(starts, scope):
-        source, target = _name(edge.source, scope), _name(edge.target, scope)
-        kinds |= {source: _kind(edge.source, scope), target: _kind(edge.target, scope)}
-        if source != target or scope.folders is None:
+    for edge in _within_reach(starts, extent):
+        source, target = _name(edge.source, extent), _name(edge.target, extent)
+        kinds |= {source: _kind(edge.source, extent), target: _kind(edge.target, extent)}
+        if source != target or extent.folders is None:
             grouped[source, target].append(edge)
     component = components(grouped)
     links = [
-        _link(*ends, edges, component[ends[0]] == component[ends[1]], scope)
+        _link(*ends, edges, component[ends[0]] == component[ends[1]], extent)
         for ends, edges in grouped.items()
     ]
-    roots = [_name(node, scope) for node in starts]
+    roots = [_name(node, extent) for node in starts]
     if not is_focused:
         crossing = [(s, t) for s, t in grouped if component[s] != component[t]]
-        below = {component[s if scope.is_reversed else t] for s, t in crossing}
+        below = {component[s if extent.is_reversed else t] for s, t in crossing}
         tops = {component.get(name, name): name for name in reversed(roots)}
         roots = sorted(name for group, name in tops.items() if group not in below)
-    return View(kinds, links, list(dict.fromkeys(roots)), scope.is_reversed)
+    return View(kinds, links, list(dict.fromkeys(roots)), extent.is_reversed)
 
 
-def _onward(node: Node, scope: Scope) -> Iterator[tuple[Edge, Node]]:
-    for edge in node.includers if scope.is_reversed else node.edges:
-        end = edge.source if scope.is_reversed else edge.target
-        if not edge.is_guess and (scope.with_system or end.origin is not Origin.EXTERNAL):
+def _onward(node: Node, extent: Extent) -> Iterator[tuple[Edge, Node]]:
+    for edge in node.includers if extent.is_reversed else node.edges:
+        end = edge.source if extent.is_reversed else edge.target
+        if not edge.is_guess and (extent.with_system or end.origin is not Origin.EXTERNAL):
             yield edge, end
 
 
-def _tops(nodes: Sequence[Node], scope: Scope) -> list[Node]:
-    below = {end for node in nodes for _, end in _onward(node, scope)}
+def _tops(nodes: Sequence[Node], extent: Extent) -> list[Node]:
+    below = {end for node in nodes for _, end in _onward(node, extent)}
     return [node for node in nodes if node not in below] or list(nodes)
 
 
-def _within_reach(starts: Sequence[Node], scope: Scope) -> Iterator[Edge]:
+def _within_reach(starts: Sequence[Node], extent: Extent) -> Iterator[Edge]:
     depths = dict.fromkeys(starts, 0)
     pending = list(depths)
     for node in pending:
-        for edge, end in _onward(node, scope) if depths[node] != scope.depth else ():
+        for edge, end in _onward(node, extent) if depths[node] != extent.depth else ():
             yield edge
             if end not in depths:
                 depths[end] = depths[node] + 1
                 pending.append(end)
 
 
-def _name(node: Node, scope: Scope) -> str:
+def _name(node: Node, extent: Extent) -> str:
     if not node.path:
         return display(node.label)
-    if scope.folders is None:
+    if extent.folders is None:
         return node.name
-    return "/".join(node.name.split("/")[:-1][: scope.folders or None] or ["."]) + "/"
+    return "/".join(node.name.split("/")[:-1][: extent.folders or None] or ["."]) + "/"
 
 
-def _kind(node: Node, scope: Scope) -> str:
+def _kind(node: Node, extent: Extent) -> str:
     if not node.path:
         return "system" if node.system else "opaque"
-    return "folder" if scope.folders is not None else "header" if node.is_header else "source"
+    return "folder" if extent.folders is not None else "header" if node.is_header else "source"
 
 
 def condition_of(edge: Edge) -> str:
@@ -103,8 +103,8 @@ def condition_of(edge: Edge) -> str:
     return display(to_expression(edge.include.condition))
 
 
-def _link(source: str, target: str, edges: list[Edge], in_cycle: bool, scope: Scope) -> Link:
-    if scope.folders is not None:
+def _link(source: str, target: str, edges: list[Edge], in_cycle: bool, extent: Extent) -> Link:
+    if extent.folders is not None:
         return Link(source, target, len(edges), 0, "", in_cycle)
     edge = min(edges, key=lambda edge: len(edge.condition))
     return Link(source, target, len(edges), edge.include.line, condition_of(edge), in_cycle)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hdrlint.engine import Diagnostic, Result, check
-from hdrlint.fix.planner import Plan, plan_fixes
+from hdrlint.fix.plan.planner import Plan, plan_fixes
 
 Contents = dict[str, bytes]
 Choose = Callable[[Result], Sequence[Diagnostic]]
@@ -50,7 +50,7 @@ def fix_in_memory(
             originals[path] = session.project.sources.bytes(path)
         additions = plan.contents(with_removals=False) if plan.removals else {}
         stages += [{path: additions[path] for path in additions.keys() & contents.keys()}, contents]
-        fixed += sum(verdict.is_planned for verdict in plan.verdicts.values())
+        fixed += sum(fix.is_planned for fix in plan.fixes.values())
         session.close()
         overlay = {**session.request.overlay, **contents}
         result = check(replace(session.request, overlay=overlay), session.progress)

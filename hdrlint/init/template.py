@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from hdrlint.engine import Result
-from hdrlint.init import survey
+from hdrlint.init import inference
 
 BASELINE_NAME = ".hdrlint-baseline"
 
@@ -18,30 +18,34 @@ def configuration_for(result: Result) -> str:
         "# Patterns are as in .gitignore; `hdrlint schema` describes every key.",
         "# Findings listed here do not fail. `hdrlint --write-baseline` writes the file.\n"
         f'baseline = "{BASELINE_NAME}"',
-        _setting("Where includes are looked for.", "include-dirs", survey.include_roots(session)),
+        _setting(
+            "Where includes are looked for.", "include-dirs", inference.include_roots(session)
+        ),
         _setting(
             "Headers that other people include. Taking an include out of one is an unsafe fix.",
             "public",
-            _patterns(survey.public_folders(session)),
+            _patterns(inference.public_folders(session)),
         ),
         _setting(
             "Other people's code: read, but never reported or edited.",
             "vendored",
-            _patterns(survey.vendored_folders(session)),
+            _patterns(inference.vendored_folders(session)),
         ),
         _setting(
             "What a tool writes: read, but never reported or edited.",
             "generated",
-            _patterns(survey.generated_folders(session)),
+            _patterns(inference.generated_folders(session)),
         ),
-        _setting("The platforms that the code must build on.", "targets", survey.targets(session)),
+        _setting(
+            "The platforms that the code must build on.", "targets", inference.targets(session)
+        ),
         _setting(
             "House headers: a file that includes one may rely on all that it includes.",
             "umbrellas",
-            _patterns(survey.umbrellas(result)),
+            _patterns(inference.umbrellas(result)),
         ),
     ]
-    if style := survey.guard_style(session):
+    if style := inference.guard_style(session):
         paragraphs.append(f'# Nearly every header is guarded so.\n[guard-style]\nstyle = "{style}"')
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 

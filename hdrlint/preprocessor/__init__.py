@@ -1,1 +1,1 @@
-"""Translation phases 1 to 4, for every `#if` branch at once, and the include graph."""
+"""The first pass: tokens, directives, conditions and macros, from one file alone."""

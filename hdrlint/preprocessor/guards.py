@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import TypeVar
 
 from hdrlint.preprocessor.lexer import NAME, Position, Text, offset_of, position_at
-from hdrlint.preprocessor.records import Branch, Guard, GuardFault, Include, Macro, Stretch
+from hdrlint.preprocessor.records import Branch, CodeSpan, Guard, GuardFault, Include, Macro
 
 _GUARD_TEST = re.compile(rf"\(? ?! ?\(? ?defined ?\(? ?({NAME}|\d\w*) ?\)? ?\)? ?\)?", re.ASCII)
 _WRITTEN_NAME = re.compile(r"#\s*(?:ifndef|define)\s+([^\s/]+)", re.ASCII)
@@ -22,7 +22,7 @@ def find_guard(
     text: Text,
     branches: Sequence[Branch],
     macros: Sequence[Macro],
-    stretches: Sequence[Stretch],
+    code_spans: Sequence[CodeSpan],
     includes: Sequence[Include],
 ) -> Guard | None:
     """Return the guard: the first outermost `#ifndef X` that holds all of the file, or most."""
@@ -31,14 +31,14 @@ def find_guard(
         if len(branch.condition) == 1 and (match := _GUARD_TEST.fullmatch(branch.test)):
             end = group_ends[branch.group]
             outside = [
-                stretch
-                for stretch in stretches
-                if not branch.position < position_at(stretch.start) < branch.end
+                span
+                for span in code_spans
+                if not branch.position < position_at(span.start) < branch.end
             ]
-            if any(branch.end < position_at(stretch.start) < end for stretch in outside):
+            if any(branch.end < position_at(span.start) < end for span in outside):
                 return None
             inside = _between(macros, branch.position, branch.end)
-            has_body = len(outside) < len(stretches) or len(inside) > 1
+            has_body = len(outside) < len(code_spans) or len(inside) > 1
             has_body = has_body or bool(_between(includes, branch.position, end))
             is_whole = not outside and len(inside) == len(macros)
             if guard := _guard(text, branch, match[1], inside, outside, has_body, is_whole):
@@ -58,7 +58,7 @@ def _guard(
     branch: Branch,
     tested: str,
     inside: Sequence[Macro],
-    outside: Sequence[Stretch],
+    outside: Sequence[CodeSpan],
     has_body: bool,
     is_whole: bool,
 ) -> Guard | None:
@@ -70,7 +70,7 @@ def _guard(
         return None
     # `#ifndef LIMIT / #define LIMIT 8 / #endif` is a default, not a guard.
     if not _GUARD_LIKE.search(tested) and not (
-        (has_body and not any(not stretch.condition for stretch in outside))
+        (has_body and not any(not span.condition for span in outside))
         or (is_whole and not define.body)
     ):
         return None
@@ -82,7 +82,7 @@ def _guard(
         fault = GuardFault.NAMES_DIFFER
     elif written != tested or tested[0].isdigit():
         fault = GuardFault.INVALID_NAME
-    elif any(not stretch.condition for stretch in outside):
+    elif any(not span.condition for span in outside):
         fault = GuardFault.CODE_OUTSIDE
     else:
         fault = GuardFault.NONE

@@ -14,13 +14,13 @@ from itertools import count
 
 from msgspec import Struct
 
-from hdrlint import limits
-from hdrlint.errors import UnreadableError
+from hdrlint.base import limits
+from hdrlint.base.errors import UnreadableError
 from hdrlint.preprocessor.lexer import SPACE, tokenize
 from hdrlint.preprocessor.records import Macro
 from hdrlint.preprocessor.replacements import Part, parts_of, trimmed
 
-Lookup = Callable[[str], Macro | None]
+MacroLookup = Callable[[str], Macro | None]
 
 _ARGUMENT_PUNCTUATION = frozenset("(,)")
 _OMITTED: list[str] = []  # an argument that is not even there as an empty one
@@ -48,7 +48,7 @@ class _Call(Struct, gc=False):
     expanded: dict[int, list[str]] = {}
 
 
-def bounded(lookup: Lookup, most: int) -> Lookup:
+def bounded(lookup: MacroLookup, most: int) -> MacroLookup:
     """Return a lookup that gives up after so many calls, for an expansion that is only a guess."""
     calls = count()
 
@@ -61,7 +61,9 @@ def bounded(lookup: Lookup, most: int) -> Lookup:
 
 
 class Expander:
-    def __init__(self, lookup: Lookup, spaced: bool = False, inert: Set[str] = frozenset()) -> None:
+    def __init__(
+        self, lookup: MacroLookup, spaced: bool = False, inert: Set[str] = frozenset()
+    ) -> None:
         """`inert` holds tokens that need not be looked up, and may grow."""
         self._lookup = lookup
         self._inert = inert

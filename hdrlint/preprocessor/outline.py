@@ -8,9 +8,9 @@ from sys import intern
 from msgspec import Struct, msgpack
 from msgspec.structs import force_setattr, replace
 
-from hdrlint import limits
-from hdrlint.errors import UnreadableError
-from hdrlint.packing import digest, pack
+from hdrlint.base import limits
+from hdrlint.base.errors import UnreadableError
+from hdrlint.base.packing import digest, pack
 from hdrlint.preprocessor.annotations import find_annotations
 from hdrlint.preprocessor.conditions import ALWAYS, Condition, constant_value, negate
 from hdrlint.preprocessor.directives import (
@@ -22,7 +22,7 @@ from hdrlint.preprocessor.directives import (
 )
 from hdrlint.preprocessor.guards import find_guard
 from hdrlint.preprocessor.lexer import END_OF_FILE, GAP, Text, open_string, position_at, tokenize
-from hdrlint.preprocessor.records import Branch, Include, Layout, Macro, Outline, Pragma, Stretch
+from hdrlint.preprocessor.records import Branch, CodeSpan, Include, Layout, Macro, Outline, Pragma
 
 _GAP = re.compile(GAP, re.ASCII)
 # Every run is bounded, so that a search costs linear time.
@@ -122,7 +122,7 @@ class _Outliner:
         self.includes: list[Include] = []
         self.macros: list[Macro] = []
         self.branches: list[Branch] = []
-        self.stretches: list[Stretch] = []
+        self.code_spans: list[CodeSpan] = []
         self.pragmas: list[Pragma] = []
         self.once_line = self.include_end = 0
 
@@ -142,7 +142,7 @@ class _Outliner:
 
     def _code(self, start: int, end: int) -> None:
         if self.condition is not None and (first := self._first_token(start)) < end:
-            self.stretches.append(Stretch(first, end, self.condition, self.text.line(first)))
+            self.code_spans.append(CodeSpan(first, end, self.condition, self.text.line(first)))
             if self.text.code.startswith('_Pragma("once")', first):
                 self.once_line = self.text.line(first)
 
@@ -245,12 +245,12 @@ class _Outliner:
 
     def _outline(self) -> Outline:
         text, code = self.text, self.text.code
-        guard = find_guard(text, self.branches, self.macros, self.stretches, self.includes)
+        guard = find_guard(text, self.branches, self.macros, self.code_spans, self.includes)
         if guard:
             self._forget_guard(next(b for b in self.branches if b.position == guard.position))
         has_temporaries = _mark_temporaries(self.macros) if "undef" in code else False
         first_token = self._first_token(0)
-        layout = Layout(tuple(self.branches), tuple(self.stretches), tuple(self.pragmas))
+        layout = Layout(tuple(self.branches), tuple(self.code_spans), tuple(self.pragmas))
         return Outline(
             includes=tuple(self.includes),
             packed_macros=pack(self.macros, self.is_bulk),
@@ -260,9 +260,9 @@ class _Outliner:
             annotations=tuple(find_annotations(text)),
             guard=guard,
             once_line=self.once_line,
-            switched_off=() if self.stretches else tuple(_SWITCHED_OFF.findall(code)),
+            switched_off=() if self.code_spans else tuple(_SWITCHED_OFF.findall(code)),
             first_line=text.line(first_token),
-            code_line=self.stretches[0].line if self.stretches else END_OF_FILE,
+            code_line=self.code_spans[0].line if self.code_spans else END_OF_FILE,
             has_temporaries=has_temporaries,
             names_headers=bool(_HEADER_NAME.search("\n".join(m.body or "" for m in self.macros))),
             looks_generated=_says_generated(code[: min(first_token, _BANNER_LENGTH)].lower()),
@@ -272,7 +272,7 @@ class _Outliner:
     def _forget_guard(self, guard: Branch) -> None:
         """What a guard holds is not conditional: it is there after any include of the file."""
         self.branches.remove(guard)
-        for records in (self.includes, self.macros, self.stretches, self.pragmas, self.branches):
+        for records in (self.includes, self.macros, self.code_spans, self.pragmas, self.branches):
             for record in records:  # in place, as nobody has seen them yet
                 if record.condition[:1] == guard.condition:
                     force_setattr(record, "condition", record.condition[1:])

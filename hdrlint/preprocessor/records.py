@@ -6,8 +6,8 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from hdrlint import limits
-from hdrlint.packing import pack, unpack
+from hdrlint.base import limits
+from hdrlint.base.packing import pack, unpack
 from hdrlint.preprocessor.conditions import Condition
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position
 
@@ -57,7 +57,7 @@ class Branch(Record, frozen=True):
     endif_line: int = 0
 
 
-class Stretch(Record, frozen=True):
+class CodeSpan(Record, frozen=True):
     """Code between two directives, as offsets."""
 
     start: int
@@ -108,7 +108,7 @@ class Annotation(Record, frozen=True):
 
 class Layout(Record, frozen=True):
     branches: tuple[Branch, ...] = ()  # without the guard
-    stretches: tuple[Stretch, ...] = ()
+    code_spans: tuple[CodeSpan, ...] = ()
     pragmas: tuple[Pragma, ...] = ()  # without `#pragma once`
 
 
@@ -167,8 +167,8 @@ class Outline(Struct, frozen=True, array_like=True, dict=True):
         return self._layout.branches
 
     @property
-    def stretches(self) -> tuple[Stretch, ...]:
-        return self._layout.stretches
+    def code_spans(self) -> tuple[CodeSpan, ...]:
+        return self._layout.code_spans
 
     @property
     def pragmas(self) -> tuple[Pragma, ...]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cache
 from itertools import chain
 
-from hdrlint.errors import UserError
+from hdrlint.base.errors import UserError
 from hdrlint.project.database import (
     DATABASE_NAME,
     FLAGS_NAME,

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from hdrlint.errors import UserError, did_you_mean
+from hdrlint.base.errors import UserError, did_you_mean
 from hdrlint.project.flags import check_standard
 from hdrlint.project.patterns import Patterns
 from hdrlint.project.platforms import PLATFORMS, Target

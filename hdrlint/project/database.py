@@ -8,7 +8,7 @@ from functools import cache
 
 import msgspec
 
-from hdrlint.errors import UserError
+from hdrlint.base.errors import UserError
 from hdrlint.project.flags import Flags, absolute, is_msvc, parse_flags
 
 DATABASE_NAME = "compile_commands.json"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from hdrlint.errors import UserError
+from hdrlint.base.errors import UserError
 from hdrlint.project import config
 from hdrlint.project.languages import is_c_family
 from hdrlint.project.patterns import Patterns
@@ -125,6 +125,6 @@ def _ignores(folder: str, path: str) -> tuple[_IgnoreFile, ...]:
 
 def _is_ignored(path: str, innermost_first: Sequence[_IgnoreFile]) -> bool:
     for ignore in innermost_first:
-        if (verdict := ignore.patterns.verdict(path[len(ignore.folder) :])) is not None:
-            return verdict
+        if (match := ignore.patterns.match(path[len(ignore.folder) :])) is not None:
+            return match
     return False

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from hdrlint.errors import UserError
+from hdrlint.base.errors import UserError
 
 _LAUNCHERS = frozenset({"ccache", "sccache", "distcc", "icecc", "buildcache"})
 _MSVC_DRIVERS = frozenset({"cl", "clang-cl"})

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from hdrlint.errors import UserError
+from hdrlint.base.errors import UserError
 from hdrlint.project.source import from_path
 
 
@@ -22,9 +22,9 @@ class Patterns:
         return self._spec is not None
 
     def __contains__(self, relative_path: str) -> bool:
-        return bool(self.verdict(relative_path))
+        return bool(self.match(relative_path))
 
-    def verdict(self, relative_path: str) -> bool | None:
+    def match(self, relative_path: str) -> bool | None:
         """Return True for a match, False for a `!` match, and None if no pattern applies."""
         # Byte by byte, as git matches: a name need not be Unicode, and RE2 takes nothing else.
         return self._spec.check_file(from_path(relative_path)).include if self._spec else None

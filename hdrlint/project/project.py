@@ -9,7 +9,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from hdrlint.errors import UnreadableError, UserError
+from hdrlint.base.errors import UnreadableError, UserError
 from hdrlint.project.build import Build
 from hdrlint.project.config import FILE_NAME, Config, load_config
 from hdrlint.project.discovery import find_root, is_inside, leaves_by_link, walk
@@ -108,10 +108,10 @@ class Project:
         if not path.startswith(self._prefix):
             return Origin.EXTERNAL
         relative = self.relative(path)
-        vendored = self._vendored.verdict(relative)
+        vendored = self._vendored.match(relative)
         if vendored or (vendored is None and VENDOR_FOLDER.search(relative)):
             return Origin.VENDORED
-        generated = self._generated.verdict(relative)
+        generated = self._generated.match(relative)
         if generated is None:
             is_ignored = path not in self._listed and is_c_family(path)
             generated = is_ignored or bool(

@@ -10,8 +10,8 @@ import re
 import stat
 from collections.abc import Mapping
 
-from hdrlint import limits
-from hdrlint.errors import UnreadableError, UserError
+from hdrlint.base import limits
+from hdrlint.base.errors import UnreadableError, UserError
 
 BOM = codecs.BOM_UTF8.decode("latin-1")
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from hdrlint.engine.identity import fingerprints
+from hdrlint.baseline.identity import fingerprints
 from hdrlint.project.config import Severity
 from hdrlint.report.model import Report, Span
 from hdrlint.report.repository import repository_path

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 
+from hdrlint.api.intents import RemoveInclude
 from hdrlint.engine import Diagnostic
-from hdrlint.engine.intents import RemoveInclude
-from hdrlint.fix import Verdict
+from hdrlint.fix import Fix
 from hdrlint.report.model import Report, Span, shown_path
 
 _VERSION = 1
@@ -13,11 +13,11 @@ _VERSION = 1
 
 def render(report: Report) -> Iterator[Span]:
     head = json.dumps({"version": _VERSION, "files_checked": report.files_checked})
-    findings = (json.dumps(_finding(f, report.verdicts.get(f))) for f in report.findings)
+    findings = (json.dumps(_finding(f, report.fixes.get(f))) for f in report.findings)
     yield f'{head[:-1]}, "findings": [' + ",".join(f"\n  {text}" for text in findings) + "]}\n", ""
 
 
-def _finding(finding: Diagnostic, verdict: Verdict | None) -> dict[str, object]:
+def _finding(finding: Diagnostic, fix: Fix | None) -> dict[str, object]:
     target = finding.target
     return {
         "rule": finding.rule,
@@ -35,11 +35,11 @@ def _finding(finding: Diagnostic, verdict: Verdict | None) -> dict[str, object]:
             for edge in finding.route
         ],
         "help": finding.help or None,
-        "fix": verdict
+        "fix": fix
         and {
-            "safety": verdict.safety,
-            "description": verdict.description,
-            "reason": verdict.reason,
+            "safety": fix.safety,
+            "description": fix.description,
+            "reason": fix.reason,
             "moves_to": _destination(finding),
         },
     }

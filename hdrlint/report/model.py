@@ -8,7 +8,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from hdrlint.engine import Diagnostic
-from hdrlint.fix import Verdict
+from hdrlint.fix import Fix
 
 Span = tuple[str, str]  # text, and its style in rich's words
 
@@ -17,7 +17,7 @@ _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\
 
 class Report(Struct, frozen=True):
     findings: Sequence[Diagnostic]
-    verdicts: Mapping[Diagnostic, Verdict]
+    fixes: Mapping[Diagnostic, Fix]
     files_checked: int
     root: str
     fixed: int = 0

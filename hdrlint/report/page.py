@@ -14,14 +14,14 @@ from importlib.resources import files
 from string import Template
 
 from hdrlint import __version__
+from hdrlint.api.rule import all_rules
+from hdrlint.base.errors import UnreadableError
 from hdrlint.engine import Diagnostic, Result
-from hdrlint.engine.rule import all_rules
-from hdrlint.errors import UnreadableError
 from hdrlint.explain.cost import Costs
 from hdrlint.explain.names import all_nodes
 from hdrlint.explain.views import condition_of
-from hdrlint.fix import Verdict
-from hdrlint.preprocessor.nodes import Node
+from hdrlint.fix import Fix
+from hdrlint.graph.model import Node
 from hdrlint.project.project import Origin
 from hdrlint.project.source import Sources, display
 from hdrlint.report.model import printable
@@ -32,10 +32,10 @@ _WIDEST_LINE = 240
 _MOST_CUTS = 500
 
 
-def render(result: Result, verdicts: Mapping[Diagnostic, Verdict], costs: Costs) -> str:
+def render(result: Result, fixes: Mapping[Diagnostic, Fix], costs: Costs) -> str:
     style = _asset("report.css")
     script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
-    data = json.dumps(_data(result, verdicts, costs), separators=(",", ":"))
+    data = json.dumps(_data(result, fixes, costs), separators=(",", ":"))
     return Template(_asset("report.html")).substitute(
         policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}",
         style=style,
@@ -52,7 +52,7 @@ def _hash(text: str) -> str:
     return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
 
 
-def _data(result: Result, verdicts: Mapping[Diagnostic, Verdict], costs: Costs) -> object:
+def _data(result: Result, fixes: Mapping[Diagnostic, Fix], costs: Costs) -> object:
     session = result.session
     nodes = all_nodes(session.graph)
     numbers = {node: number for number, node in enumerate(nodes)}
@@ -66,7 +66,7 @@ def _data(result: Result, verdicts: Mapping[Diagnostic, Verdict], costs: Costs) 
         "rules": {name: rule.summary for name, rule in all_rules().items()},
         "files": list(_files(numbers, set(session.files), costs)),
         "findings": [
-            {"file": numbers[finding.file], **_finding(finding, verdicts, session.project.sources)}
+            {"file": numbers[finding.file], **_finding(finding, fixes, session.project.sources)}
             for finding in result.findings
         ],
         "outside": [
@@ -119,12 +119,12 @@ def _files(numbers: Mapping[Node, int], selected: set[Node], costs: Costs) -> It
 
 
 def _finding(
-    finding: Diagnostic, verdicts: Mapping[Diagnostic, Verdict], sources: Sources
+    finding: Diagnostic, fixes: Mapping[Diagnostic, Fix], sources: Sources
 ) -> dict[str, object]:
     lines = _lines(sources, finding.path)
     first = max(finding.line - 1 - _CONTEXT_LINES, 0)
     excerpt = lines[first : finding.line + _CONTEXT_LINES]
-    verdict = verdicts.get(finding)
+    fix = fixes.get(finding)
     route = [f"{edge.source.name}:{edge.include.line}" for edge in finding.route]
     return {
         "rule": finding.rule,
@@ -136,9 +136,9 @@ def _finding(
         "source": [printable(display(line)[:_WIDEST_LINE]) for line in excerpt],
         "route": printable(" → ".join([*route, finding.header] if route else ())),
         "help": printable(finding.help),
-        "safety": verdict.safety if verdict else "none",
-        "fix": printable(verdict.description) if verdict else "",
-        "reason": printable(verdict.reason) if verdict else "",
+        "safety": fix.safety if fix else "none",
+        "fix": printable(fix.description) if fix else "",
+        "reason": printable(fix.reason) if fix else "",
     }
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from hdrlint import __version__
+from hdrlint.api.rule import Rule
+from hdrlint.baseline.identity import fingerprints
 from hdrlint.engine import Diagnostic, Result
-from hdrlint.engine.identity import fingerprints
-from hdrlint.engine.rule import Rule
 from hdrlint.fix import plan_fixes
 from hdrlint.project.source import display, to_text
 from hdrlint.report.model import Report, Span
@@ -30,7 +30,7 @@ _MOST_FIXES = 200  # a viewer applies one fix at a time, so each needs a plan of
 def render(report: Report, result: Result) -> Iterator[Span]:
     rules = result.session.selection.rules
     numbers = {rule.name: number for number, rule in enumerate(rules)}
-    safe = (f for f in report.findings if f in report.verdicts and not report.verdicts[f].reason)
+    safe = (f for f in report.findings if f in report.fixes and not report.fixes[f].reason)
     fixes = {f: list(_fixes(f, result, report.root)) for f in islice(safe, _MOST_FIXES)}
     results = [
         _result(finding, report.root)
@@ -102,7 +102,7 @@ def _fixes(finding: Diagnostic, result: Result, root: str) -> Iterator[Json]:
         for path, data in plan.contents().items()
     ]
     if changes:
-        description = _message(plan.verdicts[finding].description)
+        description = _message(plan.fixes[finding].description)
         yield {"description": description, "artifactChanges": changes}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from unicodedata import east_asian_width
 
 from hdrlint.engine import Diagnostic
-from hdrlint.fix.removals import PUBLIC_HEADER
+from hdrlint.fix.plan.removals import PUBLIC_HEADER
 from hdrlint.project.config import Severity
 from hdrlint.report.model import Report, Span, one_line, plural, route_steps, shown_path
 
@@ -46,7 +46,7 @@ def concise(report: Report) -> Iterator[Span]:
 
 def statistics(report: Report) -> Iterator[Span]:
     counts = Counter(finding.rule for finding in report.findings)
-    safe = Counter(f.rule for f, verdict in report.verdicts.items() if not verdict.reason)
+    safe = Counter(f.rule for f, fix in report.fixes.items() if not fix.reason)
     width = max(map(len, counts), default=0)
     for name, count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
         yield f"{count:6} ", "bold"
@@ -69,7 +69,7 @@ def summary(report: Report) -> Iterator[Span]:
 
 
 def _fix_hints(report: Report) -> Iterator[str]:
-    reasons = [verdict.reason for verdict in report.verdicts.values()]
+    reasons = [fix.reason for fix in report.fixes.values()]
     safe, public = reasons.count(""), reasons.count(PUBLIC_HEADER)
     if safe:
         yield f"{safe:,} can be fixed with --fix."
@@ -91,11 +91,11 @@ def remarks(finding: Diagnostic, report: Report) -> Iterator[tuple[str, str]]:
         yield "route", " -> ".join(route_steps(finding))
     if finding.help:
         yield "help", finding.help
-    if verdict := report.verdicts.get(finding):
-        if verdict.reason:
-            yield "unsafe fix", f"{verdict.description} ({verdict.reason})"
+    if fix := report.fixes.get(finding):
+        if fix.reason:
+            yield "unsafe fix", f"{fix.description} ({fix.reason})"
         else:
-            yield "fix", verdict.description
+            yield "fix", fix.description
 
 
 def _excerpt(finding: Diagnostic) -> tuple[str, int, int]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from hdrlint.analysis.needs import Strength
 from hdrlint.explain.routes import Answer, Arrival, Usage
 from hdrlint.explain.views import condition_of
+from hdrlint.graph.model import Edge, Node
 from hdrlint.preprocessor.conditions import to_expression
-from hdrlint.preprocessor.nodes import Edge, Node
 from hdrlint.project.project import Origin
 from hdrlint.project.source import display
 from hdrlint.report.model import Span, one_line, plural, shown_path
+from hdrlint.sema.references import Strength
 
 _STRENGTHS = {
     Strength.SPELLED: "spelled",

@@ -31,7 +31,7 @@ class SystemHeader(msgspec.Struct, frozen=True):
     listed: bool  # whether its names are known well enough to call an include of it unused
 
 
-class LibraryName(msgspec.Struct, frozen=True):
+class StdlibName(msgspec.Struct, frozen=True):
     """A name that system headers declare."""
 
     kind: str  # function, type, value, namespace or guard
@@ -64,21 +64,21 @@ def header(name: str) -> SystemHeader | None:
 
 
 @lru_cache(maxsize=1 << 16)
-def lookup(name: str) -> LibraryName | None:
+def lookup(name: str) -> StdlibName | None:
     """Describe a name spelled like `free`, `struct stat` or `std::chrono::seconds`."""
     row = _row("names", name)
     if not row:
         return None
     kind, origin, providers, *forward = row
-    return LibraryName(kind, origin, tuple(providers.split()), tuple("".join(forward).split()))
+    return StdlibName(kind, origin, tuple(providers.split()), tuple("".join(forward).split()))
 
 
-def guarded_by(name: str) -> LibraryName | None:
+def guarded_by(name: str) -> StdlibName | None:
     """Describe a macro that C libraries guard a header with, such as `_STDIO_H`."""
     match = _GUARD.fullmatch(name)
     spelling = f"{match[1].lower().replace('_', '/', 1)}.h" if match else ""
     found = header(spelling) if spelling else None
-    return LibraryName("guard", "extension", (spelling,), ()) if found and found.listed else None
+    return StdlibName("guard", "extension", (spelling,), ()) if found and found.listed else None
 
 
 def portable_replacement(name: str, cxx: bool) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from multiprocessing import Pool
 from pathlib import Path
 
-from hdrlint.stdlib import LibraryName, SystemHeader
+from hdrlint.stdlib import StdlibName, SystemHeader
 from tools.stdlib_table.c_names import c_names
 from tools.stdlib_table.catalogue import Catalogue, load_catalogue
 from tools.stdlib_table.cxx_names import cxx_names
@@ -51,7 +51,7 @@ def _header_row(header: SystemHeader) -> Sequence[str]:
     )
 
 
-def _name_row(name: str, entry: LibraryName) -> Sequence[str]:
+def _name_row(name: str, entry: StdlibName) -> Sequence[str]:
     forward = [" ".join(entry.forward)] if entry.forward else []
     return (name, entry.kind, entry.origin, " ".join(entry.providers), *forward)
 

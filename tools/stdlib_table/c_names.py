@@ -14,7 +14,7 @@ from functools import partial
 
 import msgspec
 
-from hdrlint.stdlib import LibraryName
+from hdrlint.stdlib import StdlibName
 from tools.stdlib_table.catalogue import Catalogue
 from tools.stdlib_table.platforms import FREEBSD, GLIBC, MUSL
 from tools.stdlib_table.probe import Probe, strict_names
@@ -44,7 +44,7 @@ class _Sightings(msgspec.Struct, frozen=True):
 
 def c_names(
     probes: Iterable[Probe], catalogue: Catalogue, manual: dict[str, list[str]]
-) -> dict[str, LibraryName]:
+) -> dict[str, StdlibName]:
     origins = _origins(catalogue)
     names = {}
     for name, seen in _sightings(probes, catalogue).items():
@@ -52,7 +52,7 @@ def c_names(
             continue
         origin = origins.get(name, "extension")
         providers = _providers(seen, origin, manual.get(name, []), catalogue)
-        names[name] = LibraryName(_kind(seen), origin, tuple(providers), ())
+        names[name] = StdlibName(_kind(seen), origin, tuple(providers), ())
     return names
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from clang.cindex import Cursor, CursorKind, TranslationUnit
 
-from hdrlint.stdlib import LibraryName
+from hdrlint.stdlib import StdlibName
 from tools.stdlib_table.catalogue import Catalogue
 from tools.stdlib_table.platforms import GLIBC
 
@@ -37,7 +37,7 @@ _KINDS = {
 }
 
 
-def cxx_names(catalogue: Catalogue, c_names: dict[str, LibraryName]) -> dict[str, LibraryName]:
+def cxx_names(catalogue: Catalogue, c_names: dict[str, StdlibName]) -> dict[str, StdlibName]:
     homes = _exports(catalogue)
     kinds = {f"std::{name}": entry.kind for name, entry in c_names.items()}
     for name, cursor in _members(_parse_library(catalogue).cursor, ""):
@@ -50,7 +50,7 @@ def cxx_names(catalogue: Catalogue, c_names: dict[str, LibraryName]) -> dict[str
         kind = kinds.get(name) or _kind_by_spelling(name)
         if kind == "value" and _is_function_object(name):
             kind = "function"
-        names[name] = LibraryName(kind, "iso", tuple(headers), ())
+        names[name] = StdlibName(kind, "iso", tuple(headers), ())
         if name.startswith("std::ranges::views::"):
             names[name.replace("ranges::", "")] = names[name]
     return names

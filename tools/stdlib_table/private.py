@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from hdrlint.stdlib import LibraryName
+from hdrlint.stdlib import StdlibName
 from tools.stdlib_table.catalogue import Catalogue
 from tools.stdlib_table.cxx_names import LIBCXX
 from tools.stdlib_table.probe import Probe
@@ -15,14 +15,14 @@ _INTERNAL_C = ("bits/", "_types/", "sys/_types/", "sys/_pthread/")
 
 
 def public_headers(
-    probes: Iterable[Probe], names: dict[str, LibraryName], catalogue: Catalogue
+    probes: Iterable[Probe], names: dict[str, StdlibName], catalogue: Catalogue
 ) -> dict[str, str]:
     pairs = (*_by_contents(probes, names), *_of_libstdcxx(), *_of_libcxx())
     return {private: public for private, public in pairs if public in catalogue.headers}
 
 
 def _by_contents(
-    probes: Iterable[Probe], names: dict[str, LibraryName]
+    probes: Iterable[Probe], names: dict[str, StdlibName]
 ) -> Iterator[tuple[str, str]]:
     """A C library's internal file belongs to the home of most of its names."""
     contents: dict[str, set[str]] = defaultdict(set)

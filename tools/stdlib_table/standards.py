@@ -9,10 +9,10 @@ import msgspec
 import tomli
 from msgspec.structs import replace
 
-from hdrlint.stdlib import LibraryName
+from hdrlint.stdlib import StdlibName
 from tools.stdlib_table.catalogue import Catalogue
 
-Names = dict[str, LibraryName]
+Names = dict[str, StdlibName]
 
 _SPELLING = re.compile(r"(?:struct )?\S+")
 # A macro in C and a keyword in C++, so <cassert> does not provide it.
@@ -65,7 +65,7 @@ def _add_missing(names: Names, missing: dict[str, dict[str, str]], origin: str) 
         for header, spelled in homes.items():
             for name in _SPELLING.findall(spelled):
                 others = names[name].providers if name in names else ()
-                names[name] = LibraryName(kind, origin, (header, *others), ())
+                names[name] = StdlibName(kind, origin, (header, *others), ())
 
 
 def _move_home(names: Names, standards: Standards, catalogue: Catalogue) -> None:
@@ -100,8 +100,8 @@ def _pairs(table: dict[str, str], names: Names) -> Iterator[tuple[str, str]]:
 
 
 def _closed(
-    name: str, entry: LibraryName, forward: list[str], standards: Standards, catalogue: Catalogue
-) -> LibraryName:
+    name: str, entry: StdlibName, forward: list[str], standards: Standards, catalogue: Catalogue
+) -> StdlibName:
     providers = [header for header in entry.providers if header not in forward]
     providers = providers or list(entry.providers)
     providers += [

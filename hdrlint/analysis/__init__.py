@@ -1,1 +1,0 @@
-"""Uses joined to providers: what each include is needed for, and how each symbol arrives."""

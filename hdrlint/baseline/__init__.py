@@ -1,0 +1,1 @@
+"""Telling new findings from old: baselines and `--since`."""

@@ -1,0 +1,1 @@
+"""The lookups behind single rules."""

@@ -1,0 +1,142 @@
+"""Matching declarations of external names with their definitions in other files."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from hdrlint.graph.model import Node
+from hdrlint.preprocessor.conditions import excludes
+from hdrlint.project.platforms import are_ports
+from hdrlint.project.project import TEST_PATH, Origin
+from hdrlint.scanner.records import Declaration, Kind, Trait
+from hdrlint.sema.index import Entry
+from hdrlint.sema.linkage import is_entity, is_external_definition, is_internal
+from hdrlint.sema.project_facts import ProjectFacts
+from hdrlint.sema.signatures import TypeReader, differ, parameters_match
+
+# `extern void end;` asks only for an address, and `f(void) asm("g")` links to another name.
+_LINKER_SYMBOL = re.compile(r"\bvoid @(?! \()|\b(?:__)?asm(?:__)? \(")
+_NOT_COMPARABLE = (
+    Trait.TEMPLATE | Trait.SPECIALISATION | Trait.QUALIFIED | Trait.GENERATED | Trait.FRIEND
+)
+
+
+class Externals:
+    def __init__(self, facts: ProjectFacts) -> None:
+        self._facts = facts
+        self._graph = facts.graph
+        self._definitions: dict[str, list[Entry]] = defaultdict(list)
+        self._indexed: set[Node] = set()
+        self._programs: set[Node] = set()  # sources that define `main`
+
+    def load(self, nodes: Sequence[Node]) -> None:
+        """Scan the sources that might define what these files declare, and cannot see it."""
+        self._add([node for node in nodes if not node.is_header])
+        if others := [node for node in self._sources if node not in self._indexed]:
+            names = {
+                declaration.name
+                for node in nodes
+                for declaration in self._facts.index.peek(node).declarations
+                if _is_reference(declaration) and not self._meets_definition(node, declaration)
+            }
+            self._add(self._facts.words.mentioning(names, others))
+
+    def mismatches(self, node: Node) -> Iterator[tuple[Declaration, Node, Declaration]]:
+        """Yield each declaration that fits none of its definitions, with the first of those."""
+        for declaration, definitions in self._unchecked(node):
+            answers = [self._clashes((node, declaration), entry) for entry in definitions]
+            if any(answers) and False not in answers:
+                yield declaration, *definitions[answers.index(True)]
+
+    def _clashes(self, declared: Entry, defined: Entry) -> bool | None:
+        """Return whether a definition contradicts a declaration; None if it is another overload."""
+        (user, declaration), (source, definition) = declared, defined
+        if definition.traits & Trait.UNSURE:
+            return False
+        expected = TypeReader(self._facts[user]).read(declaration.signature)
+        actual = TypeReader(self._facts[source]).read(definition.signature)
+        is_mangled = declaration.kind is Kind.FUNCTION and not _has_c_linkage(declaration, user)
+        if is_mangled and not parameters_match(expected, actual):
+            return None
+        return differ(expected, actual)
+
+    def _unchecked(self, node: Node) -> Iterator[tuple[Declaration, list[Entry]]]:
+        """Yield each declaration that no definition is compiled with, and those it may link to."""
+        for declaration in filter(_is_reference, self._facts[node].symbols.declarations):
+            if not self._is_checked(node, declaration):
+                given = declaration.condition + node.platform_condition
+                linkable = [
+                    (source, definition)
+                    for source, definition in self._definitions.get(declaration.name, ())
+                    if _link_name(definition, source) == _link_name(declaration, node)
+                    and not excludes(given, definition.condition + source.platform_condition)
+                    and self._may_share_program(node, source)
+                ]
+                if linkable:
+                    yield declaration, sorted(linkable, key=lambda entry: entry[0].name)
+
+    def _meets_definition(self, node: Node, declaration: Declaration) -> bool:
+        """Whether a source that defines a name is compiled together with a declaration of it."""
+        maybe = self._graph.reach.maybe
+        return any(
+            source is node or maybe(source) & node.bit
+            for source, _ in self._definitions.get(declaration.name, ())
+        )
+
+    def _is_checked(self, node: Node, declaration: Declaration) -> bool:
+        """Whether the compiler sees a definition together with a declaration."""
+        return self._meets_definition(node, declaration) or any(
+            other.traits & Trait.DEFINITION or is_internal(other)
+            for _, other in self._facts[node].lookup.visible(declaration.name)
+            if other.kind is declaration.kind
+        )
+
+    def _may_share_program(self, user: Node, source: Node) -> bool:
+        if are_ports(user.name, source.name):
+            return False
+        if TEST_PATH.search(source.name) and not TEST_PATH.search(user.name):
+            return False
+        if source not in self._programs:
+            return True
+        has_main = any(d.name == "main" for d in self._facts[user].symbols.declarations)
+        return not has_main and user.folder == source.folder
+
+    def _add(self, sources: Sequence[Node]) -> None:
+        index = self._facts.index
+        fresh = [source for source in sources if source not in self._indexed]
+        self._indexed.update(fresh)
+        index.scanner.scan(fresh)
+        for source in fresh:
+            for declaration in index.peek(source).declarations:
+                is_plain = not declaration.traits & _NOT_COMPARABLE
+                if is_plain and is_external_definition(declaration, source):
+                    self._definitions[declaration.name].append((source, declaration))
+                    if declaration.name == "main":
+                        self._programs.add(source)
+
+    @cached_property
+    def _sources(self) -> list[Node]:
+        files = self._graph.files.values()
+        return [node for node in files if not node.is_header and node.origin is Origin.OWN]
+
+
+def _is_reference(declaration: Declaration) -> bool:
+    return (
+        is_entity(declaration)
+        and not declaration.traits & (Trait.DEFINITION | Trait.UNSURE | _NOT_COMPARABLE)
+        and not is_internal(declaration)
+        and not _LINKER_SYMBOL.search(declaration.signature)
+    )
+
+
+def _has_c_linkage(declaration: Declaration, node: Node) -> bool:
+    return not node.has_cxx_syntax or bool(declaration.traits & Trait.C_LINKAGE)
+
+
+def _link_name(declaration: Declaration, node: Node) -> str:
+    """Return what the linker matches, short of a C++ function's parameters."""
+    if _has_c_linkage(declaration, node):
+        return declaration.name
+    is_plain = declaration.kind is Kind.VARIABLE and not declaration.scope
+    return declaration.name if is_plain else f"::{declaration.qualified_name}"

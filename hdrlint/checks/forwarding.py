@@ -1,0 +1,86 @@
+"""When a forward declaration could take the place of an include."""
+
+from collections.abc import Sequence
+
+from hdrlint.graph.model import Edge
+from hdrlint.preprocessor.lexer import is_name, tokenize
+from hdrlint.project.project import Origin
+from hdrlint.scanner.records import Declaration, Form, Kind, Trait
+from hdrlint.sema.file_facts import FileFacts
+from hdrlint.sema.references import Reference
+from hdrlint.usage.analysis import AnalysedFile
+
+_NOT_DECLARABLE = Trait.TEMPLATE | Trait.NESTED | Trait.UNNAMED_NAMESPACE | Trait.GENERATED
+_BEFORE_DECLARED_NAME = frozenset({"*", "&", "&&", "const", ">", ">>"})
+
+
+def forward_declarations(file: AnalysedFile, edge: Edge) -> list[str]:
+    """Return the lines that could replace an include, or none if the header itself is needed."""
+    target, analysis = edge.target, file.analysis
+    if target.origin is not Origin.OWN or not file.has_reliable_uses or edge.condition:
+        return []
+    if analysis.exports.kind(edge) or edge.include.line in file.facts.iwyu.kept:
+        return []
+    provided = analysis.exports.provided_by(target)
+    references = [
+        reference
+        for reference in file.facts.resolution.references
+        if reference.providers & provided
+    ]
+    classes = [_declarable(reference, file) for reference in references]
+    if not classes or None in classes or analysis.facts.effects[target]:
+        return []
+    if any(requirement.providers & provided for requirement in file.facts.requirements.implied):
+        return []
+    found = [declaration for declaration in classes if declaration]
+    providing = {node for reference in references for node, _ in reference.entries}
+    if any(_has_hidden_namespace(analysis.facts[provider]) for provider in providing):
+        return []
+    tokens = tokenize(analysis.project.sources.text(file.node.path))
+    if _are_handled(tokens, {declaration.name for declaration in found}):
+        return []
+    return list(dict.fromkeys(map(_line, found)))
+
+
+def _has_hidden_namespace(facts: FileFacts) -> bool:
+    """Whether an inline namespace, or one that a macro may open, is part of a class's real name."""
+    declarations, references = facts.symbols.declarations, facts.resolution.references
+    bodies = (macro.body or "" for reference in references for _, macro in reference.macros)
+    return any(d.kind is Kind.NAMESPACE and d.traits & Trait.INLINE for d in declarations) or any(
+        "namespace" in tokenize(body) for body in bodies
+    )
+
+
+def _are_handled(tokens: Sequence[str], classes: set[str]) -> bool:
+    """Whether code does anything with a pointer or reference to a class, besides declaring it.
+
+    `delete p`, `++p`, `a = b` and a conversion to a base all need the class without naming it.
+    """
+    declared = set()
+    for start in (index for index, token in enumerate(tokens) if token in classes):
+        after = range(start + 1, len(tokens))
+        declared.add(next((n for n in after if tokens[n] not in _BEFORE_DECLARED_NAME), start))
+    handles = {tokens[index] for index in declared if is_name(tokens[index])} - classes
+    return any(token in handles and index not in declared for index, token in enumerate(tokens))
+
+
+def _declarable(reference: Reference, file: AnalysedFile) -> Declaration | None:
+    if (
+        reference.use.form not in (Form.POINTER, Form.TAG_POINTER)
+        or reference.macros
+        or reference.use.owner
+    ):
+        return None
+    if reference.symbol != reference.use.name or reference.symbol in file.facts.iwyu.never_declare:
+        return None
+    declarations = [entry[1] for entry in reference.entries if entry[1].kind is not Kind.FORWARD]
+    if len(declarations) != 1 or declarations[0].traits & _NOT_DECLARABLE:
+        return None
+    return declarations[0] if declarations[0].tag in ("class", "struct", "union") else None
+
+
+def _line(declaration: Declaration) -> str:
+    line = f"{declaration.tag} {declaration.name};"
+    for namespace in reversed(declaration.scope.split("::") if declaration.scope else ()):
+        line = f"namespace {namespace} {{ {line} }}"
+    return line

@@ -1,0 +1,66 @@
+"""Telling an include that is repeated by accident from one that is read again on purpose."""
+
+import re
+from collections.abc import Iterator
+
+from hdrlint.graph.model import Edge, Node
+from hdrlint.headers.guards import covers_everything
+from hdrlint.preprocessor.conditions import implies
+from hdrlint.preprocessor.lexer import position_at
+from hdrlint.usage.analysis import AnalysedFile
+
+# Headers that come in pairs around others: <pshpack1.h> and <poppack.h>.
+_WRAPPER = re.compile(
+    r"(?i)p(?:sh|op)pack|(?<![a-z])(?:push|pop|begin|end|prefix|suffix|undef|warnings?)(?![a-z])"
+)
+_MOST_COMPARED = 32  # of the earlier includes of one header, each under another condition
+
+
+def repeats(file: AnalysedFile) -> Iterator[tuple[Edge, Edge]]:
+    """Yield each include that has no effect, after the earlier one that makes it so."""
+    earlier: dict[Node, list[Edge]] = {}
+    for edge in file.includes:
+        same = earlier.setdefault(edge.target, [])
+        if first := next((other for other in same if _is_repeat(file, other, edge)), None):
+            yield first, edge
+        elif len(same) < _MOST_COMPARED:
+            same.append(edge)
+
+
+def _is_repeat(file: AnalysedFile, first: Edge, again: Edge) -> bool:
+    target, include = again.target, again.include
+    if not include.delimiter or include.keyword != first.include.keyword:
+        return False
+    if not implies(again.condition, first.condition):
+        return False
+    changed = _macros_changed(file, first, again)
+    if any(changed.intersection(re.findall(r"\w+", test)) for test in first.condition):
+        return False
+    if target.path:
+        guard = target.outline.guard
+        return bool(target.outline.once_line) or (
+            guard is not None and guard.tested not in changed and covers_everything(target.outline)
+        )
+    if target.name in ("assert.h", "cassert"):
+        return not changed.intersection(("NDEBUG", "assert"))
+    if target.system and target.system.listed:
+        return not any(name.startswith("__need_") for name in changed)
+    # An unseen header may have no guard, so nothing may have happened in between.
+    is_enclosed = include.position in file.symbols.enclosed_includes
+    has_code = any(
+        first.include.position < position_at(span.start) < include.position
+        for span in file.outline.code_spans
+    )
+    return not (changed or has_code or is_enclosed or _WRAPPER.search(target.name))
+
+
+def _macros_changed(file: AnalysedFile, first: Edge, again: Edge) -> set[str]:
+    """Return what the file sets between two includes, and what headers there undefine or switch."""
+    start, end = first.include.position, again.include.position
+    between = [edge.target for edge in file.includes if start < edge.include.position < end]
+    return {macro.name for macro in file.outline.macros if start < macro.position < end} | {
+        macro.name
+        for header in between
+        for macro in header.outline.macros
+        if not header.outline.is_guarded or macro.name == "NDEBUG"
+    }

@@ -1,0 +1,273 @@
+"""Deciding under which condition an include is added, and whether adding it is safe."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache, lru_cache
+from typing import get_args
+
+from msgspec import Struct
+
+from hdrlint import stdlib
+from hdrlint.api.intents import AddInclude
+from hdrlint.fix.plan.insertion_points import InsertionPoint, InsertionPoints, common_prefix
+from hdrlint.fix.plan.ordering import Ordering
+from hdrlint.graph.build import GUESS
+from hdrlint.graph.model import Edge, Node
+from hdrlint.graph.reach import includers_of
+from hdrlint.headers.portability import (
+    deprecation,
+    is_platform_specific,
+    lacking,
+    may_name_platform,
+)
+from hdrlint.headers.surroundings import surroundings_of
+from hdrlint.preprocessor.conditions import ALWAYS, Condition, excludes, implies, to_expression
+from hdrlint.preprocessor.lexer import NAME
+from hdrlint.preprocessor.records import Include
+from hdrlint.project.languages import Language
+from hdrlint.project.platforms import Target, platform_test
+from hdrlint.scanner.macro_index import MacroView
+from hdrlint.scanner.records import Kind
+from hdrlint.usage.analysis import AnalysedFile, Analysis
+
+_MAY_NOT_EXIST = "the header may not exist wherever this file compiles"
+
+
+class Addition(Struct, frozen=True, eq=False):
+    """An include to be written."""
+
+    edge: Edge  # as it will be in the graph
+    point: InsertionPoint
+    new_condition: Condition  # of a new `#if` around it
+    hazard: str  # why it is unsafe, if it is
+    is_possible: bool = True
+
+
+class Adder:
+    def __init__(self, analysis: Analysis, selected_rules: Collection[str]) -> None:
+        self.ordering = Ordering(analysis)
+        self._analysis = analysis
+        self._reach = analysis.graph.reach
+        self._selected_rules = selected_rules
+        self.points = lru_cache(maxsize=1)(lambda node: InsertionPoints(analysis.file(node)))
+        self._stdlib_names = cache(self._find_stdlib_names)
+
+    def prepare(self, intents: Iterable[AddInclude]) -> None:
+        """Scan in one go the files that will be asked whether a new system header upsets them."""
+        firsts = {i.file for i in intents if self._is_first_system_header(i.file, i.header)}
+        self._analysis.index.scanner.scan(includers_of(firsts))
+
+    def plan(self, intent: AddInclude) -> Addition:
+        node, header = intent.file, intent.header
+        file, points = self._analysis.file(node), self.points(node)
+        earlier = [edge for edge in node.edges if edge.include.position < intent.before]
+        arrivals = [edge for edge in earlier if self._reach.maybe(edge.target) & header.bit]
+        sure = (edge for edge in arrivals if self._assures([edge], intent))
+        arrival = next(sure, arrivals[-1] if arrivals else None)
+        condition, hazard = self._condition(intent, earlier)
+        host = self._host(condition, arrival, intent, points)
+        new_condition = condition[len(host) :]
+        if arrival and not new_condition:
+            point = points.after(arrival.include.position, host, intent.before)
+        else:
+            point = (
+                points.after(intent.before, host, intent.before)
+                if new_condition
+                else (points.last(host, intent.before))
+            )
+        spelling = self._analysis.speller.spell(node, header)
+        include = Include(
+            point.position,
+            point.line,
+            point.line,
+            host + new_condition,
+            spelling.name,
+            spelling.delimiter,
+        )
+        edge = Edge(node, header, include, include.condition)
+        if self._reach.maybe(header) & node.bit:
+            return Addition(edge, point, new_condition, f"{header.label} includes this file", False)
+        if hazard == _MAY_NOT_EXIST:
+            return Addition(edge, point, new_condition, hazard, is_possible=False)
+        hazard = (
+            hazard
+            or ("" if spelling.is_sure else f"the build may not find {spelling.text} from here")
+            or self._order_hazard(edge, arrival, earlier)
+            or _condition_hazard(file, new_condition, point)
+            or (self._file_hazard(edge, arrival) if header.path else self._system_hazard(edge))
+        )
+        return Addition(edge, point, new_condition, hazard)
+
+    def _assures(self, edges: list[Edge], intent: AddInclude) -> bool:
+        platform_condition, bit = intent.file.platform_condition, intent.header.bit
+        if any(not edge.condition and self._reach.always(edge.target) & bit for edge in edges):
+            return True
+        return all(
+            self._reach.assures(edges, bit, used + platform_condition) for used in intent.conditions
+        )
+
+    def _condition(self, intent: AddInclude, earlier: list[Edge]) -> tuple[Condition, str]:
+        """Return the weakest condition under which the header surely exists and does no harm."""
+        node, header = intent.file, intent.header
+        if self._reach.assures(
+            earlier, header.bit, node.platform_condition
+        ) and not self._is_out_of_place(intent):
+            return ALWAYS, ""
+        if _is_harmless(header, node, common_prefix(intent.conditions)):
+            return ALWAYS, ""
+        shared = _either(intent.conditions)
+        if self._assures(earlier, intent):
+            return shared, ""
+        written, _ = self._reach.conditions(earlier, header.bit)
+        routes = {route for route in written if not excludes(route, shared)}
+        if written and not routes and header.path:
+            return shared, f"no configuration that has the use reaches {header.label}"
+        absent = lacking(header, get_args(Target))
+        given = shared + node.platform_condition
+        if header.path:
+            is_safe = not routes
+        else:
+            is_safe = all(excludes(given, (platform_test(target),)) for target in absent)
+            is_safe = is_safe or _is_iso(header)
+        if is_safe:
+            return shared, ""
+        if not routes:
+            is_blind = shared or self._reach.maybe(node) & self._analysis.facts.opaque
+            return shared, _MAY_NOT_EXIST if is_blind else ""
+        route = _either(sorted(routes))
+        if any(GUESS in test for test in route):
+            return shared, f"{header.label} is reached only through an ambiguous include"
+        is_fixed = self._is_fixed_by_build(route, node)
+        hazard = "" if is_fixed else f"{header.label} is reached in some configurations only"
+        return shared + tuple(test for test in route if not implies(given, (test,))), hazard
+
+    def _is_fixed_by_build(self, condition: Condition, node: Node) -> bool:
+        """Whether a condition means the same everywhere in a file: no header defines its macros."""
+        in_sight = self._reach.maybe(node) | self._analysis.graph.context(node)
+        macros = MacroView(self._analysis.index.macros, in_sight)
+        return not any(macros[name] for name in re.findall(NAME, " ".join(condition)))
+
+    def _is_out_of_place(self, intent: AddInclude) -> bool:
+        """Whether a header, though always reached, would look out of place without an `#if`."""
+        is_lacking = bool(lacking(intent.header, self._analysis.project.targets))
+        return is_lacking and not is_platform_specific(intent.file)
+
+    @staticmethod
+    def _host(
+        condition: Condition, arrival: Edge | None, intent: AddInclude, points: InsertionPoints
+    ) -> Condition:
+        """Return the existing branch to go into: the deepest that is needed, or the route's."""
+        if condition and points.hosts(condition, intent.before):
+            return condition
+        shared = common_prefix(intent.conditions)
+        deepest = len(common_prefix([shared, condition]))
+        if arrival:
+            deepest = max(deepest, len(common_prefix([shared, arrival.include.condition])))
+        elif not points.hosts(ALWAYS, intent.before):
+            deepest = len(shared)
+        prefixes = (shared[:length] for length in range(deepest, 0, -1))
+        return next((host for host in prefixes if points.hosts(host, intent.before)), ALWAYS)
+
+    def _order_hazard(self, edge: Edge, arrival: Edge | None, earlier: list[Edge]) -> str:
+        """A slot above the include that brings the header must commute with all in between."""
+        last = (
+            arrival.include.position
+            if arrival
+            else max((e.include.position for e in earlier), default=0)
+        )
+        for other in earlier:
+            is_between = edge.include.position < other.include.position <= last
+            if is_between and not self.ordering.may_precede(edge.target, other):
+                return f"it may have to follow {other.target.label}"
+        return ""
+
+    def _file_hazard(self, edge: Edge, arrival: Edge | None) -> str:
+        node, header, analysis = edge.source, edge.target, self._analysis
+        route = self._reach.route([arrival], header.bit) if arrival else []
+        for link in route:
+            if new_condition := surroundings_of(analysis.facts, link, header):
+                return f"{header.label} is now read inside {new_condition}"
+        if not header.outline.is_guarded and header.outline.code_spans:
+            return f"{header.label} has no guard"
+        is_private = analysis.exports.is_private(header) or analysis.visibility.is_marked_private(
+            header
+        )
+        is_hidden = is_private or (not arrival and not analysis.visibility.is_public(header))
+        if is_hidden and analysis.visibility.is_public(node):
+            return f"it would put {header.label} in a public header"
+        return ""
+
+    def _system_hazard(self, edge: Edge) -> str:
+        node, header = edge.source, edge.target
+        is_shielded = may_name_platform(edge.condition) or is_platform_specific(node)
+        absent = [] if is_shielded else lacking(header, self._analysis.project.targets)
+        if absent and "nonportable-include" in self._selected_rules:
+            return f"{header.label} does not exist on {', '.join(absent)}"
+        if deprecation(header, node):
+            return f"{header.label} is deprecated"
+        if self._reach.assures(node.edges, header.bit, edge.condition + node.platform_condition):
+            return ""
+        is_first = self._is_first_system_header(node, header)
+        for affected in includers_of([node]) if is_first else [node]:
+            if hazard := self._newcomer_hazard(edge, affected):
+                return hazard
+        return ""
+
+    def _is_first_system_header(self, node: Node, header: Node) -> bool:
+        has_one = self._reach.always(node) & self._analysis.facts.system
+        return node.is_header and not header.path and not has_one
+
+    def _newcomer_hazard(self, edge: Edge, affected: Node) -> str:
+        """A header that was not there before may clash with names, or come before its settings."""
+        header, reach = edge.target, self._reach
+        entry = next((e for e in affected.edges if reach.maybe(e.target) & edge.source.bit), None)
+        if entry and self.ordering.sets_features_after(entry):
+            return f"{affected.label} sets a feature-test macro after including this file"
+        if reach.always(affected) & header.bit:
+            return ""
+        for name, providers in self._stdlib_names(affected):
+            if header.name in providers:
+                return f"{affected.label} declares `{name}`, and so does {header.label}"
+        return ""
+
+    def _find_stdlib_names(self, node: Node) -> list[tuple[str, tuple[str, ...]]]:
+        """Return the library's names that a file declares for itself, with their headers."""
+        declarations = self._analysis.index.peek(node).declarations
+        names = [d.name for d in declarations if not d.scope and d.kind is not Kind.FORWARD]
+        names += [macro.name for macro in node.outline.macros if not macro.condition]
+        return [
+            (name, stdlib_name.providers) for name in names if (stdlib_name := stdlib.lookup(name))
+        ]
+
+
+def _either(conditions: Sequence[Condition]) -> Condition:
+    """Return one condition that holds wherever any of several does."""
+    shared = common_prefix(conditions)
+    if shared in conditions:
+        return shared
+    rests = dict.fromkeys(condition[len(shared) :] for condition in conditions)
+    return (*shared, " || ".join(f"({to_expression(rest)})" for rest in rests))
+
+
+def _is_iso(header: Node) -> bool:
+    return bool(header.system and header.system.family in ("c", "c++"))
+
+
+def _is_harmless(header: Node, user: Node, condition: Condition) -> bool:
+    """Whether a header is in every implementation of the user's language."""
+    system = header.system
+    if system is None or user.flags.freestanding:
+        return False
+    if system.family == "c":
+        return system.c_since == 1989
+    is_cxx = user.language is Language.CXX and not any("__cplusplus" in test for test in condition)
+    return is_cxx and system.cxx_since == 1998
+
+
+def _condition_hazard(file: AnalysedFile, new_condition: Condition, point: InsertionPoint) -> str:
+    """A test that is copied up the file must mean the same there."""
+    tested = set(re.findall(NAME, " ".join(new_condition))) if new_condition else set()
+    for macro in file.outline.macros if tested else ():
+        if macro.name in tested and macro.position > point.position:
+            return f"it is needed only under `{macro.name}`, which is set further down"
+    return ""

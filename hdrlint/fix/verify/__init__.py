@@ -1,0 +1,1 @@
+"""`--verify`: a compiler judges the fixes."""

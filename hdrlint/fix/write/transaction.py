@@ -1,0 +1,81 @@
+"""Writing a plan to disk: all of it, or none."""
+
+import os
+import shutil
+import signal
+import stat
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+
+from hdrlint.base.errors import UserError
+
+
+def write_all(originals: Mapping[str, bytes], stages: Sequence[Mapping[str, bytes]]) -> None:
+    """Write the stages in order. Paths are real ones, so links to them stay links.
+
+    Every new file, and a copy of every old one, is on disk before the first is moved into place.
+    From then on there are only renames, which need no space and so can be undone.
+    """
+    temporary: list[str] = []
+    replaced: set[str] = set()
+    backups: dict[str, str] = {}
+    path = ""
+    try:
+        for path, data in originals.items():
+            backups[path] = _stage(path, data, temporary)
+        moves = []
+        for stage in stages:
+            for path, data in stage.items():
+                moves.append((path, _stage(path, data, temporary)))
+        for path, data in originals.items():
+            _check(path, data)
+        for path, staged in moves:
+            replaced.add(path)
+            os.replace(staged, path)
+    except BaseException as error:
+        with _uninterrupted():
+            for written in replaced:
+                with suppress(OSError):
+                    os.replace(backups[written], written)
+        if isinstance(error, OSError):
+            raise UserError(f"{path}: {error.strerror}; no file was changed") from error
+        raise
+    finally:
+        with _uninterrupted():
+            for name in temporary:
+                with suppress(OSError):
+                    os.remove(name)
+
+
+def _check(path: str, expected: bytes) -> None:
+    if not os.stat(path).st_mode & stat.S_IWUSR or not os.access(path, os.W_OK):
+        raise UserError(f"{path} is read-only; no file was changed")
+    with open(path, "rb") as file:
+        if file.read() != expected:
+            raise UserError(f"{path} changed while hdrlint was running; no file was changed")
+
+
+def _stage(path: str, data: bytes, temporary: list[str]) -> str:
+    descriptor, name = tempfile.mkstemp(prefix=".hdrlint-", dir=os.path.dirname(path))
+    temporary.append(name)
+    with open(descriptor, "wb") as file:
+        file.write(data)
+    if hasattr(os, "chown"):
+        with suppress(PermissionError):
+            os.chown(name, (status := os.stat(path)).st_uid, status.st_gid)
+    shutil.copymode(path, name)
+    return name
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)

@@ -1,0 +1,1 @@
+"""The include graph: which file each include names, and what each file reaches."""

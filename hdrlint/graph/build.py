@@ -1,0 +1,176 @@
+"""The include graph of the whole project, over every `#if` branch."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from hdrlint import stdlib
+from hdrlint.graph.computed import ComputedIncludes
+from hdrlint.graph.languages import assign_languages
+from hdrlint.graph.model import Edge, Mask, Node
+from hdrlint.graph.numbering import Numbering
+from hdrlint.graph.reach import Reach
+from hdrlint.graph.search import Found, Search
+from hdrlint.preprocessor.records import Include, Outline
+from hdrlint.project.languages import classify
+from hdrlint.project.platforms import platform_test
+from hdrlint.project.project import Origin, Project
+from hdrlint.project.source import from_path
+
+ReadOutlines = Callable[[Sequence[str]], list[Outline]]
+
+GUESS = "__hdrlint_guess"  # the made-up macro that decides between the files a name may mean
+_MOST_GUESSES = 6
+_DEEPEST_INCLUDE = 3
+
+
+class Graph:
+    def __init__(self, project: Project, read_outlines: ReadOutlines) -> None:
+        self.project = project
+        self._read_outlines = read_outlines
+        outlines = dict(zip(project.files, read_outlines(project.files), strict=True))
+        self.search = Search(project, outlines)
+        self.files = {path: self._file(path, outline) for path, outline in outlines.items()}
+        self.reach = Reach()
+        self._others: dict[str, Node] = {}
+        self.numbering = Numbering()
+        self.nodes, self.mask_where = self.numbering.nodes, self.numbering.mask_where
+        self._computed = ComputedIncludes(project, self.search, self.files)
+        self._unfollowed: set[str] = set()
+        self._connect()
+        self.search.finder.cache_clear()
+        for node in sorted(self.files.values(), key=_include_depth):
+            if node.includers or node.is_header:
+                self.numbering.add(node)
+        assign_languages(self.files.values())
+
+    def header(self, name: str) -> Node:
+        """Return the system or opaque header of a name, whether or not anything includes it."""
+        if (node := self._others.get(name)) is None:
+            node = self._others[name] = Node(name, system=stdlib.header(name))
+            self.numbering.add(node)
+        return node
+
+    def included_header(self, name: str) -> Node | None:
+        node = self._others.get(name)
+        return node if node and node.includers else None
+
+    @cached_property
+    def behind_unfollowed(self) -> Mask:
+        """Return the headers that an ambiguous include may reach with no edge to show for it."""
+        mask = 0
+        for path in self._unfollowed & self.files.keys():
+            mask |= self.reach.maybe(self.files[path])
+        return mask
+
+    def context(self, node: Node) -> Mask:
+        """Return what the file that first leads to a header has in sight."""
+        top = node
+        while top.parent:
+            top = top.parent
+        return self.reach.maybe(top) if top is not node else 0
+
+    def find(self, node: Node, name: str, delimiter: str) -> Found:
+        return self._finder(node)(name, delimiter)
+
+    def _finder(self, node: Node) -> Callable[[str, str], Found]:
+        folders = [node.folder]
+        above = node.parent if node.flags.msvc else None
+        while above:
+            folders.append(above.folder)
+            above = above.parent
+        return self.search.finder(tuple(dict.fromkeys(folders)), node.flags)
+
+    def _file(self, path: str, outline: Outline) -> Node:
+        project = self.project
+        origin = project.origin(path)
+        if origin is Origin.OWN and outline.looks_generated:
+            origin = Origin.GENERATED
+        name = project.relative(path)
+        role, _ = classify(name.rpartition("/")[2])
+        node = Node(name, path, outline, origin=origin, role=role)
+        if origin is not Origin.EXTERNAL and (platform := project.platform(path)):
+            node.platform, test = platform, platform_test(platform)
+            # A file that asks whether it is on its platform is compiled on others too.
+            if not any(test.lstrip("!") in branch.test for branch in outline.branches):
+                node.platform_condition = (test,)
+        return node
+
+    def _connect(self) -> None:
+        """Resolve includes outward from the sources, so that a header gets an includer's flags."""
+        build = self.project.build
+        starts = sorted(
+            self.files.values(),
+            key=lambda n: (n.is_header, n.path not in build.commands, n.origin is not Origin.OWN),
+        )
+        reached: set[Node] = set()
+        for start in starts:
+            if start in reached:
+                continue
+            reached.add(start)
+            start.flags = build.flags(start.path)
+            pending = deque([start])
+            while pending:
+                node = pending.popleft()
+                node.edges = self._edges(node)
+                for edge in node.edges:
+                    target = edge.target
+                    target.includers.append(edge)
+                    if target.path and target not in reached and not edge.is_guess:
+                        reached.add(target)
+                        target.parent, target.flags = node, node.flags
+                        pending.append(target)
+
+    def _edges(self, node: Node) -> list[Edge]:
+        find, files = self._finder(node), self.files
+        edges: list[Edge] = []
+        for include in _includes(node):
+            if not include.delimiter:
+                names = self._computed.names(node, include)
+                paths = (path for name in names for path in self._followed(find(*name)))
+                edges += self._guesses(node, include, list(dict.fromkeys(paths)))
+                continue
+            if include.keyword == "include_next":
+                found = self.search.find_next(include.name, node.path, node.flags)
+            else:
+                found = find(include.name, include.delimiter)
+            if found.is_sure:
+                target = files.get(found.paths[0]) or self._file_at(found.paths[0])
+                how = found.root, False, found.is_miscased
+                edges.append(Edge(node, target, include, include.condition, *how))
+            else:
+                edges += self._guesses(node, include, self._followed(found))
+        return edges
+
+    def _followed(self, found: Found) -> Sequence[str]:
+        """Of many candidates, as for <asm/io.h> in a kernel, the likeliest stands for all."""
+        if len(found.paths) <= _MOST_GUESSES:
+            return found.paths
+        self._unfollowed.update(found.paths[1:])
+        return found.paths[:1]
+
+    def _guesses(self, node: Node, include: Include, paths: Sequence[str]) -> Iterator[Edge]:
+        """Yield an edge to a header that is no file, and one to each file that may be meant."""
+        name = include.name.replace("\\", "/") if include.delimiter else f"({include.name})"
+        yield Edge(node, self.header(name), include, include.condition)
+        for number, path in enumerate(paths):
+            condition = (*include.condition, f"{GUESS} == {number}")
+            yield Edge(node, self._file_at(path), include, condition, is_guess=True)
+
+    def _file_at(self, path: str) -> Node:
+        if path not in self.files:
+            self.files[path] = self._file(path, *self._read_outlines([path]))
+        return self.files[path]
+
+
+def _include_depth(node: Node) -> int:
+    """Give the low bits, which are quicker to test, to the headers that most files reach."""
+    before, include, _ = f"/{node.name}".partition("/include/")
+    return min(before.count("/"), _DEEPEST_INCLUDE) if include else _DEEPEST_INCLUDE
+
+
+def _includes(node: Node) -> Sequence[Include]:
+    if node.is_header or not node.flags.forced:
+        return node.outline.includes
+    forced = [Include(-1, 0, 0, (), from_path(name), '"') for name in node.flags.forced]
+    return [*forced, *node.outline.includes]

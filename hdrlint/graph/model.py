@@ -1,0 +1,100 @@
+"""The vertices and edges of the include graph."""
+
+import os
+import re
+
+from msgspec import Struct, field
+from msgspec.structs import astuple, replace
+
+from hdrlint.preprocessor.conditions import ALWAYS, Condition
+from hdrlint.preprocessor.records import Include, Outline
+from hdrlint.project.flags import Flags
+from hdrlint.project.languages import Language, Role
+from hdrlint.project.project import Origin
+from hdrlint.stdlib import SystemHeader
+
+Mask = int  # a set of nodes, one bit each
+
+_TEST_PREFIX = re.compile(r"^tests?[_-]")
+_TEST_SUFFIX = re.compile(r"[_.-](?:(?:unit)?tests?|bench(?:mark)?|fuzz(?:er)?)$")
+
+
+class Node(Struct, eq=False):
+    """A file, a system header, or an opaque header. Complete once its graph is built."""
+
+    name: str  # a file's path from the root, else the name that includes spell
+    path: str = ""
+    outline: Outline = Outline()
+    system: SystemHeader | None = None
+    origin: Origin = Origin.EXTERNAL
+    role: Role = Role.HEADER
+    language: Language = Language.C
+    flags: Flags = Flags()
+    platform: str = ""
+    platform_condition: Condition = ALWAYS  # what its platform implies
+    parent: "Node | None" = None  # the includer whose flags and macros it borrows
+    edges: "list[Edge]" = field(default_factory=list)
+    includers: "list[Edge]" = field(default_factory=list)
+    bit: Mask = 0  # stays 0 for a source that nothing includes, to keep masks short
+
+    def __repr__(self) -> str:
+        return f"Node({self.name!r})"
+
+    def __reduce__(self) -> tuple[type["Node"], tuple[object, ...]]:
+        """Travel to a worker process alone, and not with the whole graph attached."""
+        return Node, astuple(replace(self, parent=None, edges=[], includers=[]))
+
+    @property
+    def is_opaque(self) -> bool:
+        """Whether it might declare anything."""
+        if self.path:
+            return bool(self.outline.problem)
+        return self.system is None or not self.system.listed
+
+    @property
+    def is_header(self) -> bool:
+        return self.role is not Role.SOURCE
+
+    @property
+    def folder(self) -> str:
+        return self.path[: self.path.rfind(os.sep) or 1]
+
+    @property
+    def basename(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
+    def stem(self) -> str:
+        """Return what a source shares with its own header: `slug` for `src/Slug.c`."""
+        return self.basename.rpartition(".")[0].lower()
+
+    @property
+    def subject(self) -> str:
+        """Return `slug` for `slug_test.c`, `test-slug.c` and `slug.c`."""
+        subject, has_suffix = _TEST_SUFFIX.subn("", self.stem)
+        return subject if has_suffix else _TEST_PREFIX.sub("", subject)
+
+    @property
+    def has_cxx_syntax(self) -> bool:
+        return self.language is not Language.C or self.outline.looks_like_cxx
+
+    @property
+    def label(self) -> str:
+        return f'"{self.name}"' if self.path else f"<{self.name}>"
+
+
+class Edge(Struct, frozen=True, eq=False):
+    """An include and what it names. One that may name several files has an edge to each."""
+
+    source: Node
+    target: Node
+    include: Include
+    condition: Condition
+    root: str = ""  # the search folder; empty for the includer's own
+    is_guess: bool = False
+    is_miscased: bool = False
+
+    @property
+    def is_forced(self) -> bool:
+        """Whether it comes from `-include`, and not from a line of the file."""
+        return self.include.line == 0

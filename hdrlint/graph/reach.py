@@ -1,0 +1,214 @@
+"""What each file reaches: perhaps, always, or under which conditions."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Mapping, Sequence
+
+from hdrlint.base.memo import Memo
+from hdrlint.graph.model import Edge, Mask, Node
+from hdrlint.preprocessor.conditions import ALWAYS, Condition, conjoin, implies_any
+
+_MOST_STEPS = 120  # tests on the routes that one search looks at; past it, the answer is partial
+_MOST_REMEMBERED = 20_000  # searches
+_MOST_SOURCES = 2_000  # whose masks are remembered; they are long, and soon made again
+
+_Routes = tuple[Sequence[Condition], bool]  # their conditions, and whether those are all
+_SURE: _Routes = (ALWAYS,), True
+
+
+class Reach:
+    """Reachability in the graph as it is or, through `with_edges`, as it would be after edits.
+
+    `maybe(node)` is the node and all that it reaches in some configuration, and `always(node)`
+    the same for every configuration.
+    """
+
+    def __init__(
+        self, base: "Reach | None" = None, changed: Mapping[Node, Sequence[Edge]] | None = None
+    ) -> None:
+        self._base = base
+        self._changed = changed or {}
+        self._changed_mask = mask_of(self._changed)
+        self._maybe: Memo[Node, Mask] = Memo(lambda node: self._close(node, self._maybe, True))
+        self._always: Memo[Node, Mask] = Memo(lambda node: self._close(node, self._always, False))
+        self._children: Memo[Node, Mask] = Memo(self._direct)
+        self._conditional_edges = Memo(self._find_conditional_edges)
+        self._sources: deque[Node] = deque()
+        self._routes: dict[tuple[Node, Mask, bool], _Routes] = {}
+        self.maybe, self.always = self._maybe.__getitem__, self._always.__getitem__
+
+    def with_edges(self, changed: Mapping[Node, Sequence[Edge]]) -> "Reach":
+        return Reach(self, changed)
+
+    def layer_of(self, node: Node) -> "Reach":
+        """Return the oldest view in which all behind a header is as it is in this one."""
+        base = self._base
+        return base.layer_of(node) if base and not base.maybe(node) & self._changed_mask else self
+
+    def edges(self, node: Node) -> Sequence[Edge]:
+        if node in self._changed:
+            return self._changed[node]
+        return self._base.edges(node) if self._base else node.edges
+
+    def is_in_loop(self, node: Node) -> bool:
+        return bool(node.bit) and any(self.maybe(e.target) & node.bit for e in self.edges(node))
+
+    def maybe_through(self, edges: Iterable[Edge]) -> Mask:
+        mask = 0
+        for edge in edges:
+            mask |= self.maybe(edge.target)
+        return mask
+
+    def assures(self, edges: Sequence[Edge], wanted: Mask, condition: Condition) -> bool:
+        """Whether, wherever the condition holds, the edges lead to one of the wanted nodes."""
+        conditions, _ = self.conditions(edges, wanted, with_guesses=False)
+        return ALWAYS in conditions or (bool(conditions) and implies_any(condition, conditions))
+
+    def conditions(
+        self, edges: Sequence[Edge], wanted: Mask, with_guesses: bool = True
+    ) -> tuple[set[Condition], bool]:
+        """Return the conditions of the routes to any wanted node, and whether that is all."""
+        maybe, always = self.maybe, self.always
+        leading = [edge for edge in edges if maybe(edge.target) & wanted]
+        for edge in leading:
+            if not edge.condition and always(edge.target) & wanted:
+                return {ALWAYS}, True
+        found: set[Condition] = set()
+        is_complete = True
+        for edge in leading:
+            inner, is_all = self._routes_from(edge.target, wanted, with_guesses)
+            found.update([conjoin(edge.condition, c) for c in inner] if edge.condition else inner)
+            is_complete &= is_all
+        return found, is_complete
+
+    def conditional_edges(self, start: Node) -> Sequence[Edge]:
+        """Return the conditional includes that lead out of what a header always reaches."""
+        return self.layer_of(start)._conditional_edges[start]
+
+    def _routes_from(self, start: Node, wanted: Mask, with_guesses: bool) -> _Routes:
+        if self.always(start) & wanted:
+            return _SURE
+        view = self.layer_of(start)
+        key = start, wanted, with_guesses
+        if key not in view._routes:
+            if len(view._routes) > _MOST_REMEMBERED:
+                view._routes.clear()
+                view._children.clear()
+            view._routes[key] = view._search(start, wanted, with_guesses)
+        return view._routes[key]
+
+    def _search(self, start: Node, wanted: Mask, with_guesses: bool) -> _Routes:
+        """Walk the routes with the fewest forks first, so that each makes longer ones needless."""
+        maybe, always = self.maybe, self.always
+        found: list[Condition] = []
+        seen: dict[Node, list[Condition]] = defaultdict(list)
+        pending = deque([(start, ALWAYS)])
+        steps, is_crowded = 0, False
+        while pending and steps < _MOST_STEPS:
+            node, condition = pending.popleft()
+            is_there = always(node) & wanted
+            earlier = found if is_there else seen[node]
+            if earlier and any(map(set(condition).issuperset, earlier)):
+                continue
+            earlier.append(condition)
+            steps += len(condition)
+            is_crowded |= not is_there and len(pending) > _MOST_STEPS
+            if is_there or is_crowded:  # more routes would never have their turn
+                continue
+            pending += [
+                (branch.target, conjoin(condition, branch.condition))
+                for branch in self.conditional_edges(node)
+                if (with_guesses or not branch.is_guess) and maybe(branch.target) & wanted
+            ]
+        return found, not (pending or is_crowded)
+
+    def _find_conditional_edges(self, start: Node) -> list[Edge]:
+        inside, seen = [start], {start}
+        conditional: dict[tuple[Node, Condition], Edge] = {}
+        for node in inside:
+            for edge in self.edges(node):
+                if edge.condition:
+                    conditional.setdefault((edge.target, edge.condition), edge)
+                elif edge.target not in seen:
+                    seen.add(edge.target)
+                    inside.append(edge.target)
+        return [edge for edge in conditional.values() if edge.target not in seen]
+
+    def route(self, edges: Sequence[Edge], wanted: Mask) -> list[Edge]:
+        """Return a shortest route that starts with one of the edges; none if there is none."""
+        maybe, children = self.maybe, self._children
+        arrival: dict[Node, Edge] = {}
+        starts = {edge.source for edge in edges}
+        last = next((edge for edge in edges if edge.target.bit & wanted), None)
+        pending = deque([edges])
+        while pending and not last:
+            for edge in pending.popleft():
+                node = edge.target
+                if node in arrival or node in starts or not maybe(node) & wanted:
+                    continue
+                arrival[node] = edge
+                pending.append(onward := self.edges(node))
+                if children[node] & wanted:
+                    last = next(edge for edge in onward if edge.target.bit & wanted)
+                    break
+        route = [last] if last else []
+        while route and route[-1].source not in starts:
+            route.append(arrival[route[-1].source])
+        return route[::-1]
+
+    def _direct(self, node: Node) -> Mask:
+        return mask_of(edge.target for edge in self.edges(node))
+
+    def _close(self, start: Node, masks: dict[Node, Mask], conditional: bool) -> Mask:
+        """Fill in the masks below a node, children first, again and again while cycles spread."""
+        base = self._base
+        if not start.bit:
+            self._sources.append(start)
+            if len(self._sources) > _MOST_SOURCES:
+                for memo in (self._maybe, self._always):
+                    memo.pop(self._sources[0], None)
+                self._sources.popleft()
+        order: list[tuple[Node, list[Node]]] = []
+        pending: list[tuple[Node, list[Node] | None]] = [(start, None)]
+        while pending:
+            node, children = pending.pop()
+            if children is not None:
+                order.append((node, children))
+            elif node in masks:
+                continue
+            elif base and node not in self._changed and not base.maybe(node) & self._changed_mask:
+                masks[node] = base.maybe(node) if conditional else base.always(node)
+            else:
+                masks[node] = node.bit
+                children = [e.target for e in self.edges(node) if conditional or not e.condition]
+                pending.append((node, children))
+                pending += [(child, None) for child in children if child not in masks]
+        while order:
+            grew = False
+            for node, children in order:
+                mask = masks[node]
+                for child in children:
+                    mask |= masks[child]
+                grew = grew or mask != masks[node]
+                masks[node] = mask
+            if not grew or len(order) == 1:
+                break
+        return masks[start]
+
+
+def mask_of(nodes: Iterable[Node]) -> Mask:
+    mask = 0
+    for node in nodes:
+        mask |= node.bit
+    return mask
+
+
+def includers_of(nodes: Iterable[Node]) -> list[Node]:
+    """Return the nodes and every file that reaches one, nearest first."""
+    found = list(dict.fromkeys(nodes))
+    seen = set(found)
+    for node in found:
+        for edge in node.includers:
+            if edge.source not in seen:
+                seen.add(edge.source)
+                found.append(edge.source)
+    return found

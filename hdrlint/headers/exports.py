@@ -1,0 +1,233 @@
+"""What a header provides besides its own declarations, and which headers hide behind others."""
+
+import os
+import re
+from collections import defaultdict
+from enum import IntEnum
+from functools import cached_property
+
+from hdrlint import stdlib
+from hdrlint.base.memo import Memo
+from hdrlint.graph.model import Edge, Mask, Node
+from hdrlint.headers.mappings import Mappings
+from hdrlint.headers.surroundings import surroundings_of
+from hdrlint.preprocessor.lexer import position_at
+from hdrlint.project.languages import Role
+from hdrlint.project.patterns import Patterns
+from hdrlint.project.project import Origin
+from hdrlint.scanner.records import Form
+from hdrlint.sema.project_facts import ProjectFacts
+
+THIRD_PARTY = (Origin.VENDORED, Origin.EXTERNAL)
+_ISO_FAMILIES = ("c", "c++")
+_NO_DIRECT_INCLUDE = re.compile(r"(?i)(?=.*includ).*(?:directly|instead|only|never)")
+
+
+class Export(IntEnum):
+    NO = 0
+    OPEN = 1  # users may include either header
+    HIDDEN = 2  # users should include only the exporter
+
+
+class Exports:
+    def __init__(self, facts: ProjectFacts) -> None:
+        project = facts.graph.project
+        self.mappings = Mappings(
+            os.path.join(project.root, path) for path in project.config.mapping_files
+        )
+        self._facts = facts
+        self._graph = facts.graph
+        self._umbrellas = Patterns(project.config.umbrellas)
+        self._kinds = Memo(self._classify)
+        self._provided = Memo(self._with_exports)
+        self._fragments = Memo(self._is_fragment)
+
+    def kind(self, edge: Edge) -> Export:
+        return self._kinds[edge.source].get(edge, Export.NO)
+
+    def provided_by(self, node: Node) -> Mask:
+        """Return a header and all that it exports."""
+        return self._provided[node]
+
+    def _with_exports(self, node: Node) -> Mask:
+        mask = node.bit
+        pending = [node]
+        for exporter in pending:
+            onward = [edge.target for edge in self._kinds[exporter]]
+            for target in onward + self._mapped_to.get(exporter, []):
+                if not target.bit & mask:
+                    mask |= target.bit
+                    pending.append(target)
+        return mask
+
+    def is_private(self, node: Node) -> bool:
+        """Whether a header is marked as not for direct inclusion."""
+        if node.system:
+            return node.name.startswith("bits/") and node.name != "bits/stdc++.h"
+        return self._facts[node].iwyu.is_private or (
+            bool(self.mappings) and any(map(self.mappings.is_private, _spellings(node)))
+        )
+
+    def public_headers(self, node: Node) -> list[Node]:
+        """Return the headers that are to be included in place of one."""
+        names = [self._facts[node].iwyu.public_header] if node.path else []
+        if node.system and (public := stdlib.public_header(node.name)):
+            names.append(f"<{public}>")
+        for spelling in _spellings(node) if self.mappings else ():
+            names += self.mappings.public_headers(spelling)
+        headers = (self.named(name, node) for name in names if name)
+        return [header for header in headers if header.path or header.system or header.includers]
+
+    def named(self, spelling: str, near: Node) -> Node:
+        """Return the header that a spelling in a pragma or a mapping means."""
+        name = spelling[1:-1]
+        anchor = near if near.path else next((e.source for e in near.includers), near)
+        found = self._graph.find(anchor, name, '"') if anchor.path else None
+        if found and found.is_sure and found.paths[0] in self._graph.files:
+            return self._graph.files[found.paths[0]]
+        return self._graph.header(name)
+
+    def is_fragment(self, node: Node) -> bool:
+        """Whether a header cannot stand alone, being part of whatever includes it."""
+        return bool(node.path) and self._fragments[node]
+
+    def is_umbrella(self, node: Node) -> bool:
+        outline, symbols = node.outline, self._facts[node].symbols
+        is_bare = not symbols.declarations and not symbols.has_unknown_macro_call
+        return (is_bare and len(outline.macros) <= bool(outline.guard)) or (
+            node.name in self._umbrellas
+        )
+
+    def _is_fragment(self, node: Node) -> bool:
+        if node.role is Role.FRAGMENT:
+            return True
+        if node.role is Role.SOURCE:
+            is_compiled = node.path in self._graph.project.build.commands
+            is_whole = is_compiled or (bool(node.edges) and not self._needs_includer(node))
+            return bool(node.includers) and not is_whole
+        facts = self._facts[node]
+        if node.outline.is_guarded:
+            return self._refuses_direct_include(node) or self._needs_includer(node)
+        includers = [edge.source for edge in node.includers if not edge.is_guess]
+        return (
+            facts.symbols.has_unknown_macro_call
+            or any(self._is_enclosed(edge) for edge in node.includers)
+            or (len(set(includers)) < len(includers) and self._is_reincluded(node))
+            or self._refuses_direct_include(node)
+            or self._needs_includer(node)
+        )
+
+    def _is_enclosed(self, edge: Edge) -> bool:
+        return (
+            edge.source.outline.code_line < edge.include.line
+            and edge.include.position in self._facts.index.peek(edge.source).enclosed_includes
+        )
+
+    @staticmethod
+    def _is_reincluded(node: Node) -> bool:
+        """Whether some file includes it twice, and changes a macro in between."""
+        places: dict[Node, list[int]] = defaultdict(list)
+        for edge in node.includers:
+            places[edge.source].append(edge.include.position)
+        return any(
+            min(positions) < macro.position < max(positions)
+            for includer, positions in places.items()
+            for macro in includer.outline.macros
+        )
+
+    @staticmethod
+    def _refuses_direct_include(node: Node) -> bool:
+        errors = (pragma for pragma in node.outline.pragmas if pragma.keyword == "error")
+        return any(
+            _NO_DIRECT_INCLUDE.match(error.text)
+            for error in errors
+            if len(error.condition) == 1
+            and error.condition[0].startswith(("!defined", "!(defined"))
+        )
+
+    def _needs_includer(self, node: Node) -> bool:
+        """Whether every includer itself declares something that the header uses."""
+        unresolved = self._facts[node].resolution.unresolved
+        unfit = (Form.TAG_POINTER, Form.TEST) if node.outline.is_guarded else (Form.TAG_POINTER,)
+        names = {use.name.rpartition("::")[2] for use in unresolved if use.form not in unfit}
+        names.update(self._facts[node].symbols.implied)
+        if not names or not node.includers:
+            return False
+        answers = (self._facts.words.declares(e.source, names) for e in node.includers)
+        return all(answers) if node.outline.is_guarded else next(answers)
+
+    def _classify(self, node: Node) -> dict[Edge, Export]:
+        if not node.edges:
+            return {}
+        iwyu = self._facts[node].iwyu
+        is_umbrella = node.is_header and self.is_umbrella(node)
+        choices = _choices(node) if node.is_header else set()
+        kinds = {}
+        for edge in node.edges:
+            target = edge.target
+            is_library_part = node.origin in THIRD_PARTY and not target.system
+            is_chosen = edge in choices or self.has_fallback(edge)
+            is_wrapped = node.is_header and surroundings_of(self._facts, edge, target)
+            if is_chosen or is_library_part or is_wrapped or self._hides(node, target):
+                kinds[edge] = Export.HIDDEN
+            elif is_umbrella or edge.include.line in iwyu.exported:
+                kinds[edge] = Export.OPEN
+            elif edge.include.keyword == "include_next":
+                kinds[edge] = Export.HIDDEN
+        return kinds
+
+    def has_fallback(self, edge: Edge) -> bool:
+        """Match `#ifdef OLD / typedef char bool; / #else / #include <stdbool.h>`."""
+        node, target = edge.source, edge.target
+        if not (edge.condition and node.is_header and target.system):
+            return False
+        names = [d.name for d in self._facts[node].symbols.declarations if d.condition]
+        names += [macro.name for macro in node.outline.macros if macro.condition]
+        stdlib_names = filter(None, map(stdlib.lookup, names))
+        return any(stdlib_name.providers[0] == target.name for stdlib_name in stdlib_names)
+
+    def _hides(self, node: Node, target: Node) -> bool:
+        if self.is_fragment(target):
+            return True
+        if not self.is_private(target):
+            return False
+        public = self.public_headers(target)
+        return not public or node in public or self.is_private(node)
+
+    @cached_property
+    def _mapped_to(self) -> dict[Node, list[Node]]:
+        """Return, for each public header, those that a pragma or a mapping says it provides."""
+        hidden = defaultdict(list)
+        for node in list(self._graph.nodes(self._graph.mask_where(self._may_be_mapped))):
+            for public in self.public_headers(node):
+                hidden[public].append(node)
+        return hidden
+
+    def _may_be_mapped(self, node: Node) -> bool:
+        return bool(self.mappings) or any(n.verb == "private" for n in node.outline.annotations)
+
+
+def _spellings(node: Node) -> list[str]:
+    names = dict.fromkeys(edge.include.name for edge in node.includers)
+    return [spelling for name in names for spelling in (f"<{name}>", f'"{name}"')]
+
+
+def _choices(node: Node) -> set[Edge]:
+    """Return the includes by which a header picks a back end for a platform or configuration."""
+    conditional = [edge for edge in node.edges if edge.condition]
+    chosen = {edge for edge in conditional if edge.is_guess or _is_platforms_own(edge.target)}
+    code_spans = node.outline.code_spans
+    groups: dict[int, list[list[Edge]]] = defaultdict(list)
+    for branch in node.outline.branches if conditional else ():
+        inside = [e for e in conditional if branch.position < e.include.position < branch.end]
+        has_code = any(branch.position < position_at(s.start) < branch.end for s in code_spans)
+        if inside and not has_code:
+            groups[branch.group].append(inside)
+    for branches in groups.values():
+        if len(branches) > 1:
+            chosen.update(edge for inside in branches for edge in inside)
+    return chosen
+
+
+def _is_platforms_own(node: Node) -> bool:
+    return bool(node.platform) or bool(node.system and node.system.family not in _ISO_FAMILIES)

@@ -1,0 +1,212 @@
+"""The project's include guards as a whole: who has which, and the habit that they follow."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain, count
+
+from msgspec import Struct
+
+from hdrlint.graph.build import Graph
+from hdrlint.graph.model import Node
+from hdrlint.preprocessor.conditions import excludes, implies
+from hdrlint.preprocessor.lexer import offset_of
+from hdrlint.preprocessor.records import GuardFault, Outline
+from hdrlint.project.platforms import are_ports
+from hdrlint.project.project import Origin
+from hdrlint.scanner.records import Symbols
+from hdrlint.sema.project_facts import ProjectFacts
+
+_SHARE_OF_AN_ALTERNATIVE = 0.5
+_LATEST_GUARD = 4  # of the macros in a header
+
+
+class _Habit(Struct, frozen=True):
+    """How a project makes a guard's name from a header's path."""
+
+    prefix: str = ""
+    depth: int = 1  # parts of the path; all but so many, if not positive
+    with_extension: bool = True
+    suffix: str = ""
+    is_lower: bool = False
+
+
+def is_reserved(name: str, node: Node) -> bool:
+    is_for_cxx = node.has_cxx_syntax or any("__cplusplus" in b.test for b in node.outline.branches)
+    return bool(re.match("_[A-Z_]", name)) or (is_for_cxx and "__" in name)
+
+
+def covers_everything(outline: Outline) -> bool:
+    """Whether a header has a guard with no `#else`, and no code or macro outside it."""
+    guard = outline.guard
+    if guard is None or any(branch.endif_line == guard.end_line for branch in outline.branches):
+        return False
+    lines = [item.line for item in outline.code_spans] + [m.last_line for m in outline.macros]
+    return all(guard.line < line < guard.end_line for line in lines)
+
+
+def declares_outside_guard(outline: Outline, symbols: Symbols) -> bool:
+    """Whether the code outside a guard is more than macros that expand to nothing."""
+    guard = outline.guard
+    inside = range(guard.line, guard.end_line) if guard else ()
+    outside = {s.start for s in outline.code_spans if s.line not in inside and not s.condition}
+    return symbols.has_unknown_macro_call or any(
+        offset_of(d.position) in outside for d in symbols.declarations
+    )
+
+
+def guards_itself(outline: Outline) -> bool:
+    """Whether a header has a guard of an unusual shape: inside another `#if`, or as an `#else`."""
+    for macro in outline.macros[:_LATEST_GUARD]:
+        unset = (f"!defined({macro.name})",)
+        is_flag = macro.body in ("", "1") and macro.parameters is None
+        if is_flag and any(macro.name in branch.test for branch in outline.branches):
+            errors = (p.condition for p in outline.pragmas if p.keyword == "error")
+            rest = [s.condition for s in outline.code_spans] or [
+                m.condition for m in outline.macros
+            ]
+            if all(implies(c, unset) for c in rest) or any(excludes(e, unset) for e in errors):
+                return True
+    return False
+
+
+def rival_of(node: Node, guards: "Guards", facts: ProjectFacts) -> Node | None:
+    """Return a header that has a better claim to a header's guard, and is no alternative to it."""
+    owners = guards.owners.get(node.outline.guard.tested, []) if node.outline.guard else []
+    earlier = owners[: owners.index(node)] if node in owners else []
+    return next((other for other in earlier if not _are_alternatives(node, other, facts)), None)
+
+
+def _are_alternatives(one: Node, other: Node, facts: ProjectFacts) -> bool:
+    if one.basename == other.basename:
+        return True
+    if one.platform and other.platform and one.platform != other.platform:
+        return True
+    if are_ports(one.name, other.name):
+        return True
+    pairs = [(a, b) for a in one.includers for b in other.includers]
+    if pairs and all(excludes(a.condition, b.condition) for a, b in pairs):
+        return True
+    ours, theirs = facts[one].declared, facts[other].declared
+    # Both define the guard, which says nothing.
+    return len(ours & theirs) - 1 > _SHARE_OF_AN_ALTERNATIVE * (min(len(ours), len(theirs)) - 1)
+
+
+class Guards:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._own = [n for n in graph.files.values() if n.origin is Origin.OWN and n.is_header]
+        self._settings = graph.project.config.guard_style
+
+    @cached_property
+    def owners(self) -> dict[str, list[Node]]:
+        """Return the project's headers by guard: vendored and generated first, then by name."""
+        owners = defaultdict(list)
+        files = self._graph.files.values()
+        for node in sorted(files, key=lambda node: (node.origin is Origin.OWN, node.name)):
+            if node.outline.guard and node.origin is not Origin.EXTERNAL and node.is_header:
+                owners[node.outline.guard.tested].append(node)
+        return owners
+
+    @cached_property
+    def style(self) -> str:
+        """Return the configured style, or else the prevailing one."""
+        if self._settings and self._settings.style != "prevailing":
+            return self._settings.style
+        once = sum(node.outline.once_line > 0 for node in self._own)
+        macros = sum(node.outline.guard is not None for node in self._own)
+        return "pragma-once" if once > macros else "ifndef"
+
+    def configured_name(self, node: Node) -> str:
+        """Return the name that the configured template gives a header and no other, or ""."""
+        name = self._from_template(node)
+        return name if self._claims[name] == 1 and name.isidentifier() else ""
+
+    def fresh_name(self, node: Node, taken: set[str]) -> str:
+        """Return a valid, unreserved name in the project's habit that no other macro has."""
+        habit = self._habit
+        parts = _path_parts(node, habit.with_extension)
+        depth = habit.depth
+        shortest = min(depth, len(parts)) if depth > 0 else max(len(parts) + depth, 1)
+        longer = ["_".join(parts[-length:]) for length in range(shortest, len(parts) + 1)]
+        stems = chain(longer, (f"{longer[-1]}_{number}" for number in count(2)))
+        made = (habit.prefix + (s.lower() if habit.is_lower else s) + habit.suffix for s in stems)
+        valid = (re.sub(r"^(?=\d)", "H_", re.sub("__+", "_", name).lstrip("_")) for name in made)
+        names = chain([self.configured_name(node)], valid)
+        return next(
+            name for name in names if name and name not in taken and name not in self._macros
+        )
+
+    def is_referred_to(self, name: str, node: Node) -> bool:
+        """Whether anything but a header's own guard tests or defines a name."""
+        return name in self._tested or any(n is not node for n in self._macros.get(name, ()))
+
+    @cached_property
+    def models(self) -> list[Node]:
+        """Return the project's own headers that have a sound `#ifndef` guard."""
+        guarded = ((node, node.outline.guard) for node in self._own)
+        return [node for node, guard in guarded if guard and guard.fault is GuardFault.NONE]
+
+    def _from_template(self, node: Node) -> str:
+        fields = {
+            "{FILE}": node.basename,
+            "{PATH}": re.sub(r"^(?:.*/)?include/|^src/", "", node.name),
+            "{PROJECT}": os.path.basename(self._graph.project.root),
+        }
+        template = self._settings.name if self._settings else ""
+        return re.sub("|".join(fields), lambda field: _mangle(fields[field[0]]), template)
+
+    @cached_property
+    def _claims(self) -> Counter[str]:
+        return Counter(map(self._from_template, self._own))
+
+    @cached_property
+    def _tested(self) -> set[str]:
+        tests = {b.test for node in self._graph.files.values() for b in node.outline.branches}
+        return set(re.findall(r"\w+", " ".join(tests)))
+
+    @cached_property
+    def _macros(self) -> dict[str, list[Node]]:
+        definers = defaultdict(list)
+        for node in self._graph.files.values():
+            outline = node.outline
+            guard = [outline.guard.defined] if outline.guard else []
+            for name in guard if outline.is_table else [macro.name for macro in outline.macros]:
+                definers[name].append(node)
+            outline.release()
+        return definers
+
+    @cached_property
+    def _habit(self) -> _Habit:
+        votes = Counter(habit for node in self.models for habit in _habits_shown_by(node))
+        return max(
+            votes,
+            key=lambda habit: (votes[habit], -len(habit.prefix + habit.suffix), habit.depth > 0),
+            default=_Habit(),
+        )
+
+
+def _habits_shown_by(node: Node) -> Iterator[_Habit]:
+    """Yield each way in which a header's guard may have been made from its path."""
+    name = node.outline.guard.tested if node.outline.guard else ""
+    for with_extension in (True, False):
+        parts = _path_parts(node, with_extension)
+        for depth in range(1, len(parts) + 1):
+            stem = "_".join(parts[-depth:])
+            start = name.upper().rfind(stem)
+            prefix, suffix = name[:start], name[start + len(stem) :]
+            if start >= 0 and (with_extension or not suffix.upper().startswith("_H")):
+                is_lower = name[start : start + len(stem)].islower()
+                yield _Habit(prefix, depth, with_extension, suffix, is_lower)
+                yield _Habit(prefix, depth - len(parts), with_extension, suffix, is_lower)
+
+
+def _path_parts(node: Node, with_extension: bool) -> list[str]:
+    name = node.name if with_extension else node.name.rpartition(".")[0] or node.name
+    return [_mangle(part) for part in name.split("/")]
+
+
+def _mangle(text: str) -> str:
+    return re.sub(r"[^A-Z0-9]", "_", text.upper())

@@ -1,0 +1,71 @@
+"""What system headers do besides declaring their own names."""
+
+import re
+
+from hdrlint.graph.model import Node
+from hdrlint.scanner.records import Form, Use
+from hdrlint.sema.requirements import Requirement
+
+# Names that nearly every standard header brings along, on every platform, and the headers that do.
+UBIQUITOUS = frozenset({"size_t", "NULL", "std::size_t"})
+_HOSTED_C = ("stddef.h", "stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "wchar.h")
+_BARE_CXX = ("cassert", "cerrno", "cfloat", "climits", "cstdarg", "cctype", "cstdint", "limits")
+
+# Macros that describe the standard library. Any hosted header defines the first kind.
+_LIBRARY_VERSION = re.compile(
+    r"__GLIBC\w+|_GLIBCXX_\w+|_LIBCPP_\w+|_MSVC_STL_\w+|_CPPLIB_VER|__GNU_LIBRARY__|_HAS_\w+"
+    r"|__(?:UCLIBC|BIONIC|NEWLIB)__|__MINGW\w+_VERSION\w*|__USE_\w+"
+)
+_HEADER_FEATURE = re.compile(
+    r"__cpp_lib_\w+|__WORDSIZE|_POSIX_(?!C_SOURCE|SOURCE)\w+|_{0,2}(?:BYTE_ORDER|(?:BIG|LITTLE)_ENDIAN)"
+    r"|__(?:Free|Net)BSD_[Vv]ersion_*"
+)
+# On the BSDs, many system headers compile only after these.
+_PREREQUISITES = frozenset({"sys/types.h", "sys/param.h", "sys/socket.h", "netinet/in.h"})
+# In every C library these declare little but their own names, and a few basic types.
+_SELF_CONTAINED = frozenset(
+    {"assert.h", "ctype.h", "errno.h", "fenv.h", "float.h", "iso646.h", "limits.h", "locale.h",
+     "setjmp.h", "stdalign.h", "stdarg.h", "stdbool.h", "stddef.h", "stdint.h"}
+)  # fmt: skip
+
+
+def is_hosted(node: Node) -> bool:
+    """Whether a header brings along the C library's basics."""
+    if node.system is None or node.name in _BARE_CXX:
+        return False
+    return node.name in _HOSTED_C or node.system.family == "c++"
+
+
+def may_bring(header: Node, requirement: Requirement) -> bool:
+    """Whether a system header might declare a name by accident. No C header has `std::` names."""
+    system = header.system
+    if system and (system.name in _SELF_CONTAINED or system.twin in _SELF_CONTAINED):
+        return requirement.symbol.endswith(("_t", "NULL")) or bool(
+            requirement.stdlib_name and requirement.stdlib_name.origin != "iso"
+        )
+    return not (system and system.family != "c++" and requirement.symbol.startswith("std::"))
+
+
+def may_explain(header: Node, use: Use, keeps_hosted: bool) -> bool:
+    """Whether a name that the table lacks may still be a system header's."""
+    is_cxx = header.system is not None and header.system.family == "c++"
+    if use.form is not Form.TEST:
+        return is_cxx and use.name.startswith("std::")
+    if use.name.startswith("__cpp") and not is_cxx:
+        return False
+    is_version = not keeps_hosted and _LIBRARY_VERSION.fullmatch(use.name)
+    return bool(is_version or _HEADER_FEATURE.fullmatch(use.name))
+
+
+def is_prerequisite(first: Node, second: Node) -> bool:
+    system = second.system
+    if first.name not in _PREREQUISITES or system is None or second.name in _PREREQUISITES:
+        return False
+    return system.family == "system" and any(name.endswith("bsd") for name in system.platforms)
+
+
+def may_prepare(first: Node, unknown: Node, included: Node) -> bool:
+    """Whether an opaque header might need another first, as <jpeglib.h> does <stdio.h>."""
+    if first.system is None:
+        return unknown is included and first is not unknown
+    return first.system.family != "c++" or bool(first.system.twin)

@@ -1,0 +1,46 @@
+"""What a template takes from headers that may come after it, as it is read again at each use."""
+
+from collections import defaultdict
+from collections.abc import Set
+
+from hdrlint.graph.model import Mask, Node
+from hdrlint.scanner.records import Kind
+from hdrlint.sema.implicit_uses import type_words
+from hdrlint.sema.project_facts import ProjectFacts, Visits
+
+
+class Templates:
+    def __init__(self, facts: ProjectFacts) -> None:
+        self._facts = facts
+        self._callers: dict[str, Mask] = defaultdict(int)
+        self._caller_visits = Visits(facts.graph)
+        self._lacking: dict[str, list[Node]] = defaultdict(list)  # a class's body, by its name
+        self._lacking_visits = Visits(facts.graph)
+
+    def call_into(self, header: Node, within: Mask, gone: Mask) -> bool:
+        """Whether a header overloads a function that others call, for a class that stays."""
+        facts = self._facts[header]
+        functions = [d for d in facts.symbols.declarations if d.kind is Kind.FUNCTION]
+        for node in self._caller_visits.fresh(within) if functions else ():
+            for name in self._facts[node].open_calls:
+                self._callers[name] |= node.bit
+        for function in functions:
+            if self._callers.get(function.name, 0) & within:
+                owners = facts.owners(type_words(function.signature.partition("@")[2]))
+                if owners and not owners & gone:
+                    return True
+        return False
+
+    def lack_classes_of(self, header: Node, within: Mask, members: Set[str]) -> bool:
+        """Whether a header has the body of a class whose members others' templates may use."""
+        classes = [d for d in self._facts[header].symbols.declarations if d.members]
+        for node in self._lacking_visits.fresh(within) if classes else ():
+            if self._facts[node].has_templates:
+                for name in self._facts[node].incomplete:
+                    self._lacking[name].append(node)
+        return any(
+            not (members | self._facts[user].symbols.members).isdisjoint(each.members or ())
+            for each in classes
+            for user in self._lacking.get(each.name, ())
+            if user.bit & within
+        )

@@ -1,0 +1,194 @@
+"""Everything that follows from one file and what it reaches, each part worked out on demand."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from weakref import proxy
+
+from hdrlint.graph.model import Mask, Node
+from hdrlint.graph.reach import mask_of
+from hdrlint.headers.effects import completions
+from hdrlint.preprocessor.iwyu_pragmas import IwyuPragmas, read_iwyu_pragmas
+from hdrlint.scanner.keywords import CXX
+from hdrlint.scanner.macro_index import MacroView
+from hdrlint.scanner.records import Form, Kind, Symbols, Trait, Use
+from hdrlint.sema.implicit_uses import ImplicitUses
+from hdrlint.sema.index import SymbolIndex, declared_names
+from hdrlint.sema.lookup import Lookup
+from hdrlint.sema.references import Resolution, Resolver, StdlibMasks
+from hdrlint.sema.requirements import Requirements
+
+# Names that the compiler or the build supplies.
+_PREDEFINED = re.compile(r"__(?:builtin|atomic|sync|is|has)_\w+|__\w+__")
+_PLATFORM_TEST = re.compile(r"_\w+|N?DEBUG|WIN(?:32|64)")
+_UNDEMANDING = (Form.TAG_POINTER, Form.IN_OWN_MACRO)
+_BY_VALUE = (Form.PLAIN, Form.CALL, Form.TAG)
+_BUILD_OPTION = re.compile(r"_\w+|(?:HAVE|USE|ENABLE|WITH|NO|CONFIG)_\w+|N?DEBUG|WIN(?:32|64)")
+
+
+class FileFacts:
+    def __init__(self, index: SymbolIndex, masks: StdlibMasks, node: Node) -> None:
+        self.node = node
+        self.symbols: Symbols = index.symbols(node)
+        self.reach: Mask = index.graph.reach.maybe(node)
+        self._index = index
+        self._masks = masks
+        self._own_providers: dict[str, Mask] = {}
+
+    @cached_property
+    def iwyu(self) -> IwyuPragmas:
+        return read_iwyu_pragmas(self.node.outline)
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        return Lookup(self._index, self.node, self.reach)
+
+    @cached_property
+    def macros(self) -> MacroView:
+        return MacroView(self._index.macros, self.reach, self.node)
+
+    @cached_property
+    def context_macros(self) -> MacroView:
+        """Return the macros that a header's includer has in sight."""
+        return MacroView(self._index.macros, self._index.graph.context(self.node))
+
+    @cached_property
+    def resolution(self) -> Resolution:
+        resolver = Resolver(self._index, self._masks, self.node, self.lookup, self.reach)
+        return resolver.resolve_all(self.symbols.uses)
+
+    @cached_property
+    def implicit_uses(self) -> ImplicitUses:
+        return ImplicitUses(self._index, self.node, self.symbols, self.lookup, self.resolution)
+
+    @cached_property
+    def requirements(self) -> Requirements:
+        return Requirements(proxy(self), self._masks)  # no cycle, so that both are freed at once
+
+    @cached_property
+    def declared(self) -> frozenset[str]:
+        return declared_names(self.node.outline, self.symbols)
+
+    @cached_property
+    def may_reach_namesakes(self) -> bool:
+        """Whether its standard names may well be the project's own, as in a kernel: it reaches
+        project headers that cannot be told apart, and none of the C library's."""
+        where = self._index.graph.mask_where
+        if self.reach & where(_is_listed):
+            return False
+        return _guesses(self.node) or bool(self.reach & where(_guesses))
+
+    @cached_property
+    def unknown_uses(self) -> list[Use]:
+        """Return the uses that only a header whose names we do not know can explain."""
+        return [
+            use
+            for use in self.resolution.unresolved
+            if use.form is not Form.TAG_POINTER
+            and not (use.form is Form.IN_OWN_MACRO and self.node.is_header)
+            and use.name not in CXX.keywords
+            and not (_BUILD_OPTION if use.form is Form.TEST else _PREDEFINED).fullmatch(use.name)
+        ]
+
+    @cached_property
+    def tests_unknown_options(self) -> bool:
+        return any(
+            use.form is Form.TEST and not _PLATFORM_TEST.fullmatch(use.name)
+            for use in self.resolution.unresolved
+        )
+
+    @cached_property
+    def tested_macros(self) -> set[str]:
+        return {use.name for use in self.symbols.uses if use.form is Form.TEST}
+
+    @cached_property
+    def unmet(self) -> set[str]:
+        """Return the names that a header may be taking from whoever includes it."""
+        always = self._index.graph.reach.always(self.node)
+        names = {
+            part
+            for use in self.resolution.unresolved
+            if use.form not in _UNDEMANDING
+            for part in use.name.split("::")[-2:]
+        }
+        for reference in self.resolution.references:
+            is_own = reference.is_own and reference.use.form is not Form.TEST
+            is_met = is_own or (reference.providers | reference.declarers) & always
+            if not (
+                is_met or reference.use.form in _UNDEMANDING or reference.symbol.startswith("std::")
+            ):
+                names.add(reference.use.name.rpartition("::")[2])
+        names.update(
+            word
+            for word in self.implicit_uses.from_macros | self.symbols.mentions
+            if not self.lookup.visible(word) and " " not in word
+            if not any(node.bit & always for node, _ in self.macros[word])
+        )
+        return names
+
+    @cached_property
+    def incomplete(self) -> dict[str, bool]:
+        """Return the classes that it deals with and has no body for, and whether by value."""
+        by_value = {
+            use.name.rpartition("::")[2] for use in self.symbols.uses if use.form in _BY_VALUE
+        }
+        tags = {use.name for use in self.symbols.uses if use.form in (Form.TAG, Form.TAG_POINTER)}
+        tags.update(
+            w[7:] for w in self.implicit_uses.types | self.implicit_uses.from_macros if " " in w
+        )
+        found = {}
+        named = {
+            declaration.name
+            for reference in self.resolution.references
+            for _, declaration in reference.entries
+        }
+        for name in tags | named | self.implicit_uses.types:
+            kinds = {declaration.kind for _, declaration in self.lookup.visible(name)}
+            if Kind.CLASS not in kinds and (name in tags or Kind.FORWARD in kinds):
+                found[name] = name in by_value
+        return found
+
+    @cached_property
+    def completions(self) -> set[Mask]:
+        """For each operator, specialisation or out-of-line member: the headers that it is about."""
+        found = set()
+        for primary, words in completions(self.symbols):
+            found.add(
+                mask_of(node for node, _ in self.lookup.visible(primary)) | self.owners(words)
+            )
+        return found
+
+    def own_providers(self, name: str) -> Mask:
+        """Return the project's headers that always declare a name of the library themselves."""
+        if name not in self._own_providers:
+            found = [node for node, d in self.lookup.visible(name) if not (d.condition or d.scope)]
+            found += [node for node, macro in self.macros[name] if not macro.condition]
+            self._own_providers[name] = mask_of(found)
+        return self._own_providers[name]
+
+    def owners(self, words: Iterable[str]) -> Mask:
+        """Return the headers that define the classes among some words."""
+        entries = (entry for word in words for entry in self.lookup.visible(word))
+        return mask_of(node for node, declaration in entries if declaration.kind is Kind.CLASS)
+
+    @cached_property
+    def has_templates(self) -> bool:
+        return any(
+            d.traits & Trait.TEMPLATE and d.traits & Trait.DEFINITION
+            for d in self.symbols.declarations
+        )
+
+    @cached_property
+    def open_calls(self) -> set[str]:
+        """Return the names that a header's templates may find, by their arguments, elsewhere."""
+        uses = self.symbols.uses if self.node.has_cxx_syntax else ()
+        calls = {use.name for use in uses if use.form is Form.CALL and use.owner}
+        return calls - self.resolution.members
+
+
+def _is_listed(node: Node) -> bool:
+    return bool(node.system and node.system.listed)
+
+
+def _guesses(node: Node) -> bool:
+    return any(edge.is_guess for edge in node.edges)

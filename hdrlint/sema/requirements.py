@@ -1,0 +1,280 @@
+"""All that a file must still reach after an edit: its uses of every strength, with their homes."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hdrlint import stdlib
+from hdrlint.graph.model import Mask
+from hdrlint.graph.reach import mask_of
+from hdrlint.preprocessor.conditions import ALWAYS, Condition
+from hdrlint.preprocessor.lexer import Position
+from hdrlint.scanner.keywords import CXX
+from hdrlint.scanner.records import Form, Kind, Trait
+from hdrlint.sema.implicit_uses import find_in_stdlib, is_number, macro_words
+from hdrlint.sema.index import Entry
+from hdrlint.sema.linkage import is_entity, is_internal
+from hdrlint.sema.references import Reference, StdlibMasks, Strength
+
+if TYPE_CHECKING:
+    from hdrlint.sema.file_facts import FileFacts
+
+ANYWHERE: Position = -1
+
+# Macros that C23 made keywords, and others too common to blame on a header that is not there.
+OFTEN_BUILT_IN = frozenset(
+    {"bool", "true", "false", "static_assert", "alignas", "alignof", "thread_local", "nullptr",
+     "noreturn", "complex", "imaginary", "I", "and", "or", "not", "xor", "unreachable"}
+)  # fmt: skip
+# With only one pair, `abs(0.5)` may still compile, and mean something else.
+_ABS_OVERLOADS = (("cmath", "math.h"), ("cstdlib", "stdlib.h"))
+
+
+class Requirement(Struct, frozen=True):
+    """Something that a file must still reach after any edit: one of `providers`."""
+
+    symbol: str
+    providers: Mask
+    strength: Strength
+    position: Position = ANYWHERE
+    condition: Condition = ALWAYS
+    stdlib_name: stdlib.StdlibName | None = None  # set if it is surely that name of the library
+
+    @property
+    def is_standard(self) -> bool:
+        return self.stdlib_name is not None and self.stdlib_name.origin == "iso"
+
+
+class Requirements:
+    """Each list is worked out on demand, as few files need more than the cheap ones."""
+
+    def __init__(self, file: "FileFacts", masks: StdlibMasks) -> None:
+        self._file = file
+        self._masks = masks
+        self._node = file.node
+        self._symbols = file.symbols
+        self._reach = file.reach
+        self._lookup = file.lookup
+        self._resolution = file.resolution
+
+    @cached_property
+    def all(self) -> list[Requirement]:
+        return [
+            *self._of_references(self._resolution.references),
+            *self.implied,
+            *self._of_names(self._file.implicit_uses.from_macros, Strength.IMPLIED),
+            *self._of_names(self._symbols.mentions, Strength.POSSIBLE),
+            *self._of_types(self._file.implicit_uses.types),
+            *self._of_namespaces(),
+        ]
+
+    @cached_property
+    def tested(self) -> list[Requirement]:
+        """Return those of the file's `#if`s."""
+        return self._of_references(
+            reference
+            for reference in self._resolution.references
+            if reference.use.form is Form.TEST
+        )
+
+    @cached_property
+    def of_stdlib(self) -> list[Requirement]:
+        spelled = self._of_references(
+            reference for reference in self._resolution.references if reference.stdlib_name
+        )
+        words = self._file.implicit_uses.from_macros
+        suspects = [w for w in words if stdlib.lookup(w) or self._uses_std]
+        return [w for w in (*spelled, *self._of_names(suspects, Strength.IMPLIED)) if w.stdlib_name]
+
+    @cached_property
+    def implied(self) -> list[Requirement]:
+        """Return those that keep the include that provides them, though no use resolves to it."""
+        # A header's macros are expanded, and their names looked up, somewhere else.
+        requirements = [
+            replace(requirement, stdlib_name=None)
+            if requirement.stdlib_name
+            and self._node.is_header
+            and requirement.symbol not in self._symbols.implied
+            else requirement
+            for requirement in self._of_names(self._implied_names(), Strength.IMPLIED)
+        ]
+        requirements += self._earlier_declarations()
+        requirements += [
+            Requirement(declaration.name, node.bit, Strength.IMPLIED)
+            for node, declaration in self._file.implicit_uses.accessed()
+            if node is not self._node
+        ]
+        return requirements
+
+    @cached_property
+    def _uses_std(self) -> bool:
+        return "std" in self._lookup.view("").ranks
+
+    def _of_references(self, references: Iterable[Reference]) -> list[Requirement]:
+        return [
+            requirement for reference in references for requirement in self._of_reference(reference)
+        ]
+
+    def _implied_names(self) -> set[str]:
+        names = set(self._symbols.implied)
+        for use in self._resolution.unresolved:
+            names.update(use.name.split("::")[-2:])
+        names.update(self._found_by_arguments())
+        for macro in self._node.outline.macros:
+            if macro.body and not is_number(macro.body):
+                names |= macro_words(macro)[0]
+        return names
+
+    def _earlier_declarations(self) -> Iterator[Requirement]:
+        """What the file defines, a header may give its linkage, attributes or default arguments."""
+        for declaration in self._symbols.declarations:
+            name = declaration.name
+            is_overload = name == "swap" or name.startswith("operator")
+            if is_overload or not is_entity(declaration) or declaration.traits & Trait.QUALIFIED:
+                continue
+            earlier = [
+                (node, other)
+                for node, other in self._lookup.visible(name)
+                if node is not self._node
+                and other.scope == declaration.scope
+                and other.kind is declaration.kind
+            ]
+            if earlier:
+                strength = Strength.POSSIBLE if is_internal(declaration) else Strength.IMPLIED
+                yield from self._of_entries(name, earlier, strength)
+
+    def _found_by_arguments(self) -> Iterator[str]:
+        """`sort(v.begin(), v.end())` needs no `std::`, and still needs <algorithm>."""
+        if self._node.has_cxx_syntax:
+            references = (n.use for n in self._resolution.references if not (n.macros or n.is_own))
+            for use in (*self._resolution.unresolved, *references):
+                stdlib_name = stdlib.lookup(f"std::{use.name}") if use.form is Form.CALL else None
+                if stdlib_name and stdlib_name.kind == "function" and not _wraps_c(stdlib_name):
+                    yield f"std::{use.name}"
+
+    def _of_namespaces(self) -> Iterator[Requirement]:
+        """A namespace must exist to be named in `using namespace` or in an alias."""
+        naming = (Kind.DIRECTIVE, Kind.NAMESPACE_ALIAS)
+        targets = [d.signature for d in self._symbols.declarations if d.kind in naming]
+        for target in (*targets, *self._symbols.local_directives):
+            name = target.removeprefix("::")
+            if stdlib_name := stdlib.lookup(name):
+                yield Requirement(name, self._masks.of(stdlib_name.providers), Strength.POSSIBLE)
+            elif name.partition("::")[0] == "std":
+                yield Requirement(name, self._masks.cxx, Strength.POSSIBLE)
+            else:
+                entries = self._lookup.visible(name.rpartition("::")[2])
+                if all(node is not self._node for node, _ in entries):
+                    yield Requirement(name, mask_of(node for node, _ in entries), Strength.POSSIBLE)
+
+    def _of_reference(self, reference: Reference) -> Iterator[Requirement]:
+        use = reference.use
+        place = (ANYWHERE if use.form is Form.IN_OWN_MACRO else use.position), use.condition
+        strength = max(reference.strength, Strength.IMPLIED)
+        if reference.stdlib_name:
+            providers = self._masks.of(reference.stdlib_name.providers)
+            if not providers & self._reach:
+                providers |= self._masks.of(reference.stdlib_name.forward)
+            is_deferred = use.form is Form.IN_OWN_MACRO and self._node.is_header
+            is_doubted = reference.strength is Strength.IMPLIED or not _is_telling(
+                reference.symbol, reference.stdlib_name
+            )
+            is_sure = not (
+                reference.is_own
+                or reference.entries
+                or reference.macros
+                or is_deferred
+                or is_doubted
+            )
+            stdlib_name = reference.stdlib_name if is_sure else None
+            yield Requirement(reference.symbol, providers, strength, *place, stdlib_name)
+            if self._node.has_cxx_syntax and reference.symbol.removeprefix("std::") == "abs":
+                for headers in _ABS_OVERLOADS:
+                    yield Requirement(reference.symbol, self._masks.of(headers), strength, *place)
+        for node, _ in reference.macros:
+            if node is not self._node:
+                yield Requirement(reference.symbol, node.bit, strength, *place)
+        yield from self._of_entries(reference.symbol, reference.entries, strength, *place)
+        if not (reference.entries or reference.macros or reference.stdlib_name):
+            yield Requirement(reference.symbol, reference.providers, strength, *place)
+
+    def _of_entries(
+        self,
+        symbol: str,
+        entries: Iterable[Entry],
+        strength: Strength,
+        position: Position = ANYWHERE,
+        condition: Condition = ALWAYS,
+    ) -> Iterator[Requirement]:
+        """Any one of several equal declarations will do. Overloads and variants are all wanted."""
+        equal: dict[tuple[str, Kind], Mask] = {}
+        satisfied = set()
+        overloads = self._node.has_cxx_syntax
+        for node, declaration in entries:
+            key = declaration.scope, declaration.kind
+            if declaration.kind is Kind.NAMESPACE:
+                continue
+            if node is self._node:
+                is_before = position == ANYWHERE or declaration.position <= position
+                if declaration.kind is Kind.FORWARD and is_before and not declaration.condition:
+                    satisfied.add(key)
+            elif declaration.kind is Kind.FORWARD and declaration.traits & Trait.HAS_DEFAULTS:
+                yield Requirement(symbol, node.bit, strength, position, condition)
+            elif declaration.kind is not Kind.FORWARD and (
+                declaration.condition
+                or declaration.traits & Trait.DEFINITION
+                or (overloads and declaration.kind in (Kind.FUNCTION, Kind.USING))
+            ):
+                yield Requirement(
+                    symbol, node.bit, strength, position, condition + declaration.condition
+                )
+                if declaration.kind is Kind.CLASS:
+                    forward = declaration.scope, Kind.FORWARD
+                    equal[forward] = equal.get(forward, 0) | node.bit
+            else:
+                equal[key] = equal.get(key, 0) | node.bit
+        for key, providers in equal.items():
+            if key not in satisfied:
+                yield Requirement(symbol, providers, strength, position, condition)
+
+    def _of_names(self, names: Iterable[str], strength: Strength) -> Iterator[Requirement]:
+        for name in sorted(set(names) - CXX.keywords if self._node.has_cxx_syntax else names):
+            entries = self._lookup.visible(name.removeprefix("struct "))
+            yield from self._of_entries(name, entries, strength)
+            definitions = [entry for entry in self._file.macros[name] if entry[0] is not self._node]
+            for node, _ in definitions:
+                yield Requirement(name, node.bit, strength)
+            is_cxx_only = name.startswith("std::") and not self._node.has_cxx_syntax
+            if not is_cxx_only and (stdlib_name := find_in_stdlib(name, self._uses_std)):
+                is_sure = strength is Strength.IMPLIED and stdlib_name.origin == "iso"
+                is_sure = is_sure and _is_telling(name, stdlib_name)
+                is_sure = (
+                    is_sure and not entries and not definitions and name not in self._file.declared
+                )
+                providers = self._masks.of(stdlib_name.providers)
+                yield Requirement(
+                    name, providers, strength, stdlib_name=stdlib_name if is_sure else None
+                )
+
+    def _of_types(self, words: Iterable[str]) -> Iterator[Requirement]:
+        for word in sorted(words):
+            for node, declaration in self._lookup.visible(word.removeprefix("struct ")):
+                if declaration.kind is Kind.CLASS and node is not self._node:
+                    yield Requirement(
+                        word, node.bit, Strength.IMPLIED, condition=declaration.condition
+                    )
+            if word.startswith(("std::", "struct ")) and (stdlib_name := stdlib.lookup(word)):
+                yield Requirement(word, self._masks.of(stdlib_name.providers), Strength.IMPLIED)
+
+
+def _wraps_c(stdlib_name: stdlib.StdlibName) -> bool:
+    header = stdlib.header(stdlib_name.providers[0])
+    return bool(header and header.twin)
+
+
+def _is_telling(name: str, stdlib_name: stdlib.StdlibName) -> bool:
+    """Whether a name can only be the library's, even where none of its headers is in sight."""
+    return stdlib_name.origin != "extension" and name not in OFTEN_BUILT_IN
