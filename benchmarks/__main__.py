@@ -2,14 +2,15 @@
 
 import argparse
 import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from benchmarks import accuracy, explain, fix, interfaces, kernel, prepare, scaling, speed
+from benchmarks import accuracy, builds, explain, fix, interfaces, kernel, prepare, scaling, speed
 from benchmarks.compiler import TARGETS
 from benchmarks.corpus import Release
-from benchmarks.projects import CORPUS, HELD_OUT, PROJECTS
+from benchmarks.projects import CORPUS, HELD_OUT, OWN_BUILDS, PROJECTS
 from benchmarks.tools import BenchmarkError
 
 DATABASE_MODES = {"with": [True], "without": [False], "both": [True, False]}
@@ -31,7 +32,8 @@ def _run(options: argparse.Namespace) -> None:
         kernel.main(options.tree.resolve())
         return
     work = options.work.resolve()
-    projects = [PROJECTS[name] for name in options.projects] or CORPUS
+    default = OWN_BUILDS if options.command == "builds" else CORPUS
+    projects = [PROJECTS[name] for name in options.projects] or default
     releases = [Release(project, work) for project in projects]
     match options.command:
         case "corpus":
@@ -46,6 +48,12 @@ def _run(options: argparse.Namespace) -> None:
         case "accuracy":
             modes = DATABASE_MODES[options.database]
             accuracy.main(releases, options.targets, modes, options.skip_removals)
+        case "builds":
+            scope = builds.Scope(
+                options.ways, options.targets, options.sample, options.also, not options.no_share
+            )
+            if not builds.main(releases, scope, options.details or work / "details"):
+                sys.exit(1)
         case "explain":
             explain.main(releases, options.only or explain.PARTS)
         case "fix":
@@ -60,7 +68,8 @@ def _parser() -> argparse.ArgumentParser:
         type=_project,
         metavar="PROJECT",
         help=f"default: {' '.join(project.name for project in CORPUS)};"
-        f" held out: {' '.join(project.name for project in HELD_OUT)}",
+        f" held out: {' '.join(project.name for project in HELD_OUT)};"
+        f" the default of `builds`: {' '.join(project.name for project in OWN_BUILDS)}",
     )
     common.add_argument(
         "--work",
@@ -71,7 +80,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     compiling = argparse.ArgumentParser(add_help=False, parents=[common])
     compiling.add_argument(
-        "--targets", type=_targets, default=TARGETS, help=f"default: {','.join(TARGETS)}"
+        "--targets", type=_some_of(TARGETS), default=TARGETS, help=f"default: {','.join(TARGETS)}"
     )
     judging = argparse.ArgumentParser(add_help=False, parents=[compiling])
     judging.add_argument(
@@ -101,10 +110,24 @@ def _parser() -> argparse.ArgumentParser:
     add("fix", parents=[judging], help="judge `hdrlint --fix`").add_argument(
         "--peers", action="store_true", help="judge the peers' own fixes too"
     )
+    _add_builds_options(
+        add("builds", parents=[common], help="judge `hdrlint --fix` on whole trees, in four ways")
+    )
     add("explain", parents=[common], help="compare deps, preprocess and cost to GCC").add_argument(
         "--only", action="append", choices=explain.PARTS, help="measure just this"
     )
     return parser
+
+
+def _add_builds_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    ways = list(builds.WAYS)
+    add("--ways", type=_some_of(ways), default=ways, help=f"default: {','.join(ways)}")
+    add("--targets", type=_some_of(TARGETS), default=["linux"], help="default: linux")
+    add("--sample", type=int, metavar="N", help="compile N sources, and only preprocess the rest")
+    add("--also", action="append", default=[], metavar="GLOB", help="add these to the sample")
+    add("--no-share", action="store_true", help="skip the check that counts the safe fixes")
+    add("--details", type=Path, metavar="DIR", help="write the details files here")
 
 
 def _project(name: str) -> str:
@@ -113,11 +136,14 @@ def _project(name: str) -> str:
     return name
 
 
-def _targets(text: str) -> list[str]:
-    names = text.split(",")
-    if unknown := set(names) - set(TARGETS):
-        raise argparse.ArgumentTypeError(f"{min(unknown)} is not one of {', '.join(TARGETS)}")
-    return [target for target in TARGETS if target in names]
+def _some_of(choices: Sequence[str]) -> Callable[[str], list[str]]:
+    def parse(text: str) -> list[str]:
+        names = set(filter(None, text.split(",")))
+        if unknown := names - set(choices):
+            raise argparse.ArgumentTypeError(f"{min(unknown)} is not one of {', '.join(choices)}")
+        return [choice for choice in choices if choice in names]
+
+    return parse
 
 
 if __name__ == "__main__":

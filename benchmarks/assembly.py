@@ -8,7 +8,11 @@ function, and a numbered constant, variable or function becomes a digest of what
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
 from itertools import zip_longest
+
+from msgspec import Struct
 
 from benchmarks.store import digest
 
@@ -57,8 +61,14 @@ class Listing:
         for line in _UNNAMED_TYPE.sub("unnamed", text).split("\n"):
             self._read(line.strip())
 
+    @cached_property
     def definitions(self) -> dict[str, str]:
         return {name: self._resolved(name) for name in self._bodies if not self._is_numbered(name)}
+
+    def references(self) -> set[str]:
+        return {
+            token for body in self._bodies.values() for token in _TOKEN.findall("\n".join(body))
+        }
 
     def is_strong(self, name: str) -> bool:
         return "global" in self.linkage[name] and "weak" not in self.linkage[name]
@@ -114,13 +124,33 @@ class Listing:
         return self._stand_ins[token]
 
 
-def change_in_meaning(old_text: str, new_text: str) -> str | None:
-    """Describe the first change that matters, if there is one.
+class Difference(Struct, frozen=True):
+    """What an edit did to one translation unit."""
 
-    Inline functions and local symbols that nothing refers to any more are free to go.
-    """
+    change: str = ""  # the first that matters
+    lost: frozenset[str] = frozenset()  # weak definitions, which only another unit can miss
+
+
+def compare(old_text: str, new_text: str) -> Difference:
+    if old_text == new_text:
+        return Difference()
     old, new = Listing(old_text), Listing(new_text)
-    before, after = old.definitions(), new.definitions()
+    gone = old.definitions.keys() - new.definitions.keys()
+    lost = frozenset(name for name in gone if "weak" in old.linkage[name])
+    return Difference(_change_in_meaning(old, new), lost)
+
+
+def left_to_the_linker(text: str, names: Iterable[str]) -> set[str]:
+    """Return those of some symbols that a unit refers to, and does not define."""
+    if not (mentioned := {name for name in names if name in text}):
+        return set()
+    listing = Listing(text)
+    return mentioned & listing.references() - listing.definitions.keys()
+
+
+def _change_in_meaning(old: Listing, new: Listing) -> str:
+    """Inline functions and local symbols that nothing refers to any more are free to go."""
+    before, after = old.definitions, new.definitions
     for name in sorted(before.keys() & after.keys()):
         if before[name] != after[name]:
             return f"{name} differs: {_first_difference(before[name], after[name])}"
@@ -131,9 +161,9 @@ def change_in_meaning(old_text: str, new_text: str) -> str | None:
     gone = before.keys() - after.keys()
     if strong := [name for name in gone if old.is_strong(name)]:
         return f"{min(strong)} is no longer defined"
-    if gone and (dangling := gone.intersection(_TOKEN.findall("\n".join(after.values())))):
+    if gone and (dangling := gone & new.references()):
         return f"{min(dangling)} is still used, and no longer defined"
-    return None
+    return ""
 
 
 def _first_difference(before: str, after: str) -> str:

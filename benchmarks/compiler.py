@@ -1,4 +1,8 @@
-"""Compiles a unit for a target, unless it has been compiled before from the same bytes."""
+"""Compiles a unit for a target, and never does the same work twice.
+
+Preprocessing is kept by the bytes of the files that it read, and code by the preprocessed text.
+So an edit that leaves a source's text as it was, or as any other edit made it, costs little.
+"""
 
 import os
 import re
@@ -7,6 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from benchmarks import tools
 from benchmarks.store import Store, digest
@@ -16,10 +21,10 @@ ZIG_TRIPLES = {"windows": "x86_64-windows-gnu", "macos": "aarch64-macos"}
 TARGETS = ("linux", *ZIG_TRIPLES)
 
 _FLAGS = (
-    "-S",
     "-O0",
     "-g0",
-    "-H",
+    "-fno-lto",
+    "-fdiagnostics-color=never",
     "-Werror=implicit-function-declaration",
     # The route by which a header is found changes its `__FILE__`.
     '-D__FILE__="file"',
@@ -32,6 +37,7 @@ _ZIG_FLAGS = ("-fno-caret-diagnostics", "-fno-sanitize=all", "-fno-verbose-asm")
 
 _OPENED = re.compile(r"^\.+ ([^/\n].*)$", re.MULTILINE)
 _ERROR = re.compile(r"^.*\berror: .*$", re.MULTILINE)
+_WARNING = re.compile(r"^.*?\bwarning: (.*)$", re.MULTILINE)
 _MARK = re.compile(r'"line-is-reached ([^"]+)"')
 
 
@@ -62,9 +68,30 @@ class Outcome(Struct, frozen=True):
     """The digest of each project file that the compiler opened."""
     marks: frozenset[str]
     """The marked lines that it reached."""
+    warnings: dict[str, str]
+    """Each message, and a line that gave it."""
     error: str | None = None
+    text: str = ""
+    """The digest of the preprocessed text."""
     assembly: str = ""
-    """The output's key in the store."""
+    """The output's key in the store. Empty if the unit was only preprocessed."""
+
+
+class _Code(Struct, frozen=True):
+    warnings: dict[str, str]
+    error: str | None
+    assembly: str
+
+
+class _Run(Struct, frozen=True):
+    output: bytes
+    diagnostics: str
+    error: str | None
+
+    @property
+    def warnings(self) -> dict[str, str]:
+        found = _WARNING.finditer(self.diagnostics)
+        return {each[1]: each[0] for each in found if not _MARK.search(each[1])}
 
 
 class Compiler:
@@ -90,42 +117,58 @@ class Compiler:
                 self._digests.pop(path, None)
         self._edits = edits
 
-    def compile(self, compilation: Compilation) -> Outcome:
-        driver, flags = _driver(compilation)
-        unit = compilation.unit
-        arguments = [*unit.arguments, *_FLAGS, *flags, unit.path]
-        key = ("outcomes", tools.version_of(*driver), arguments, self._digest(unit.path))
+    def preprocess(self, compilation: Compilation) -> Outcome:
+        version, path = tools.version_of(*_driver(compilation)[0]), compilation.unit.path
+        key = ("preprocessed", version, _FLAGS, compilation, self._digest(path))
         earlier = self._store.get(key, list[Outcome]) or []
         for outcome in earlier:
             if all(self._digest(path) == known for path, known in outcome.reads.items()):
                 return outcome
-        outcome = self._run([*driver, *arguments], unit.path)
+        run = self._run(compilation, "-E", "-P", "-H")
+        reads = {
+            each: self._digest(each) for each in {path, *project_files_opened(run.diagnostics)}
+        }
+        marks = marks_reached(run.diagnostics)
+        outcome = Outcome(reads, marks, run.warnings, run.error, digest(run.output))
         self._store.put(key, [outcome, *earlier])
         return outcome
 
-    def _run(self, command: list[str], source: str) -> Outcome:
+    def compile(self, compilation: Compilation) -> Outcome:
+        outcome = self.preprocess(compilation)
+        if outcome.error:
+            return outcome
+
+        def generate() -> _Code:
+            run = self._run(compilation, "-S")
+            self._store.put(assembly := digest(run.output), run.output)
+            later = {each: at for each, at in run.warnings.items() if each not in outcome.warnings}
+            return _Code(later, run.error, assembly)
+
+        unit, version = compilation.unit, tools.version_of(*_driver(compilation)[0])
+        rest = replace(unit, flags=tuple(unit.flags_after_preprocessing))
+        key = ("code", version, _FLAGS, rest, compilation.target, outcome.text)
+        code = self._store.remember(key, _Code, generate)
+        warnings = outcome.warnings | code.warnings
+        return replace(outcome, warnings=warnings, error=code.error, assembly=code.assembly)
+
+    def _run(self, compilation: Compilation, *mode: str) -> _Run:
+        driver, flags = _driver(compilation)
+        unit = compilation.unit
+        command = [*driver, *unit.arguments, *unit.warnings, *_FLAGS, *flags, *mode, unit.path]
         with tempfile.TemporaryDirectory() as scratch:
             output = Path(scratch, "output.s")
             # zig prints no list of headers when it answers from its own cache.
             env = dict.fromkeys(["ZIG_LOCAL_CACHE_DIR", "ZIG_GLOBAL_CACHE_DIR"], scratch)
             env["SOURCE_DATE_EPOCH"] = "0"
             done = tools.run([*command, "-o", output], self._tree, env=env)
-            opened = {source, *project_files_opened(done.stderr)}
-            reads = {path: self._digest(path) for path in opened}
-            marks = marks_reached(done.stderr)
             if done.returncode == 0:
-                return Outcome(reads, marks, assembly=self._keep(output.read_bytes(), scratch))
+                # The Windows target records the name of the temporary file, after the code.
+                return _Run(output.read_bytes().partition(scratch.encode())[0], done.stderr, None)
         error = _ERROR.search(done.stderr)
-        if error is None:  # killed, perhaps: not a fact about the code, so not one to keep
-            raise tools.BenchmarkError(f"{command[0]} died on {source}: {done.stderr[-500:]}")
-        return Outcome(reads, marks, error=error[0])
-
-    def _keep(self, output: bytes, scratch: str) -> str:
-        # The Windows target records the name of the temporary file, after the code.
-        assembly = output.partition(scratch.encode())[0]
-        key = digest(assembly)
-        self._store.put(key, assembly)
-        return key
+        # Killed, perhaps: not a fact about the code, so not one to keep.
+        if error is None or "signal terminated program" in error[0]:
+            raise tools.BenchmarkError(f"{command[0]} died on {unit.path}: {done.stderr[-500:]}")
+        return _Run(b"", done.stderr, error[0])
 
     def _digest(self, path: str) -> str:
         if path not in self._digests:

@@ -2,19 +2,16 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
 
 from benchmarks import peers, tools
 from benchmarks.compiler import Compilation
 from benchmarks.corpus import Release
 from benchmarks.judge import Edits, Judge, judge_of, standalone_headers
-from benchmarks.linter import ADDITION_RULES, REMOVAL_RULES, Finding, hdrlint, lint
+from benchmarks.linter import hdrlint, lint, outside_public_headers
 from benchmarks.output import print_table, share, write_details, yes_or_no
 from benchmarks.source import Source
-from benchmarks.units import HEADER_SUFFIXES
 
 PEER_FIXES = {"clang-include-cleaner": peers.include_cleaner_fix, "IWYU": peers.iwyu_fix}
-PRIVATE_FOLDERS = frozenset({"internal", "detail", "private", "test", "tests"})
 
 COLUMNS = (
     *("Project", "Tool", "Database", "Files edited"),
@@ -40,12 +37,12 @@ def _hdrlint_row(
     release: Release, judge: Judge, headers: Sequence[Compilation], database: bool
 ) -> list[object]:
     with release.copy(database=database) as tree:
-        findings = _outside_public_headers(release, lint(release, tree).findings)
+        findings = outside_public_headers(release, lint(release, tree).findings)
         hdrlint(release, tree, "--fix")
         edits = release.edits_in(tree)
         hdrlint(release, tree, "--fix")
         again = sorted({path for path, _ in edits.items() ^ release.edits_in(tree).items()})
-    held_back = [each for each in findings if not (each.fix and each.fix.safety == "safe")]
+    held_back = [each for each in findings if not each.has_safe_fix]
     broken, broken_headers = judge.failures(edits), judge.errors(edits, headers)
     unsorted = _newly_unsorted(release, edits)
     tests, test_failures = _own_tests(release, edits)
@@ -55,9 +52,7 @@ def _hdrlint_row(
         "Edited again by a second run": again,
         "Includes that clang-format would now reorder": unsorted,
         "Failures of the project's tests": test_failures,
-        "Findings without a safe fix": [
-            f"{each}: {each.fix.reason if each.fix else 'no fix'}" for each in held_back
-        ],
+        "Findings without a safe fix": [f"{each}: {each.reason}" for each in held_back],
     }
     write_details(release, "fix", database, sections)
     return [
@@ -79,26 +74,6 @@ def _peer_rows(
             f"{len(judge.failures(edits))} of {len(judge.baseline)}",
             f"{len(judge.errors(edits, headers))} of {len(headers)}",
         ]
-
-
-def _outside_public_headers(release: Release, findings: Sequence[Finding]) -> list[Finding]:
-    """Additions to public headers are left out too: they are safe, and would flatter the share."""
-    has_include_folder = (release.root / "include").is_dir()
-    held_back_as_public = {
-        each.path
-        for each in findings
-        if each.fix and (each.fix.reason or "").startswith("public header")
-    }
-
-    def is_public(path: str) -> bool:
-        folders = PurePosixPath(path).parent.parts
-        exposed = (
-            "include" in folders if has_include_folder else PRIVATE_FOLDERS.isdisjoint(folders)
-        )
-        return path in held_back_as_public or (exposed and path.endswith(HEADER_SUFFIXES))
-
-    rules = REMOVAL_RULES + ADDITION_RULES
-    return [each for each in findings if each.rule in rules and not is_public(each.path)]
 
 
 def _newly_unsorted(release: Release, edits: Edits) -> list[str]:

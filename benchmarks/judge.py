@@ -1,6 +1,6 @@
 """Judges edits to a project: does every compilation still succeed, and mean what it meant?"""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -9,9 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from benchmarks import assembly
+from benchmarks.assembly import Difference, left_to_the_linker
 from benchmarks.compiler import Compilation, Compiler, Outcome, mark
 from benchmarks.corpus import Release
 from benchmarks.numbering import with_original_numbers
+from benchmarks.projects import BORROWING
 from benchmarks.source import Source
 from benchmarks.store import Store, digest
 from benchmarks.tools import in_parallel
@@ -32,17 +34,38 @@ class Failure(Struct, frozen=True):
         return f"{self.compilation}: {self.reason}"
 
 
+class Harm(Struct, frozen=True):
+    broken: list[Failure]
+    """They no longer compile."""
+    changed: list[Failure]
+    unlinked: list[Failure]
+    """They lost a weak definition that another source refers to."""
+    warned: list[Failure]
+
+    @property
+    def failures(self) -> list[Failure]:
+        return self.broken + self.changed + self.unlinked
+
+
 class Judge:
     """Owns a disposable tree. Only what compiles before any edit is judged."""
 
     def __init__(
-        self, tree: Path, store: Store, compilations: Sequence[Compilation], watched: Iterable[str]
+        self,
+        tree: Path,
+        store: Store,
+        compilations: Sequence[Compilation],
+        watched: Iterable[str] = (),
+        only_preprocessed: Container[Compilation] = (),
     ) -> None:
         """`watched` names the files of which `reaches` may be asked."""
         self._store = store
         self._compiler = Compiler(tree, store)
+        self._only_preprocessed = only_preprocessed
         self._apply({path: self._with_marked_includes(path) for path in watched})
-        self.baseline = self._successes(compilations)
+        outcomes = self._outcomes(compilations, "compiling as released")
+        self.baseline = {each: old for each, old in outcomes.items() if not old.error}
+        self.left_out = [Failure(each, old.error) for each, old in outcomes.items() if old.error]
 
     def original(self, path: str) -> bytes:
         return self._compiler.original(path)
@@ -52,6 +75,9 @@ class Judge:
         return f"{path}:{line}" in self._marks
 
     def failures(self, edits: Edits, among: Iterable[Compilation] | None = None) -> list[Failure]:
+        return self.harm(edits, among).failures
+
+    def harm(self, edits: Edits, among: Iterable[Compilation] | None = None) -> Harm:
         """Compile again whatever read an edited file."""
         self._apply(edits)
         affected = [
@@ -59,8 +85,22 @@ class Judge:
             for compilation in (self.baseline if among is None else among)
             if not self.baseline[compilation].reads.keys().isdisjoint(edits)
         ]
-        label = "compiling the edits" if among is None else ""
-        return [failure for failure in in_parallel(self._failure, affected, label) if failure]
+        outcomes = self._outcomes(affected, "compiling the edits" if among is None else "")
+        harm = Harm([], [], [], [])
+        lost: dict[tuple[str, str], Compilation] = {}
+        for compilation, new in outcomes.items():
+            old = self.baseline[compilation]
+            if new.error:
+                harm.broken.append(Failure(compilation, new.error))
+                continue
+            difference = self._difference(old.assembly, new.assembly)
+            if difference.change:
+                harm.changed.append(Failure(compilation, difference.change))
+            if warnings := [at for each, at in new.warnings.items() if each not in old.warnings]:
+                harm.warned.append(Failure(compilation, warnings[0]))
+            lost |= {(compilation.target, name): compilation for name in difference.lost}
+        harm.unlinked.extend(self._unlinked(lost, self.baseline | outcomes))
+        return harm
 
     def standalone(self, choices: Sequence[Sequence[Compilation]]) -> list[Compilation]:
         """From each header's possible compilations, the first that succeeds before any edit."""
@@ -89,35 +129,57 @@ class Judge:
         lines = (include.line for include in source.includes)
         return source.with_insertions({line: mark(f"{path}:{line}") for line in lines})
 
-    def _successes(self, compilations: Sequence[Compilation]) -> dict[Compilation, Outcome]:
-        outcomes = in_parallel(self._compiler.compile, compilations, "compiling as released")
-        pairs = zip(compilations, outcomes, strict=True)
-        return {compilation: outcome for compilation, outcome in pairs if outcome.error is None}
+    def _outcomes(
+        self, compilations: Sequence[Compilation], label: str
+    ) -> dict[Compilation, Outcome]:
+        def outcome(compilation: Compilation) -> Outcome:
+            if compilation in self._only_preprocessed:
+                return self._compiler.preprocess(compilation)
+            return self._compiler.compile(compilation)
+
+        return dict(zip(compilations, in_parallel(outcome, compilations, label), strict=True))
 
     def _first_success(self, choices: Sequence[Compilation]) -> Compilation | None:
         return next((each for each in choices if not self._compiler.compile(each).error), None)
 
-    def _failure(self, compilation: Compilation) -> Failure | None:
-        old, new = self.baseline[compilation], self._compiler.compile(compilation)
-        reason = new.error or self._change(old.assembly, new.assembly)
-        return Failure(compilation, reason) if reason else None
+    def _difference(self, old: str, new: str) -> Difference:
+        def compare() -> Difference:
+            return assembly.compare(self._assembly(old), self._assembly(new))
 
-    def _change(self, old: str, new: str) -> str:
-        def compare() -> str:
-            before, after = (self._store.get(key, bytes) for key in (old, new))
-            assert before is not None and after is not None, "the cache is damaged: delete it"
-            texts = before.decode("latin-1"), after.decode("latin-1")
-            return assembly.change_in_meaning(*texts) or ""
+        if old == new:
+            return Difference()
+        return self._store.remember((_COMPARER, old, new), Difference, compare)
 
-        return "" if old == new else self._store.remember((_COMPARER, old, new), str, compare)
+    def _unlinked(
+        self, lost: Mapping[tuple[str, str], Compilation], outcomes: Mapping[Compilation, Outcome]
+    ) -> list[Failure]:
+        reasons: dict[Compilation, str] = {}
+        for user, outcome in outcomes.items():
+            names = [name for target, name in lost if target == user.target]
+            if names and outcome.assembly:
+                for name in sorted(left_to_the_linker(self._assembly(outcome.assembly), names)):
+                    reason = f"{name} is no longer defined, and {user.unit.path} refers to it"
+                    reasons.setdefault(lost[user.target, name], reason)
+        return [Failure(compilation, reason) for compilation, reason in reasons.items()]
+
+    def _assembly(self, key: str) -> str:
+        text = self._store.get(key, bytes)
+        assert text is not None, "the cache is damaged: delete it"
+        return text.decode("latin-1")
 
 
 @contextmanager
 def judge_of(release: Release, targets: Sequence[str]) -> Iterator[Judge]:
-    sources = [unit for unit in release.units if not unit.is_header]
-    compilations = [_for_target(release, unit, target) for target in targets for unit in sources]
+    compilations = compilations_of(release, targets)
     with release.copy() as tree:
         yield Judge(tree, release.store, compilations, filter(release.is_linted, release.files))
+
+
+def compilations_of(release: Release, targets: Sequence[str]) -> list[Compilation]:
+    if release.project not in BORROWING:
+        return [Compilation(unit, "linux") for unit in release.built_units]
+    sources = [unit for unit in release.units if not unit.is_header]
+    return [_for_target(release, unit, target) for target in targets for unit in sources]
 
 
 def standalone_headers(release: Release, judge: Judge, targets: Sequence[str]) -> list[Compilation]:

@@ -1,15 +1,19 @@
 """Runs hdrlint's command line."""
 
-from pathlib import Path
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
 
 import msgspec
 from msgspec import Struct
 
 from benchmarks import tools
 from benchmarks.corpus import Release
+from benchmarks.projects import BORROWING
+from benchmarks.units import HEADER_SUFFIXES
 
 REMOVAL_RULES = ("unused-include", "leaked-include")
 ADDITION_RULES = ("transitive-include", "missing-include")
+PRIVATE_FOLDERS = frozenset({"internal", "detail", "private", "test", "tests"})
 
 
 class Fix(Struct, frozen=True):
@@ -27,6 +31,15 @@ class Finding(Struct, frozen=True):
     header: str | None = None
     header_path: str | None = None
     fix: Fix | None = None
+
+    @property
+    def has_safe_fix(self) -> bool:
+        return self.fix is not None and self.fix.safety == "safe"
+
+    @property
+    def reason(self) -> str:
+        """Why the fix is not safe."""
+        return (self.fix.reason or "") if self.fix else "no fix"
 
     def __str__(self) -> str:
         about = " ".join(filter(None, (self.header, self.symbol and f"for {self.symbol}")))
@@ -46,7 +59,9 @@ def hdrlint(release: Release, tree: Path, *options: str) -> str:
 def run_hdrlint(release: Release, tree: Path, *arguments: str) -> str:
     """Run in `tree`, away from the user's own cache."""
     command: tools.Command = [tools.program("hdrlint"), *arguments]
-    done = tools.run(command, tree, env={"HDRLINT_CACHE_DIR": str(release.work / "user-cache")})
+    # A copy's cache goes with the copy, so no other version of hdrlint has written to it.
+    home = release.work if tree == release.root else tree.parent
+    done = tools.run(command, tree, env={"HDRLINT_CACHE_DIR": str(home / "user-cache")})
     # Python exits with 1 on an uncaught exception, as hdrlint does on findings.
     if done.returncode not in (0, 1) or "Traceback (most recent call last)" in done.stderr:
         raise tools.BenchmarkError(f"hdrlint failed on {release.project.name}:\n{done.stderr}")
@@ -56,3 +71,22 @@ def run_hdrlint(release: Release, tree: Path, *arguments: str) -> str:
 def lint(release: Release, tree: Path) -> Report:
     output = hdrlint(release, tree, "--no-cache", "--output-format", "json")
     return msgspec.json.decode(output, type=Report)
+
+
+def outside_public_headers(release: Release, findings: Sequence[Finding]) -> list[Finding]:
+    """Additions to public headers are left out too: they are safe, and would flatter the share."""
+    has_include_folder = (release.root / "include").is_dir()
+    held_back_as_public = {each.path for each in findings if "public header" in each.reason}
+
+    def is_installed(path: PurePosixPath) -> bool:
+        if release.project not in BORROWING:
+            return any(map(path.is_relative_to, release.project.public.split()))
+        folders = path.parent.parts
+        return "include" in folders if has_include_folder else PRIVATE_FOLDERS.isdisjoint(folders)
+
+    def is_public(path: str) -> bool:
+        is_header = path.endswith(HEADER_SUFFIXES)
+        return path in held_back_as_public or (is_header and is_installed(PurePosixPath(path)))
+
+    rules = REMOVAL_RULES + ADDITION_RULES
+    return [each for each in findings if each.rule in rules and not is_public(each.path)]

@@ -1,6 +1,7 @@
 """Prints tables, in Markdown so that they can go into the docs, and writes details files."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from rich import box
 from rich.console import Console
@@ -30,8 +31,12 @@ def write_details(
     release: Release, benchmark: str, database: bool, sections: Mapping[str, Sequence[object]]
 ) -> None:
     suffix = "" if database else "-no-database"
-    file = release.work / "details" / f"{release.project.name}-{benchmark}{suffix}.txt"
-    file.parent.mkdir(exist_ok=True)
+    name = f"{release.project.name}-{benchmark}{suffix}.txt"
+    write_sections(release.work / "details" / name, sections)
+
+
+def write_sections(file: Path, sections: Mapping[str, Sequence[object]]) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
     texts = (
         "\n".join([f"## {title} ({len(entries)})", *map(str, entries), ""])
         for title, entries in sections.items()

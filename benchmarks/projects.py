@@ -12,11 +12,25 @@ class Project(Struct, frozen=True):
     language: Language
     package: str
     """Debian's source package."""
-    roots: str
+    roots: str = "."
     """The folders that a maintainer would lint."""
     cmake: str | None = ""
     """Options for configuring. None: plain C files that need no build system."""
     cmake_folder: str = "."
+    meson: str | None = None
+    """Options for `meson setup`, in place of CMake."""
+    make: str | None = None
+    """In place of CMake, a shell command that builds in the tree. Bear records it."""
+    configure: str = ""
+    """A shell command to run before `make`."""
+    generate: str = ""
+    """The CMake or Ninja targets that write headers and sources."""
+    variants: tuple[str, ...] = ()
+    """More CMake options, each for a build that is judged and that hdrlint is not told of."""
+    sample: int | None = None
+    """How many sources to compile, where all would cost too much. The rest are preprocessed."""
+    public: str = ""
+    """The headers that are installed, or their folders."""
     needs: str = ""
     """Debian packages that the build needs."""
     test: str | None = None
@@ -116,4 +130,107 @@ HELD_OUT = (
     ),
 )
 
-PROJECTS = {project.name: project for project in CORPUS + HELD_OUT}
+# In these, a source that the build leaves out borrows flags, and is judged on every target.
+BORROWING = CORPUS + HELD_OUT
+
+# These are judged only with the flags of their own builds, since generous flags hide breaks.
+OWN_BUILDS = (
+    Project(
+        "curl",
+        "c",
+        "curl",
+        cmake="-DCURL_USE_LIBSSH2=OFF -DCURL_USE_LIBPSL=OFF -DCURL_DISABLE_LDAP=ON",
+        needs="libssl-dev zlib1g-dev",
+        public="include",
+    ),
+    Project(
+        "zstd",
+        "c",
+        "libzstd",
+        make="make -C lib libzstd.a CFLAGS=-O0 && make -C programs zstd CFLAGS=-O0"
+        " && make -C examples CFLAGS=-O0",
+        needs="zlib1g-dev liblzma-dev",
+        public="lib/zstd.h lib/zdict.h lib/zstd_errors.h",
+    ),
+    Project(
+        "redis",
+        "c",
+        "redis",
+        make="make MALLOC=libc BUILD_TLS=yes OPTIMIZATION=-O0",
+        needs="libssl-dev pkg-config",
+        public="src/redismodule.h",
+    ),
+    Project(
+        "nginx",
+        "c",
+        "nginx",
+        configure="./configure --with-cc-opt=-O0 --with-threads --with-http_ssl_module"
+        " --with-http_v2_module --with-mail --with-stream",
+        make="make",
+        needs="libpcre2-dev libssl-dev zlib1g-dev",
+    ),
+    Project(
+        "tmux",
+        "c",
+        "tmux",
+        configure="./configure CFLAGS=-O0",
+        make="make",
+        needs="bison libevent-dev libncurses-dev pkg-config",
+    ),
+    Project("busybox", "c", "busybox", configure="make defconfig", make="make"),
+    Project(
+        "spdlog",
+        "c++",
+        "spdlog",
+        cmake="-DSPDLOG_BUILD_TESTS=ON -DSPDLOG_FMT_EXTERNAL=ON",
+        needs="catch2 libfmt-dev pkg-config",
+        public="include",
+    ),
+    Project(
+        "nlohmann-json",
+        "c++",
+        "nlohmann-json3",
+        variants=("-DJSON_MultipleHeaders=OFF",),
+        sample=40,
+        public="include single_include",
+    ),
+    Project(
+        "ledger",
+        "c++",
+        "ledger",
+        cmake="-DPRECOMPILE_SYSTEM_HH=OFF",
+        needs="libboost-date-time-dev libboost-filesystem-dev libboost-iostreams-dev"
+        " libboost-regex-dev libboost-system-dev libboost-test-dev libedit-dev libgmp-dev"
+        " libmpfr-dev libutfcpp-dev",
+        sample=40,
+    ),
+    Project(
+        "qbittorrent",
+        "c++",
+        "qbittorrent",
+        cmake="-DCMAKE_AUTOGEN_ORIGIN_DEPENDS=OFF",
+        generate="qbt_base_autogen qbt_gui_autogen qbt_webui_autogen qbt_app_autogen",
+        needs="libboost-dev libqt5svg5-dev libssl-dev libtorrent-rasterbar-dev qtbase5-dev"
+        " qtbase5-private-dev qttools5-dev zlib1g-dev",
+        sample=40,
+    ),
+    Project(
+        "openttd",
+        "c++",
+        "openttd",
+        generate="find_version table_strings table_settings script_api",
+        needs="libfontconfig-dev libfreetype-dev libicu-dev liblzma-dev liblzo2-dev libpng-dev"
+        " libsdl2-dev zlib1g-dev",
+        sample=40,
+    ),
+    Project(
+        "cmake",
+        "c++",
+        "cmake",
+        cmake="-DBUILD_TESTING=OFF",
+        needs="libncurses-dev libssl-dev",
+        sample=60,
+    ),
+)
+
+PROJECTS = {project.name: project for project in BORROWING + OWN_BUILDS}

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +20,7 @@ R = TypeVar("R")
 
 Command = Sequence[str | Path]
 
-CORES = os.cpu_count() or 1
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1  # obeys `taskset`
 stderr = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
 
 
@@ -72,7 +73,7 @@ def version_of(*program: str | Path) -> str:
 
 @cache
 def program(name: str) -> Path:
-    found = shutil.which(name, path=sysconfig.get_path("scripts")) or shutil.which(name)
+    found = shutil.which(name) or shutil.which(name, path=sysconfig.get_path("scripts"))
     if found is None:
         raise BenchmarkError(f"{name} is not on PATH: see docs/benchmarks.md")
     return Path(found)

@@ -1,8 +1,10 @@
 """Gives every source and header a compile command, from the database or borrowed from it."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 import msgspec
@@ -14,9 +16,12 @@ SOURCE_LANGUAGES: dict[str, Language] = {".c": "c", ".cc": "c++", ".cpp": "c++",
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx")
 FRAGMENT_SUFFIXES = (".inc", ".inl", ".ipp", ".tpp", ".def")
 
-# Warnings, optimisation, debug information and outputs are left to whoever runs the command.
-KEPT_FLAGS = ("-D", "-U", "-std=", "-f", "-m", "-pthread")
-PATH_FLAGS = ("-I", "-isystem", "-iquote", "-idirafter", "-include")
+# Optimisation, debug information and outputs are left to whoever runs the command.
+MACRO_FLAGS = ("-D", "-U")
+KEPT_FLAGS = ("-std=", "-ansi", "-nostdinc", "-f", "-m", "-pthread", "-Wp,-D", "-Wp,-U")
+FOLDER_FLAGS = ("-I", "-isystem", "-iquote", "-idirafter")
+PATH_FLAGS = (*FOLDER_FLAGS, "-include", "-imacros")
+_WARNING_FLAG = re.compile(r"-W(?![alp],).*|-w|-pedantic.*")
 
 
 class Unit(Struct, frozen=True):
@@ -26,6 +31,8 @@ class Unit(Struct, frozen=True):
     language: Language
     flags: tuple[str, ...] = ()
     in_database: bool = False
+    warnings: tuple[str, ...] = ()
+    """The build's own warning flags."""
 
     @property
     def is_header(self) -> bool:
@@ -39,25 +46,36 @@ class Unit(Struct, frozen=True):
     @property
     def include_folders(self) -> list[str]:
         pairs = zip(self.flags, self.flags[1:], strict=False)
-        return [value for flag, value in pairs if flag in PATH_FLAGS and flag != "-include"]
+        return [value for flag, value in pairs if flag in FOLDER_FLAGS]
+
+    @property
+    def flags_after_preprocessing(self) -> list[str]:
+        pairs = pairwise(("", *self.flags))
+        return [
+            flag
+            for previous, flag in pairs
+            if previous not in PATH_FLAGS and not flag.startswith(PATH_FLAGS + MACRO_FLAGS)
+        ]
 
 
 class _Entry(Struct, frozen=True):
     directory: str
     file: str
-    command: str
+    command: str = ""
+    arguments: tuple[str, ...] = ()
 
 
-def read_database(database: Path, root: Path) -> dict[str, Unit]:
-    """The first command of each source, by path."""
-    units: dict[str, Unit] = {}
+def read_database(database: Path, root: Path) -> Iterator[Unit]:
+    """Every command for a source that is there. A build also compiles probes, and deletes them."""
     for entry in msgspec.json.decode(database.read_bytes(), type=list[_Entry]):
         directory = Path(entry.directory)
         path = _relative(directory / entry.file, root)
-        if language := SOURCE_LANGUAGES.get(PurePosixPath(path).suffix):
-            flags = portable_flags(shlex.split(entry.command), directory, root)
-            units.setdefault(path, Unit(path, language, tuple(flags), in_database=True))
-    return units
+        language = SOURCE_LANGUAGES.get(PurePosixPath(path).suffix)
+        if language and (root / path).is_file():
+            arguments = entry.arguments or shlex.split(entry.command)
+            flags = tuple(portable_flags(arguments, directory, root))
+            warnings = tuple(filter(_WARNING_FLAG.fullmatch, arguments))
+            yield Unit(path, "c++" if "++" in arguments[0] else language, flags, True, warnings)
 
 
 def portable_flags(arguments: Sequence[str], directory: Path, root: Path) -> Iterator[str]:
@@ -66,7 +84,10 @@ def portable_flags(arguments: Sequence[str], directory: Path, root: Path) -> Ite
     for argument in remaining:
         if flag := next((flag for flag in PATH_FLAGS if argument.startswith(flag)), None):
             value = argument.removeprefix(flag) or next(remaining)
-            yield from (flag, _relative(directory / value, root))
+            is_searched_for = flag not in FOLDER_FLAGS and not (directory / value).exists()
+            yield from (flag, value if is_searched_for else _relative(directory / value, root))
+        elif argument.startswith(MACRO_FLAGS):
+            yield argument + next(remaining) if argument in MACRO_FLAGS else argument
         elif argument.startswith(KEPT_FLAGS):
             yield argument
 
