@@ -136,8 +136,9 @@ def compare(old_text: str, new_text: str) -> Difference:
         return Difference()
     old, new = Listing(old_text), Listing(new_text)
     gone = old.definitions.keys() - new.definitions.keys()
-    lost = frozenset(name for name in gone if "weak" in old.linkage[name])
-    return Difference(_change_in_meaning(old, new), lost)
+    if change := _change_in_meaning(old, new):
+        return Difference(change)
+    return Difference(lost=frozenset(name for name in gone if "weak" in old.linkage[name]))
 
 
 def left_to_the_linker(text: str, names: Iterable[str]) -> set[str]:
