@@ -208,8 +208,9 @@ OWN_BUILDS = (
         "qbittorrent",
         "c++",
         "qbittorrent",
-        cmake="-DCMAKE_AUTOGEN_ORIGIN_DEPENDS=OFF",
-        generate="qbt_base_autogen qbt_gui_autogen qbt_webui_autogen qbt_app_autogen",
+        # With `/fast`, Make does not first build the libraries that a target depends on.
+        generate="qbt_base_autogen/fast qbt_gui_autogen/fast qbt_webui_autogen/fast"
+        " qbt_app_autogen/fast",
         needs="libboost-dev libqt5svg5-dev libssl-dev libtorrent-rasterbar-dev qtbase5-dev"
         " qtbase5-private-dev qttools5-dev zlib1g-dev",
         sample=40,
