@@ -16,28 +16,16 @@ from msgspec.structs import replace
 from benchmarks import tools
 from benchmarks.store import Store, digest
 from benchmarks.units import Unit
+from hdrlint.fix.verify.assembly import comparable_flags
+from hdrlint.fix.verify.messages import first_error, warnings_in
 
 ZIG_TRIPLES = {"windows": "x86_64-windows-gnu", "macos": "aarch64-macos"}
 TARGETS = ("linux", *ZIG_TRIPLES)
 
-_FLAGS = (
-    "-O0",
-    "-g0",
-    "-fno-lto",
-    "-fdiagnostics-color=never",
-    "-Werror=implicit-function-declaration",
-    # The route by which a header is found changes its `__FILE__`.
-    '-D__FILE__="file"',
-    "-Wno-builtin-macro-redefined",
-    # <iostream>'s initialiser may come and go. This turns it into a function declaration.
-    "-D__ioinit=__ioinit()",
-)
 _GCC_FLAGS = ("-fno-diagnostics-show-caret",)
 _ZIG_FLAGS = ("-fno-caret-diagnostics", "-fno-sanitize=all", "-fno-verbose-asm")
 
 _OPENED = re.compile(r"^\.+ ([^/\n].*)$", re.MULTILINE)
-_ERROR = re.compile(r"^.*\berror: .*$", re.MULTILINE)
-_WARNING = re.compile(r"^.*?\bwarning: (.*)$", re.MULTILINE)
 _MARK = re.compile(r'"line-is-reached ([^"]+)"')
 
 
@@ -58,6 +46,10 @@ def project_files_opened(diagnostics: str) -> frozenset[str]:
 class Compilation(Struct, frozen=True):
     unit: Unit
     target: str
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return comparable_flags(is_c=self.unit.language == "c")
 
     def __str__(self) -> str:
         return f"{self.unit.path} ({self.target})"
@@ -90,8 +82,9 @@ class _Run(Struct, frozen=True):
 
     @property
     def warnings(self) -> dict[str, str]:
-        found = _WARNING.finditer(self.diagnostics)
-        return {each[1]: each[0] for each in found if not _MARK.search(each[1])}
+        return {
+            each: at for each, at in warnings_in(self.diagnostics).items() if not _MARK.search(each)
+        }
 
 
 class Compiler:
@@ -119,7 +112,7 @@ class Compiler:
 
     def preprocess(self, compilation: Compilation) -> Outcome:
         version, path = tools.version_of(*_driver(compilation)[0]), compilation.unit.path
-        key = ("preprocessed", version, _FLAGS, compilation, self._digest(path))
+        key = ("preprocessed", version, compilation.flags, compilation, self._digest(path))
         earlier = self._store.get(key, list[Outcome]) or []
         for outcome in earlier:
             if all(self._digest(path) == known for path, known in outcome.reads.items()):
@@ -146,7 +139,7 @@ class Compiler:
 
         unit, version = compilation.unit, tools.version_of(*_driver(compilation)[0])
         rest = replace(unit, flags=tuple(unit.flags_after_preprocessing))
-        key = ("code", version, _FLAGS, rest, compilation.target, outcome.text)
+        key = ("code", version, compilation.flags, rest, compilation.target, outcome.text)
         code = self._store.remember(key, _Code, generate)
         warnings = outcome.warnings | code.warnings
         return replace(outcome, warnings=warnings, error=code.error, assembly=code.assembly)
@@ -154,7 +147,15 @@ class Compiler:
     def _run(self, compilation: Compilation, *mode: str) -> _Run:
         driver, flags = _driver(compilation)
         unit = compilation.unit
-        command = [*driver, *unit.arguments, *unit.warnings, *_FLAGS, *flags, *mode, unit.path]
+        command = [
+            *driver,
+            *unit.arguments,
+            *unit.warnings,
+            *compilation.flags,
+            *flags,
+            *mode,
+            unit.path,
+        ]
         with tempfile.TemporaryDirectory() as scratch:
             output = Path(scratch, "output.s")
             # zig prints no list of headers when it answers from its own cache.
@@ -164,11 +165,11 @@ class Compiler:
             if done.returncode == 0:
                 # The Windows target records the name of the temporary file, after the code.
                 return _Run(output.read_bytes().partition(scratch.encode())[0], done.stderr, None)
-        error = _ERROR.search(done.stderr)
+        error = first_error(done.stderr)
         # Killed, perhaps: not a fact about the code, so not one to keep.
-        if error is None or "signal terminated program" in error[0]:
+        if not error or "signal terminated program" in error:
             raise tools.BenchmarkError(f"{command[0]} died on {unit.path}: {done.stderr[-500:]}")
-        return _Run(b"", done.stderr, error[0])
+        return _Run(b"", done.stderr, error)
 
     def _digest(self, path: str) -> str:
         if path not in self._digests:

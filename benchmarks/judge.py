@@ -8,16 +8,17 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from benchmarks import assembly
-from benchmarks.assembly import Difference, left_to_the_linker
 from benchmarks.compiler import Compilation, Compiler, Outcome, mark
 from benchmarks.corpus import Release
-from benchmarks.numbering import with_original_numbers
 from benchmarks.projects import BORROWING
 from benchmarks.source import Source
 from benchmarks.store import Store, digest
 from benchmarks.tools import in_parallel
 from benchmarks.units import Unit
+from hdrlint.fix.verify import assembly
+from hdrlint.fix.verify.assembly import Difference
+from hdrlint.fix.verify.messages import first_new_warning
+from hdrlint.fix.verify.numbering import with_original_numbers
 
 Edits = Mapping[str, bytes]
 """The new contents of files, by path from the project's root."""
@@ -39,7 +40,7 @@ class Harm(Struct, frozen=True):
     """They no longer compile."""
     changed: list[Failure]
     unlinked: list[Failure]
-    """They lost a weak definition that another source refers to."""
+    """They lost a definition that the linker may need."""
     warned: list[Failure]
 
     @property
@@ -87,7 +88,6 @@ class Judge:
         ]
         outcomes = self._outcomes(affected, "compiling the edits" if among is None else "")
         harm = Harm([], [], [], [])
-        lost: dict[tuple[str, str], Compilation] = {}
         for compilation, new in outcomes.items():
             old = self.baseline[compilation]
             if new.error:
@@ -96,10 +96,10 @@ class Judge:
             difference = self._difference(old.assembly, new.assembly)
             if difference.change:
                 harm.changed.append(Failure(compilation, difference.change))
-            if warnings := [at for each, at in new.warnings.items() if each not in old.warnings]:
-                harm.warned.append(Failure(compilation, warnings[0]))
-            lost |= {(compilation.target, name): compilation for name in difference.lost}
-        harm.unlinked.extend(self._unlinked(lost, self.baseline | outcomes))
+            elif difference.loss:
+                harm.unlinked.append(Failure(compilation, difference.loss))
+            if warning := first_new_warning(old.warnings, new.warnings):
+                harm.warned.append(Failure(compilation, warning))
         return harm
 
     def standalone(self, choices: Sequence[Sequence[Compilation]]) -> list[Compilation]:
@@ -149,18 +149,6 @@ class Judge:
         if old == new:
             return Difference()
         return self._store.remember((_COMPARER, old, new), Difference, compare)
-
-    def _unlinked(
-        self, lost: Mapping[tuple[str, str], Compilation], outcomes: Mapping[Compilation, Outcome]
-    ) -> list[Failure]:
-        reasons: dict[Compilation, str] = {}
-        for user, outcome in outcomes.items():
-            names = [name for target, name in lost if target == user.target]
-            if names and outcome.assembly:
-                for name in sorted(left_to_the_linker(self._assembly(outcome.assembly), names)):
-                    reason = f"{name} is no longer defined, and {user.unit.path} refers to it"
-                    reasons.setdefault(lost[user.target, name], reason)
-        return [Failure(compilation, reason) for compilation, reason in reasons.items()]
 
     def _assembly(self, key: str) -> str:
         text = self._store.get(key, bytes)

@@ -219,7 +219,8 @@ OWN_BUILDS = (
         "openttd",
         "c++",
         "openttd",
-        generate="find_version table_strings table_settings script_api",
+        generate="find_version table_strings table_settings script_window"
+        " script_ai_includes script_game_includes script_template",
         needs="libfontconfig-dev libfreetype-dev libicu-dev liblzma-dev liblzo2-dev libpng-dev"
         " libsdl2-dev zlib1g-dev",
         sample=40,

@@ -1,5 +1,6 @@
 """The benchmarks' judge rejects edits that break a build or change its meaning, and no others."""
 
+import json
 import os
 import re
 import shlex
@@ -11,9 +12,13 @@ from pathlib import Path
 import pytest
 import tomli
 
+from benchmarks import builds as builds_benchmark
+from benchmarks import debian, tools
 from benchmarks.compiler import Compilation
+from benchmarks.corpus import Release
 from benchmarks.judge import Judge
 from benchmarks.linter import REMOVAL_RULES, Finding
+from benchmarks.projects import Project
 from benchmarks.removals import judge_removals
 from benchmarks.source import Source
 from benchmarks.store import Store
@@ -158,6 +163,13 @@ def reasons_against_removing(tmp_path, name, header, code):
             "_Z1gv is still used",
         ),
         ("a.cc", "int add();\nstatic int added = add();", "int other;", "initialisers"),
+        ("a.c", "__attribute__((weak)) int hook;", "int other;", "hook is no longer defined"),
+        (
+            "a.cc",
+            "template <class T> T twice(T x) { return x + x; }\ntemplate int twice(int);",
+            "int other;",
+            "_Z5twiceIiET_S0_ is no longer defined",
+        ),
     ],
 )
 def test_rejects_a_change_of_meaning(tmp_path, name, header, code, reason):
@@ -175,8 +187,14 @@ def test_rejects_a_change_of_meaning(tmp_path, name, header, code, reason):
             'const char *f(int x) { static int n; return x && n++ ? "f" : __func__; }',
         ),
         ("a.cc", "#include <iostream>", "int add();\nint added = add();"),
+        (
+            "a.cc",
+            "#include <string>\nstruct S { S() {} virtual ~S() {} std::string s; };\n"
+            "static int unused() { return S().s.size(); }",
+            "int other;",
+        ),
     ],
-    ids=["line numbers", "label numbers", "iostream"],
+    ids=["line numbers", "label numbers", "iostream", "what only a static function needed"],
 )
 def test_accepts_what_only_looks_different(tmp_path, name, header, code):
     assert reasons_against_removing(tmp_path, name, header, code) == []
@@ -199,3 +217,65 @@ def test_blames_only_the_wrong_removals_and_leaves_the_unreached_unjudged(tmp_pa
 
     scores = [verdict.score for verdict in judge_removals(judge, removals, plan)]
     assert scores == [Score.RIGHT, Score.WRONG, Score.RIGHT, Score.WRONG, Score.UNJUDGED]
+
+
+def test_warnings_as_errors_do_not_stop_the_judge_of_cxx(tmp_path):
+    (tree := tmp_path / "tree").mkdir()
+    (tree / "a.cc").write_text("int a;\n")
+    assert make_judge(tree, [Unit("a.cc", "c++", warnings=("-Werror",))], tmp_path).baseline
+
+
+@pytest.fixture
+def judged_with(tmp_path, monkeypatch):
+    """Run the builds benchmark on a small project, with a script in the place of hdrlint."""
+    entries = [
+        {"directory": "@", "file": "a.c", "arguments": ["cc", *flags, "-c", "a.c"]}
+        for flags in ([], ["-D", "BIG"])
+    ]
+    files = {
+        "size.h": "#ifdef BIG\n#define SIZE 2\n#endif\n",
+        "a.c": '#include "size.h"\n#ifndef SIZE\n#define SIZE 1\n#endif\nint a = SIZE;\n',
+        "database.in": json.dumps(entries),
+    }
+
+    def unpack(package, destination, apt_state):
+        destination.mkdir()
+        for name, text in files.items():
+            (destination / name).write_text(text)
+
+    def configure(release):
+        (release.root / "build").mkdir()
+        database = files["database.in"].replace("@", str(release.root))
+        (release.root / "build/compile_commands.json").write_text(database)
+
+    monkeypatch.setattr(debian, "unpack", unpack)
+    monkeypatch.setattr(Release, "_configure", configure)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    tools.program.cache_clear()
+
+    def run(script, ways, sample=None):
+        (tmp_path / "hdrlint").write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / "hdrlint").chmod(0o755)
+        release = Release(Project("toy", "c", "toy"), tmp_path)
+        scope = builds_benchmark.Scope(ways, ["linux"], sample, [], counts_safe_fixes=False)
+        return builds_benchmark.main([release], scope, tmp_path / "details")
+
+    yield run
+    tools.program.cache_clear()
+
+
+def test_the_builds_benchmark_tries_every_entry_of_a_source(judged_with, tmp_path):
+    assert judged_with("sed -i '1i #include <stddef.h>' a.c", ["bare"])
+    assert not judged_with("sed -i 1d a.c", ["bare"])
+    assert "## Changed (1)\na.c (linux): a diff" in (tmp_path / "details/toy-bare.txt").read_text()
+
+
+def test_a_source_outside_the_sample_is_still_preprocessed(judged_with):
+    assert judged_with("sed -i 1d a.c", ["bare"], sample=0)
+    assert not judged_with("sed -i s/size.h/none.h/ a.c", ["bare"], sample=0)
+
+
+def test_only_the_way_with_the_database_sees_the_build(judged_with):
+    script = "if [ -e build ]; then sed -i 1d a.c; fi"
+    assert judged_with(script, ["bare", "init", "removals"])
+    assert not judged_with(script, ["database"])

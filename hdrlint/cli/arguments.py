@@ -99,7 +99,8 @@ def _check_options(parser: ArgumentParser) -> None:
     add("--fix", action="store_true", help="apply the safe fixes")
     add("--unsafe-fixes", action="store_true", help="with --fix or --diff: the unsafe ones too")
     add("--diff", action="store_true", help="print the fixes as a patch, and write nothing")
-    add("--verify", action="store_true", help="with -p: keep only the fixes that compile")
+    add("--verify", action="store_true", help="keep only the fixes that leave the code the same")
+    add("--compiler", metavar="CC", help="with --verify, in place of -p: run this GCC or Clang")
     add = parser.add_argument_group("output").add_argument
     add("--output-format", choices=list(FORMATS), default="full", help="(default: full)")
     add("-o", "--output-file", metavar="FILE", help="write the findings here")

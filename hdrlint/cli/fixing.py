@@ -20,7 +20,7 @@ def plan(result: Result, choose: Choose, options: Namespace) -> Outcome:
         return fix_in_memory(result, choose, options.unsafe_fixes)
     from hdrlint.fix.verify.rounds import fix_and_verify
 
-    return fix_and_verify(result, choose, options.unsafe_fixes)
+    return fix_and_verify(result, choose, options.unsafe_fixes, options.compiler)
 
 
 def write(outcome: Outcome, stdin_filename: str | None) -> None:

@@ -1,7 +1,7 @@
-"""Running a database's commands on planned contents, without writing to the tree or the build.
+"""Running a build's commands on planned contents, without writing to the tree or the build.
 
-The project's C and C++ files are copied to a temporary folder, and each command is turned to that
-copy, told to stop after checking, and relieved of every option that names an output.
+The C and C++ files of the project and of its build are copied to a temporary folder. Each command
+is turned to that copy, told where to stop, and relieved of every option that names an output.
 """
 
 import os
@@ -9,8 +9,15 @@ import re
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from enum import Enum
+from tempfile import NamedTemporaryFile
+
+from msgspec import Struct
 
 from hdrlint.base.errors import UnreadableError
+from hdrlint.fix.verify.assembly import comparable_flags
+from hdrlint.fix.verify.commands import Unit
+from hdrlint.fix.verify.messages import Warnings, first_error, warnings_in
 from hdrlint.graph.build import Graph
 from hdrlint.project.database import Command
 from hdrlint.project.discovery import is_inside
@@ -24,22 +31,50 @@ _GNU_OUTPUT_PAIR = re.compile(
     r"-(?:o|M[FTQJ]|-output|-?serialize-diagnostics|include-pch|aux-info)"
 )
 _GNU_OUTPUT = re.compile(
-    r"-(?:c|o.+|M.*|Wp,-M.*|-output=.*|-?save-temps.*|f(?:dump|time-trace|opt-info|deps-).*)"
+    r"-(?:c|o.+|M.*|Wp,-M.*|-output=.*|-?save-temps.*|emit-llvm|-coverage"
+    r"|f(?:dump|time-trace|opt-info|optimization-record|deps-|module-output).*"
+    r"|f(?:profile|test-coverage|coverage).*)"
 )
 _MSVC_INPUT = re.compile(r"[/-](?:I|external:I|imsvc|FI|T[cp])")
 _MSVC_OUTPUT_PAIR = re.compile(r"[/-](?:F[odpae]:|sourceDependencies|scanDependencies)")
 _MSVC_OUTPUT = re.compile(r"[/-](?:c|F[odpaeRr].*|FA.*|Y[cu].*|showIncludes)")
-_ERROR_LINE = re.compile(r"^.*\berror\b.*", re.MULTILINE)
+# New warnings are looked for anyway, and the rest would put times and places in the code.
+_STEADY = (
+    *("-Wno-error", "-fno-sanitize=all", "-fno-verbose-asm"),
+    *(f'-D{macro}="0"' for macro in ("__DATE__", "__TIME__", "__TIMESTAMP__")),
+)
+_IN_ENGLISH = {"LC_ALL": "C", "VSLANG": "1033"}
+
+
+class Step(Enum):
+    """How far a compiler goes."""
+
+    PREPROCESS = "preprocess"
+    CHECK = "check"
+    GENERATE = "generate"
+
+
+class Output(Struct, frozen=True):
+    text: str = ""  # preprocessed source, or assembly
+    error: str = ""  # the first
+    warnings: Warnings = {}
 
 
 class Sandbox:
-    def __init__(self, graph: Graph, folder: str) -> None:
+    def __init__(self, graph: Graph, build_dir: str | None, folder: str) -> None:
         self._graph = graph
         self._root = graph.project.root
         self._scratch = os.path.realpath(folder)
-        self._copy = os.path.join(self._scratch, "tree")
         self._shown: dict[str, bytes] = {}
-        self._copy_tree()
+        self._originals = [self._root]
+        if build_dir:
+            # Left in place, a build's generated files would lead back to the unedited headers.
+            build = os.path.realpath(build_dir)
+            build = build if os.path.isdir(build) else os.path.dirname(build)
+            if not (is_inside(build, self._root) or is_inside(self._root, build)):
+                self._originals.append(build)
+        for original in self._originals:
+            self._copy_tree(original)
 
     def show(self, contents: Mapping[str, bytes]) -> None:
         """Make the copy hold these contents, and elsewhere those that the run began with."""
@@ -50,60 +85,85 @@ class Sandbox:
                 self._write(path, data)
         self._shown = dict(contents)
 
-    def error_in(self, path: str, command: Command) -> str:
-        """Compile one source, and return the first error or ""."""
+    def run(self, unit: Unit, step: Step) -> Output:
         try:
             done = subprocess.run(
-                self._arguments(path, command),
+                self._arguments(unit, step),
                 cwd=self._scratch,
+                env=os.environ | _IN_ENGLISH,
                 stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
+                capture_output=True,
                 check=False,
             )
         except OSError as error:
-            return f"{error.filename}: {error.strerror}"
-        if done.returncode == 0:
-            return ""
-        output = done.stdout.decode(errors="replace").replace(self._copy + os.sep, "")
-        found = _ERROR_LINE.search(output)
-        return found[0].strip() if found else f"the compiler exited with {done.returncode}"
+            return Output(error=f"{error.filename}: {error.strerror}")
+        said = done.stdout + done.stderr if step is Step.CHECK else done.stderr  # MSVC uses both
+        messages = said.decode(errors="replace").replace(self._in_copy(self._root) + os.sep, "")
+        if done.returncode:
+            status = f"the compiler exited with {done.returncode}"
+            return Output(error=first_error(messages) or status)
+        return Output(done.stdout.decode("latin-1"), "", warnings_in(messages))
 
-    def _copy_tree(self) -> None:
-        sources = self._graph.project.sources
-        for folder, folders, files in os.walk(self._root):
+    def keep(self, text: str) -> str:
+        """Put assembly on disk, as a project's is too large for memory. Return its name."""
+        with NamedTemporaryFile(dir=self._scratch, suffix=".s", delete=False) as file:
+            file.write(text.encode("latin-1"))
+        return file.name
+
+    def kept(self, name: str) -> str:
+        with open(name, encoding="latin-1", newline="") as file:
+            return file.read()
+
+    def _copy_tree(self, top: str) -> None:
+        sources, commands = self._graph.project.sources, self._graph.project.build.commands
+        for folder, folders, files in os.walk(top):
             folders[:] = [name for name in folders if name != ".git"]
             os.makedirs(self._in_copy(folder))
             for path in (os.path.join(folder, name) for name in folders + files):
                 with suppress(UnreadableError):
                     if os.path.islink(path):
                         os.symlink(self._in_copy(os.path.realpath(path)), self._in_copy(path))
-                    elif is_c_family(path) or path in self._graph.files:
+                    elif is_c_family(path) or path in self._graph.files or path in commands:
                         self._write(path, sources.bytes(path))
 
     def _write(self, path: str, data: bytes) -> None:
-        if is_inside(path, self._root):
+        if (copy := self._in_copy(path)) != path:
             # A generated prefix header names the project's headers by their absolute paths.
-            old, new = (os.fsencode(f'"{folder}/') for folder in (self._root, self._copy))
-            os.makedirs(os.path.dirname(self._in_copy(path)), exist_ok=True)
-            with open(self._in_copy(path), "wb") as file:
-                file.write(data.replace(old, new))
+            for top in self._originals:
+                data = data.replace(os.fsencode(f'"{top}/'), os.fsencode(f'"{self._in_copy(top)}/'))
+            os.makedirs(os.path.dirname(copy), exist_ok=True)
+            with open(copy, "wb") as file:
+                file.write(data)
 
     def _in_copy(self, path: str) -> str:
-        if not is_inside(path, self._root):
+        """The whole path is kept, so that one from the build to the project leads to the copy."""
+        if not any(is_inside(path, top) for top in self._originals):
             return path
-        return os.path.normpath(os.path.join(self._copy, os.path.relpath(path, self._root)))
+        return os.path.join(self._scratch, "tree", os.path.splitdrive(path)[1].lstrip(os.sep))
 
-    def _arguments(self, path: str, command: Command) -> list[str]:
+    def _arguments(self, unit: Unit, step: Step) -> list[str]:
+        command = unit.command
         program, *words = without_launcher(command.argv()) or [""]
         msvc = is_msvc([program, *words])
         if os.path.dirname(program):
             program = absolute(program, command.directory)
-        checks = ["/Zs"] if msvc else ["-fsyntax-only"]
-        if self._graph.files[path].language is Language.C:
-            # To many compilers, a function that has lost its declaration is only worth a warning.
-            checks.append("/we4013" if msvc else "-Werror=implicit-function-declaration")
-        return [program, *checks, *self._redirected(_without_outputs(words, msvc), command, msvc)]
+        own = list(self._redirected(_without_outputs(words, msvc), command, msvc))
+        node = self._graph.files.get(unit.path)
+        is_c = (
+            node is not None
+            and node.language is Language.C
+            and "++" not in os.path.basename(program)
+        )
+        if msvc:  # first, as what follows `/link` is not for the compiler
+            return [program, "/Zs", *(["/we4013"] if is_c else []), *own]
+        if step is Step.CHECK:
+            added = ["-fsyntax-only", *(["-Werror=implicit-function-declaration"] if is_c else [])]
+        elif step is Step.PREPROCESS or unit.is_assembler:
+            added = [*comparable_flags(is_c), *_STEADY, "-E", "-P"]
+        else:
+            added = [*comparable_flags(is_c), *_STEADY, "-S", "-o", "-"]
+        end = own.index("--") if "--" in own else len(own)
+        return [program, *own[:end], *added, *own[end:]]
 
     def _redirected(self, words: Sequence[str], command: Command, msvc: bool) -> Iterator[str]:
         inputs = _MSVC_INPUT if msvc else _GNU_INPUT

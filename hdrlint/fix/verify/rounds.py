@@ -1,59 +1,71 @@
-"""`--verify`: keeping only the fixes that compile.
+"""`--verify`: keeping only the fixes that a compiler finds harmless.
 
-Each round's plan is compiled whole. Where a source breaks, the fix to blame is found by bisection,
-and every trial is a plan of its own, with the additions that its removals need.
+Each round's plan is compiled whole. Where a source is harmed, the fix to blame is found by
+bisection, and every trial is a plan of its own, with the additions that its removals need.
+
+A safe fix stays unless the compiler objects. An unsafe one has only the compiler to speak for it,
+and silence about code that was never read is no consent:
+
+    #ifdef _WIN32
+    #include "shim.h"
+
+So it stays only if some compilation reads its line, and every source that may is compared.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
 from hdrlint.api.intents import AddInclude
-from hdrlint.base.errors import UserError
 from hdrlint.base.wording import some_of
 from hdrlint.baseline.identity import Key, key_of
 from hdrlint.engine import Diagnostic, Result, Session
-from hdrlint.engine.workers import available_cores
 from hdrlint.fix.plan.planner import Fix, Plan, plan_fixes
-from hdrlint.fix.rounds import Choose, Contents, Outcome, fix_in_memory
+from hdrlint.fix.rounds import Choose, Outcome, fix_in_memory
+from hdrlint.fix.verify.commands import Unit, database_units, inferred_units
 from hdrlint.fix.verify.compiler import Sandbox
+from hdrlint.fix.verify.judge import Baseline, Judge
+from hdrlint.graph.model import Node
 from hdrlint.graph.reach import includers_of
-from hdrlint.project.database import Command
-
-_Unit = tuple[str, Command]  # a source's real path, and one of the ways that it is compiled
 
 
-def fix_and_verify(result: Result, choose: Choose, unsafe: bool) -> Outcome:
-    if not result.session.project.build.commands:
-        raise UserError("--verify has nothing to run: the database names no file of this project")
+def fix_and_verify(result: Result, choose: Choose, unsafe: bool, compiler: str | None) -> Outcome:
+    """Fix, judged by the named compiler or else by the database's commands."""
+    graph = result.session.graph
+    units = database_units(graph) if compiler is None else inferred_units(graph, compiler)
     with TemporaryDirectory(prefix="hdrlint-") as folder:
-        verifier = _Verifier(Sandbox(result.session.graph, folder))
+        sandbox = Sandbox(graph, result.session.request.options.build_dir, folder)
+        verifier = _Verifier(Judge(result.session, sandbox), units)
         outcome = fix_in_memory(result, choose, unsafe, verifier.plan)
     return replace(outcome, notes=list(verifier.notes(outcome)))
 
 
 class _Verifier:
-    def __init__(self, compiler: Sandbox) -> None:
-        self._compiler = compiler
+    def __init__(self, judge: Judge, units: Sequence[Unit]) -> None:
+        self._judge = judge
+        self._units = units
         self._dropped: dict[Key, tuple[Diagnostic, Fix]] = {}
-        self._compiled: set[_Unit] = set()
-        self._never_compiled: dict[_Unit, str] = {}  # with the error before any fix
+        self._unconfirmed: set[Key] = set()  # those dropped for want of evidence
+        self._baselines: dict[Unit, Baseline] = {}
+        self._seen_reading: dict[str, set[Unit]] = defaultdict(set)  # by the compiler
 
     def plan(self, result: Result, findings: Sequence[Diagnostic], unsafe: bool) -> Plan:
-        """Plan one round, less the fixes that break a source."""
-        plan = plan_fixes(result, self._standing(findings), unsafe)
-        while broken := self._broken_by(plan.contents(), result.session):
-            planned = [finding for finding, fix in plan.fixes.items() if fix.is_planned]
-            planned.sort(key=lambda finding: not isinstance(finding.intent, AddInclude))
-            dropped_before = len(self._dropped)
-            for unit in broken:
-                self._drop_culprits(unit, _in_sight(unit, planned, result.session), result, unsafe)
-            if len(self._dropped) == dropped_before:  # an added include has led to other files
-                self._drop_culprits(broken[0], planned, result, unsafe)
+        """Plan one round, less the fixes that harm a source or cannot be confirmed."""
+        confirmable: set[Diagnostic] = set()
+        while True:
             plan = plan_fixes(result, self._standing(findings), unsafe)
+            dropped_before = len(self._dropped)
+            risky = [f for f, fix in plan.fixes.items() if fix.is_planned and fix.safety != "safe"]
+            if doubtful := [finding for finding in risky if finding not in confirmable]:
+                self._drop_unconfirmable(doubtful, plan, result.session)
+                confirmable.update(doubtful)
+            if len(self._dropped) == dropped_before:
+                self._drop_harmful(plan, result, unsafe)
+            if len(self._dropped) == dropped_before:
+                break
         for finding in findings:
             if dropped := self._dropped.get(key_of(finding)):
                 plan.fixes[finding] = dropped[1]
@@ -61,83 +73,112 @@ class _Verifier:
 
     def notes(self, outcome: Outcome) -> Iterator[str]:
         session = outcome.result.session
-        for finding, fix in self._dropped.values():
-            place = f"{finding.file.name}:{finding.line}"
-            yield f"--verify dropped the fix at {place} ({fix.description}): {fix.reason}"
-        if self._never_compiled:
-            names = _listed(session, [path for path, _ in self._never_compiled])
-            error = next(iter(self._never_compiled.values()))
+        for key, (finding, fix) in self._dropped.items():
+            if key not in self._unconfirmed:
+                place = f"{finding.file.name}:{finding.line}"
+                yield f"--verify dropped the fix at {place} ({fix.description}): {fix.reason}"
+        if self._unconfirmed:
+            names = some_of(sorted({key.path for key in self._unconfirmed}))
+            yield f"--verify could not confirm, and so held back, unsafe fixes in {names}"
+        compiled = {unit: each for unit, each in self._baselines.items() if not each.error}
+        if failed := {u.path: each.error for u, each in self._baselines.items() if each.error}:
+            names, error = _listed(session, failed), failed[min(failed)]
             yield f"--verify learns nothing from what did not compile before: {names} ({error})"
-        compiled = {path for path, _ in self._compiled}
-        files = session.graph.files
+        if checked := [unit.path for unit, each in compiled.items() if not each.is_comparable]:
+            names = _listed(session, checked)
+            yield f"--verify had no code to compare, and saw only errors and warnings, in {names}"
         unproven = [
             path
             for path in outcome.contents
-            if not any(node.path in compiled for node in includers_of([files[path]]))
+            if compiled.keys().isdisjoint(self._readers([path], session))
         ]
         if unproven:
             yield f"--verify compiled nothing that uses {_listed(session, unproven)}; kept unproven"
-        if compiled:
-            yield f"--verify compiled {len(compiled):,} of the sources with the fixes that it kept"
+        if count := len({unit.path for unit in compiled}):
+            yield f"--verify compiled {count:,} of the sources with the fixes that it kept"
 
     def _standing(self, findings: Sequence[Diagnostic]) -> list[Diagnostic]:
         return [finding for finding in findings if key_of(finding) not in self._dropped]
 
-    def _broken_by(self, contents: Contents, session: Session) -> list[_Unit]:
-        """Return the units that compile without some new contents, and not with them."""
-        commands, files = session.project.build.commands, session.graph.files
-        affected = includers_of(files[path] for path in contents)
-        units = [(node.path, c) for node in affected for c in commands.get(node.path, ())]
-        after = self._errors(units, contents, session)
-        before = self._errors(list(after), {}, session)
-        self._compiled.update(unit for unit in units if unit not in before)
-        self._never_compiled = {
-            unit: error
-            for unit, error in (before | self._never_compiled).items()
-            if unit not in self._compiled
-        }
-        return [unit for unit in after if unit not in before]
+    def _drop(self, finding: Diagnostic, fix: Fix, reason: str) -> None:
+        self._dropped[key_of(finding)] = finding, Fix(fix.description, reason, False)
+
+    def _readers(self, paths: Iterable[str], session: Session) -> list[Unit]:
+        """Return the units that may read some files, in the graph's view or the compiler's."""
+        nodes = includers_of(session.graph.files[path] for path in paths)
+        sources = {node.path for node in nodes}
+        seen = {unit for node in nodes for unit in self._seen_reading.get(node.path, ())}
+        return [unit for unit in self._units if unit.path in sources or unit in seen]
+
+    def _drop_unconfirmable(
+        self, findings: Sequence[Diagnostic], plan: Plan, session: Session
+    ) -> None:
+        # All units are asked, since a fix may be unsafe just because its readers are not known.
+        places = [(finding.file.path, line) for finding in findings for line in (1, finding.line)]
+        readers = self._judge.readers(self._units, places, session.request.overlay)
+        for (path, _), units in readers.items():
+            self._seen_reading[path].update(units)
+        files = dict.fromkeys(finding.file for finding in findings)
+        self._baselines |= self._judge.baselines(self._readers((f.path for f in files), session))
+        gaps = {file: self._gap_in_readers(file, session) for file in files}
+        for finding in findings:
+            is_read = readers[finding.file.path, finding.line]
+            if gap := gaps[finding.file] or ("" if is_read else "no compilation reads this line"):
+                fix = plan.fixes[finding]
+                self._drop(finding, fix, f"{fix.reason}; not confirmed, as {gap}")
+                self._unconfirmed.add(key_of(finding))
+
+    def _gap_in_readers(self, file: Node, session: Session) -> str:
+        """Name a source that may read a file, and whose code cannot be compared."""
+        units = self._readers([file.path], session)
+        for unit in units:
+            if not (before := self._baselines[unit]).is_comparable:
+                problem = "did not compile before" if before.error else "gives no code to compare"
+                return f"{session.project.relative(unit.path)} {problem}"
+        built = {unit.path for unit in units}
+        for node in includers_of([file]):
+            if not (node.is_header or node.includers or node.path in built):
+                return f"no command compiles {node.name}"
+        return ""
+
+    def _drop_harmful(self, plan: Plan, result: Result, unsafe: bool) -> None:
+        session, contents = result.session, plan.contents()
+        if not contents:
+            return
+        units = self._readers(contents, session)
+        self._baselines |= self._judge.baselines(units)
+        harmed = list(self._judge.harm(units, {**session.request.overlay, **contents}))
+        planned = [finding for finding, fix in plan.fixes.items() if fix.is_planned]
+        planned.sort(key=lambda finding: not isinstance(finding.intent, AddInclude))
+        dropped_before = len(self._dropped)
+        for unit in harmed:
+            self._drop_culprits(unit, _in_sight(unit, planned, session), result, unsafe)
+        if harmed and len(self._dropped) == dropped_before:  # the graph does not show the route
+            self._drop_culprits(harmed[0], planned, result, unsafe)
 
     def _drop_culprits(
-        self, unit: _Unit, suspects: Sequence[Diagnostic], result: Result, unsafe: bool
+        self, unit: Unit, suspects: Sequence[Diagnostic], result: Result, unsafe: bool
     ) -> None:
-        """Drop fixes, one at a time, until a unit compiles with the rest of the suspects."""
+        """Drop fixes, one at a time, until the rest of the suspects leave a unit unharmed."""
+        session = result.session
 
-        def error_with(count: int) -> str:
+        def harm_with(count: int) -> str:
             contents = plan_fixes(result, suspects[:count], unsafe).contents()
-            return self._errors([unit], contents, result.session).get(unit, "")
+            return self._judge.harm([unit], {**session.request.overlay, **contents}).get(unit, "")
 
-        while (suspects := self._standing(suspects)) and error_with(len(suspects)):
-            count = bisect_left(range(len(suspects)), True, 1, key=lambda n: bool(error_with(n)))
+        while (suspects := self._standing(suspects)) and harm_with(len(suspects)):
+            count = bisect_left(range(len(suspects)), True, 1, key=lambda n: bool(harm_with(n)))
             culprit = suspects[count - 1]
-            name = result.session.project.relative(unit[0])
-            reason = f"{name} would not compile: {error_with(count)}"
-            fix = plan_fixes(result, [culprit]).fixes[culprit]
-            self._dropped[key_of(culprit)] = culprit, Fix(fix.description, reason, False)
-
-    def _errors(
-        self, units: Sequence[_Unit], contents: Contents, session: Session
-    ) -> dict[_Unit, str]:
-        """Compile units with new contents laid over the session's, and return those that fail."""
-        self._compiler.show({**session.request.overlay, **contents})
-        errors = {}
-        pool = ThreadPoolExecutor(session.request.jobs or available_cores())
-        try:
-            outputs = pool.map(lambda unit: self._compiler.error_in(*unit), units)
-            for done, (unit, error) in enumerate(zip(units, outputs, strict=True), 1):
-                session.progress("Compiling", done, len(units))
-                if error:
-                    errors[unit] = error
-        finally:
-            pool.shutdown(cancel_futures=True)
-        return errors
+            reason = f"{session.project.relative(unit.path)} {harm_with(count)}"
+            self._drop(culprit, plan_fixes(result, [culprit]).fixes[culprit], reason)
 
 
-def _in_sight(unit: _Unit, findings: Sequence[Diagnostic], session: Session) -> list[Diagnostic]:
-    source = session.graph.files[unit[0]]
+def _in_sight(unit: Unit, findings: Sequence[Diagnostic], session: Session) -> list[Diagnostic]:
+    if (source := session.graph.files.get(unit.path)) is None:
+        return list(findings)
     reached = session.graph.reach.maybe(source)
     return [finding for finding in findings if finding.file is source or finding.file.bit & reached]
 
 
-def _listed(session: Session, paths: Sequence[str]) -> str:
+def _listed(session: Session, paths: Iterable[str]) -> str:
     return some_of(sorted(set(map(session.project.relative, paths))))

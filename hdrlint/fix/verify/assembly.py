@@ -4,17 +4,24 @@ Assembly text has one shape for ELF, COFF and Mach-O, and names what an object f
 relocations. Compilers number their own labels (`.L7`, `.LC3`, `count.0`) across the whole
 translation unit, so any edit renumbers them. Here a label in code becomes its position in its
 function, and a numbered constant, variable or function becomes a digest of what it holds.
+
+Nothing is linked. If every unit keeps its code and its definitions, every program links as it did,
+in the project or outside it. A weak definition counts too, since nothing here refers to this one:
+
+    #include "pool-inl.h"
+    template class Pool<int>;
+
+The only definitions that may go are local ones that nothing uses, with what only they needed.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from hashlib import sha256
 from itertools import zip_longest
 
 from msgspec import Struct
-
-from benchmarks.store import digest
 
 INITIALISERS = "the list of initialisers"
 
@@ -46,12 +53,26 @@ _UNNAMED_TYPE = re.compile(r"\d+\._anon_\d+")
 _EXPORT = re.compile(r'-export:([^\s",]+)')
 
 
+def comparable_flags(is_c: bool) -> tuple[str, ...]:
+    """Return what GCC and Clang need, after a build's own flags, to give comparable code."""
+    return (
+        *("-O0", "-g0", "-fno-lto", "-fdiagnostics-color=never"),
+        # To many compilers, a function that has lost its declaration is only worth a warning.
+        *(["-Werror=implicit-function-declaration"] if is_c else []),
+        # The route by which a header is found changes its `__FILE__`.
+        *('-D__FILE__="file"', "-Wno-builtin-macro-redefined"),
+        # <iostream>'s initialiser may come and go. This turns it into a function declaration.
+        "-D__ioinit=__ioinit()",
+    )
+
+
 class Listing:
     """The definitions in one assembly file."""
 
     def __init__(self, text: str) -> None:
         self.linkage: dict[str, set[str]] = defaultdict(set)
         self._bodies: dict[str, list[str]] = {INITIALISERS: []}
+        self._aliases: dict[str, list[str]] = defaultdict(list)
         self._stand_ins: dict[str, str] = {}
         self._private_prefixes = ("L", "l") if ".build_version" in text else (".L",)
         self._section = "code"
@@ -65,10 +86,15 @@ class Listing:
     def definitions(self) -> dict[str, str]:
         return {name: self._resolved(name) for name in self._bodies if not self._is_numbered(name)}
 
-    def references(self) -> set[str]:
-        return {
-            token for body in self._bodies.values() for token in _TOKEN.findall("\n".join(body))
-        }
+    def reached_from(self, names: Iterable[str]) -> set[str]:
+        """Return some symbols, with all that they refer to however indirectly, and its aliases."""
+        pending, reached = list(names), set()
+        while pending:
+            if (name := pending.pop()) not in reached:
+                reached.add(name)
+                pending += _TOKEN.findall("\n".join(self._bodies.get(name, ())))
+                pending += self._aliases[name]
+        return reached
 
     def is_strong(self, name: str) -> bool:
         return "global" in self.linkage[name] and "weak" not in self.linkage[name]
@@ -88,8 +114,11 @@ class Listing:
             parts = [part.strip() for part in operands.split(",")]
             name = parts.pop(_NAME_OPERAND[word])
             self._bodies[name] = [f"{word} {','.join(parts)}"]
+            if word == ".set":
+                self._aliases["".join(parts)].append(name)
         elif operands.startswith("= "):
             self._bodies[word] = [operands]
+            self._aliases[operands.removeprefix("= ")].append(word)
         elif self._section == "linker options":
             for name in _EXPORT.findall(operands):
                 self.linkage[name].add("exported")
@@ -118,53 +147,51 @@ class Listing:
         if token not in self._stand_ins:
             if token in self._bodies and self._is_numbered(token):
                 self._stand_ins[token] = "<itself>"  # ends the recursion in a jump table
-                self._stand_ins[token] = f"<{digest(self._resolved(token).encode())[:12]}>"
+                self._stand_ins[token] = (
+                    f"<{sha256(self._resolved(token).encode()).hexdigest()[:12]}>"
+                )
             else:
                 self._stand_ins[token] = token
         return self._stand_ins[token]
 
 
 class Difference(Struct, frozen=True):
-    """What an edit did to one translation unit."""
+    """What an edit did to a translation unit: the first thing of each kind, or nothing."""
 
-    change: str = ""  # the first that matters
-    lost: frozenset[str] = frozenset()  # weak definitions, which only another unit can miss
+    change: str = ""  # to its code or data
+    loss: str = ""  # of a definition that the linker may need
 
 
 def compare(old_text: str, new_text: str) -> Difference:
     if old_text == new_text:
         return Difference()
     old, new = Listing(old_text), Listing(new_text)
-    gone = old.definitions.keys() - new.definitions.keys()
-    if change := _change_in_meaning(old, new):
-        return Difference(change)
-    return Difference(lost=frozenset(name for name in gone if "weak" in old.linkage[name]))
+    return Difference(_change(old, new), _loss(old, new))
 
 
-def left_to_the_linker(text: str, names: Iterable[str]) -> set[str]:
-    """Return those of some symbols that a unit refers to, and does not define."""
-    if not (mentioned := {name for name in names if name in text}):
-        return set()
-    listing = Listing(text)
-    return mentioned & listing.references() - listing.definitions.keys()
-
-
-def _change_in_meaning(old: Listing, new: Listing) -> str:
-    """Inline functions and local symbols that nothing refers to any more are free to go."""
+def _change(old: Listing, new: Listing) -> str:
     before, after = old.definitions, new.definitions
     for name in sorted(before.keys() & after.keys()):
         if before[name] != after[name]:
             return f"{name} differs: {_first_difference(before[name], after[name])}"
         if old.linkage[name] != new.linkage[name]:
             return f"{name} was {sorted(old.linkage[name])}, and is {sorted(new.linkage[name])}"
-    if appeared := after.keys() - before.keys():
-        return f"{min(appeared)} appears"
-    gone = before.keys() - after.keys()
-    if strong := [name for name in gone if old.is_strong(name)]:
-        return f"{min(strong)} is no longer defined"
-    if gone and (dangling := gone & new.references()):
+    appeared = after.keys() - before.keys()
+    return f"{min(appeared)} appears" if appeared else ""
+
+
+def _loss(old: Listing, new: Listing) -> str:
+    gone = old.definitions.keys() - new.definitions.keys()
+    if not gone:
+        return ""
+    if dangling := gone & new.reached_from(new.definitions):
         return f"{min(dangling)} is still used, and no longer defined"
-    return ""
+    weak = {name for name in gone if "weak" in old.linkage[name]}
+    strong = set(filter(old.is_strong, gone))
+    unneeded = old.reached_from(gone - weak - strong)
+    # Each unit has its own `DW.ref.` pointers, for the exception tables that are not compared.
+    lost = strong | {name for name in weak - unneeded if not name.startswith("DW.ref.")}
+    return f"{min(lost)} is no longer defined" if lost else ""
 
 
 def _first_difference(before: str, after: str) -> str:
