@@ -8,13 +8,13 @@ import subprocess
 import sys
 
 import pytest
+from generator import generate
 from test_cases import CASES
-from test_fix_property import Generator
 
 from hdrlint.base import limits
 from hdrlint.engine import jobs, loader, workers
 
-C_FAMILY = re.compile(r"\.(c|cc|cpp|h|hh|hpp|inc)$")
+C_FAMILY = re.compile(r"\.(c|cc|cpp|h|hh|hpp|inc|def)$")
 DECLARING = {
     "api.h": "#pragma once\n#define API extern\n",
     "count.h": '#pragma once\n#include "api.h"\nAPI int count;\n',
@@ -41,7 +41,7 @@ def eager_workers(monkeypatch):
 
 
 def test_a_warm_run_scans_nothing(tree, cache, monkeypatch):
-    cold = tree.write(Generator(0).texts()).findings()
+    cold = tree.write(generate(0).code).findings()
     monkeypatch.setattr(jobs.Scanning, "__call__", None)
     monkeypatch.setattr(jobs.Outlining, "__call__", None)
     assert tree.findings() == cold != []
@@ -80,7 +80,7 @@ def scramble_rows(path):
 
 @pytest.mark.parametrize("damage", [overwrite, scramble_rows])
 def test_a_damaged_cache_only_costs_time(damage, tree, cache):
-    cold = tree.write(Generator(1).texts()).findings()
+    cold = tree.write(generate(1).code).findings()
     (database,) = cache.iterdir()
     damage(database)
     assert tree.findings() == tree.findings() == cold
@@ -88,7 +88,7 @@ def test_a_damaged_cache_only_costs_time(damage, tree, cache):
 
 def test_an_unwritable_cache_only_costs_time(tree, cache):
     cache.write_text("a file where the folder should be")
-    tree.write(Generator(1).texts())
+    tree.write(generate(1).code)
     assert tree.findings() == tree.findings("--no-cache") != []
 
 
@@ -104,7 +104,7 @@ def test_caches_of_projects_that_are_no_longer_linted_are_pruned(tree, cache):
 
 
 def test_concurrent_runs_agree(tree):
-    expected = tree.write(Generator(2).texts()).run("--no-cache").out
+    expected = tree.write(generate(2).code).run("--no-cache").out
     command = [sys.executable, "-m", "hdrlint"]
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
     assert [run.communicate()[0] for run in runs] == [expected] * 3
@@ -120,7 +120,7 @@ def change(tree, chance, seed):
     path = tree.root / chance.choice(names)
     action = chance.choice(["rewrite", "rewrite", "cut", "rename", "delete"])
     if action == "rewrite":
-        path.write_text(Generator(chance.randrange(seed + 9)).texts().get(path.name, "int n;\n"))
+        path.write_text(chance.choice(list(generate(seed).code.values())))
     elif action == "cut":
         lines = path.read_text().splitlines(keepends=True)
         path.write_text(
@@ -138,12 +138,13 @@ def change(tree, chance, seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_random_changes_give_the_same_findings_warm_and_cold(seed, tree, cache, eager_workers):
     chance = random.Random(seed)
-    tree.write(Generator(seed).texts())
+    tree.write(generate(seed).code)
     for _ in range(6):
         cold = tree.findings("--no-cache", "-j", "1")
         assert tree.findings("-j", "1") == cold
         assert tree.findings("--no-cache", "-j", "2") == cold
-        source = chance.choice([name for name in tree.contents() if name.endswith(".c")] or ["."])
+        sources = [name for name in tree.contents() if name.endswith((".c", ".cc"))]
+        source = chance.choice(sources or ["."])
         alone = without_fixes(tree.findings(source))
         assert alone == without_fixes(f for f in cold if source in (".", f["path"]))
         change(tree, chance, seed)
@@ -166,7 +167,7 @@ def assert_load_order_changes_nothing(tree, monkeypatch):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_load_order_changes_nothing_in_a_random_project(seed, tree, eager_workers, monkeypatch):
-    assert_load_order_changes_nothing(tree.write(Generator(seed).texts()), monkeypatch)
+    assert_load_order_changes_nothing(tree.write(generate(seed).files(tree.root)), monkeypatch)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
@@ -193,7 +194,7 @@ def test_a_table_of_macros_counts_like_any_other_header(tree, monkeypatch):
 
 
 def test_a_planned_fix_leaves_the_cache_warm(tree, cache, monkeypatch):
-    cold = tree.write(Generator(3).texts()).findings()
+    cold = tree.write(generate(3).code).findings()
     assert tree.run("--diff").code == 1
     monkeypatch.setattr(jobs.Scanning, "__call__", None)
     assert tree.findings() == cold

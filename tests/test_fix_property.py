@@ -1,153 +1,109 @@
-"""Random projects, fixed, must print the same in every configuration as they did before."""
+"""Random projects, fixed, must print the same in every configuration as they did before.
 
-import itertools
+`HDRLINT_TEST_SEEDS` chooses other seeds than the usual ones: `500` is the first 500, `100-200`
+is those from 100 up to 199, and `17,40,100-200` is a list. `generator` says how to look at one.
+"""
+
 import os
-import random
-from typing import NamedTuple
 
 import pytest
+from conftest import REPOSITORY, needs_gcc
+from generator import generate
+from generator.oracle import Oracle
+from generator.render import Build, C
+from marked import files_of
 
-# These once had a header read on the other side of a macro that it tests.
-SEEDS = sorted(
-    {*range(int(os.environ.get("HDRLINT_TEST_SEEDS", "24"))), 207, 219, 259, 299, 347, 379, 419}
-)
-FLAGS = ("FAST", "SMALL")
-CONFIGURATIONS = [set(on) for n in range(3) for on in itertools.combinations(FLAGS, n)]
-TESTS = [None] * 5 + [(flag, wanted) for flag in FLAGS for wanted in (True, False)]
-LIBRARY = {
-    "<string.h>": '(int)strlen("abc")',
-    "<stdlib.h>": 'atoi("7")',
-    "<ctype.h>": "toupper('a')",
-    "<limits.h>": "CHAR_BIT",
-    "<stdint.h>": "(int)sizeof(uint16_t)",
+USUAL_SEEDS = "1,5,9,12,13,14,19,24,25,27,29,43"
+FIXES = {
+    "default": ({}, []),
+    # Additions cover up wrong removals, and public headers are spared them.
+    "removals": ({".hdrlint.toml": "public = []\n"}, ["--select", "unused-include,leaked-include"]),
 }
+# In each of these, a fix once had a header read on the other side of a macro that it tests.
+MACRO_ORDER = sorted((REPOSITORY / "testdata/macro-order").glob("*.txt"))
+
+pytestmark = needs_gcc
 
 
-class Item(NamedTuple):
-    """Lines of a file: an include, or code that offers an expression or needs some."""
-
-    text: str
-    test: tuple | None = None
-    includes: str = ""
-    offers: str = ""
-    needs: tuple = ()  # now
-    passes_on: tuple = ()  # where its macro is expanded
+def parse_seeds(text):
+    if text.isdigit():
+        return list(range(int(text)))
+    bounds = (part.partition("-") for part in text.split(",") if part)
+    return [seed for low, _, end in bounds for seed in range(int(low), int(end or int(low) + 1))]
 
 
-class Generator:
-    def __init__(self, seed):
-        self.random = random.Random(seed)
-        self.files = {}
-        self.expressions = dict.fromkeys(LIBRARY.values(), ())
-        self.options = []
-        for number in range(6):
-            self.files[f'"h{number}.h"'] = self.includes() + self.declarations(number)
-        for name in ("a", "b"):
-            self.files[name] = self.includes() + self.includes() + self.statements()
-        while broken := next(self.unbuildable(), None):
-            self.files[broken[0]].remove(broken[1])
-
-    def includes(self):
-        headers = [*LIBRARY, *(name for name in self.files if name[0] == '"')] + [
-            name for name in self.files if name[0] == '"'
-        ]
-        chosen = dict.fromkeys(self.random.sample(headers, self.random.randint(1, 4)))
-        return [Item(f"#include {name}", self.random.choice(TESTS), name) for name in chosen]
-
-    def pick(self):
-        expression = self.random.choice(list(self.expressions))
-        return expression, (expression, *self.expressions[expression])
-
-    def declarations(self, n):
-        used, needs = self.pick()
-        option = self.random.choice(self.options or ["UNSET"])
-        tuned = f"#ifdef {option}\nenum {{ T{n} = 1 }};\n#else\nenum {{ T{n} = 2 }};\n#endif"
-        boxed = f"struct box{n};\nstatic inline struct box{n} *peek{n}(void) {{ return 0; }}"
-        choices = [
-            Item(f"static inline int f{n}(void) {{ return {used}; }}", None, "", f"f{n}()", needs),
-            Item(f"#define M{n} ({used} + 1)", None, "", f"M{n}", (), needs),
-            Item(f"enum {{ E{n} = {n} }};", self.random.choice(TESTS), "", f"E{n}"),
-            Item(f"#define OPTION{n}", self.random.choice(TESTS)),
-            Item(tuned, None, "", f"T{n}"),
-            Item(boxed, None, "", f"(peek{n}() == 0)"),
-        ]
-        items = self.random.sample(choices, 3)
-        if f"(peek{n - 1}() == 0)" in self.expressions:
-            member, peek = f"(int)sizeof(peek{n - 1}()->size)", f"(peek{n - 1}() == 0)"
-            items.append(
-                Item(f"struct box{n - 1} {{ long size; }};", None, "", member, (), (peek,))
-            )
-        self.options.append(f"OPTION{n}")
-        self.expressions.update({item.offers: item.passes_on for item in items if item.offers})
-        return items
-
-    def statements(self):
-        picks = [self.pick() for _ in range(6)]
-        return [
-            Item(f"    total = total * 3 + {used};", self.random.choice(TESTS), needs=needs)
-            for used, needs in picks
-        ]
-
-    def unbuildable(self):
-        """Yield what some source cannot compile. Headers may lean on their includers."""
-        for source, flags in itertools.product("ab", CONFIGURATIONS):
-            yield from self.read(source, flags, set(), set())
-
-    def read(self, name, flags, seen, known):
-        seen.add(name)
-        for item in self.files[name]:
-            if item.test and (item.test[0] in flags) != item.test[1]:
-                continue
-            if item.includes in LIBRARY:
-                known.add(LIBRARY[item.includes])
-            elif item.includes and item.includes not in seen:
-                yield from self.read(item.includes, flags, seen, known)
-            elif not known.issuperset(item.needs):
-                yield name, item
-            known.add(item.offers)
-
-    def texts(self):
-        texts = {"main.c": "#include <stdio.h>\nint a(void), b(void);\n"}
-        texts["main.c"] += 'int main(void) { return printf("%d %d", a(), b()) < 0; }\n'
-        for name, items in self.files.items():
-            top = "".join(lines(item) for item in items if item.includes)
-            rest = "".join(lines(item) for item in items if not item.includes)
-            if name[0] == '"':
-                texts[name.strip('"')] = f"#pragma once\n{top}\n{rest}"
-            else:
-                body = f"int {name}(void)\n{{\n    int total = 0;\n{rest}    return total;\n}}\n"
-                texts[f"{name}.c"] = f"{top}\n{body}"
-        return texts
-
-
-def lines(item):
-    if item.test is None:
-        return item.text + "\n"
-    return f"#{'ifdef' if item.test[1] else 'ifndef'} {item.test[0]}\n{item.text}\n#endif\n"
-
-
-def outputs(tree):
-    compile_and_run = (
-        "gcc -std=c11 -Werror=implicit-function-declaration {} *.c -o $OUT/a && $OUT/a"
-    )
-    return [
-        tree.shell(compile_and_run.format(" ".join(f"-D{flag}" for flag in flags)))
-        for flags in CONFIGURATIONS
-    ]
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_fixed_project_behaves_as_before(seed, tree):
-    original = tree.write(Generator(seed).texts()).contents()
-    expected = outputs(tree)
-
-    tree.run("--fix")
+def fix_and_judge(tree, oracle, *options):
+    original = tree.contents()
+    run = tree.run("--fix", "-j", "1", *options)
+    assert run.code in (0, 1), run.err
     fixed = tree.contents()
-    assert fixed != original
-    assert outputs(tree) == expected
+    if fixed != original:
+        oracle.assert_behaves_as_before()
+        tree.run("--fix", "-j", "1", *options)
+        assert tree.contents() == fixed, "a second fix changed more"
 
-    tree.run("--fix")
-    assert tree.contents() == fixed
+
+def oracle_of(tree, builds):
+    return Oracle(builds, tree.root, scratch=tree.root.parent / "out")
+
+
+@pytest.mark.parametrize("seed", parse_seeds(os.environ.get("HDRLINT_TEST_SEEDS", USUAL_SEEDS)))
+def test_a_fixed_project_behaves_as_before(seed, tree, subtests):
+    project = generate(seed)
+    files = project.files(tree.root)
+    oracle = oracle_of(tree.write(files), project.builds)
+    for name, (settings, options) in FIXES.items():
+        with subtests.test(name):
+            fix_and_judge(tree.write(files | settings), oracle, *options)
+
+
+@pytest.mark.parametrize("fix", FIXES)
+def test_most_projects_have_something_to_fix(fix, tree, monkeypatch):
+    settings, options = FIXES[fix]
+    patches = []
+    for seed in range(20):
+        files = generate(seed).files(tree.root / str(seed)) | settings
+        tree.write({f"{seed}/{name}": text for name, text in files.items()})
+        monkeypatch.chdir(tree.root / str(seed))
+        patches.append(tree.run("--diff", *options).out)
+    assert sum("\n-#include" in patch for patch in patches) >= 16
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_project_links_and_prints_as_it_is_generated(seed, tree):
+    project = generate(seed)
+    assert all(oracle_of(tree.write(project.files(tree.root)), project.builds).original_outputs())
+
+
+@pytest.mark.parametrize(
+    ("edit", "verdict"),
+    [
+        ("int size(void);", "undefined reference"),
+        ("", "implicit declaration"),
+        ("#define size() 2", "output changed"),
+    ],
+)
+def test_the_oracle_notices_harm(edit, verdict, tree):
+    main = '#include "size.h"\nint main(void) { return __builtin_printf("%d", size()) < 0; }\n'
+    tree.write({"main.c": main, "size.h": "#define size() 1\n"})
+    oracle = oracle_of(tree, [Build("app", C, ("main.c",))])
+    tree.write({"size.h": edit})
+    with pytest.raises(AssertionError, match=verdict):
+        oracle.assert_behaves_as_before()
+
+
+def assert_plain_c_behaves_as_before(tree):
+    original = tree.contents()
+    sources = tuple(name for name in original if name.endswith(".c"))
+    configurations = [(), ("-DFAST",), ("-DSMALL",), ("-DFAST", "-DSMALL")]
+    builds = [Build("app", (*C, *flags), sources) for flags in configurations]
+    fix_and_judge(tree, oracle_of(tree, builds))
+    assert tree.contents() != original
+
+
+@pytest.mark.parametrize("example", MACRO_ORDER, ids=lambda path: path.stem)
+def test_a_header_stays_on_its_side_of_a_macro_that_it_tests(example, tree):
+    assert_plain_c_behaves_as_before(tree.write(files_of(example.read_text())))
 
 
 def test_a_header_that_gains_an_include_under_a_condition_still_leans_elsewhere(tree):
@@ -162,9 +118,4 @@ def test_a_header_that_gains_an_include_under_a_condition_still_leans_elsewhere(
             'int main(void) { return printf("%d", MODE + BASE) < 0; }\n',
         }
     )
-    original, expected = tree.contents(), outputs(tree)
-
-    tree.run("--fix")
-
-    assert tree.contents() != original
-    assert outputs(tree) == expected
+    assert_plain_c_behaves_as_before(tree)
