@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from hdrlint.preprocessor.nodes import Edge, Node
-from hdrlint.preprocessor.reach import Reach
+from hdrlint.graph.model import Edge, Node
+from hdrlint.graph.reach import Reach
 from hdrlint.preprocessor.records import Include
 
 GRAPHS = 40  # for each seed
