@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.linter import REMOVAL_RULES, Finding
 from hdrlint.engine import Request, check
 from hdrlint.fix import plan_fixes
+from hdrlint.fix.write.render import render
 
 
 class Planner:
@@ -26,7 +27,7 @@ class Planner:
         """The files after these removals and the additions that they make necessary."""
         chosen = [self._originals[removal] for removal in removals]
         with _working_in(self._tree):
-            contents = plan_fixes(self._result, chosen, unsafe=True, edit_anywhere=True).contents()
+            contents = render(plan_fixes(self._result, chosen, unsafe=True, edit_anywhere=True))
         return {self._relative(path): content for path, content in contents.items()}
 
     def _relative(self, path: str) -> str:

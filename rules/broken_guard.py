@@ -1,10 +1,7 @@
 from collections.abc import Iterator
 
-from hdrlint.api.intents import SetGuard
-from hdrlint.api.rule import Finding, rule
-from hdrlint.headers.guards import declares_outside_guard
-from hdrlint.preprocessor.records import GuardFault
-from hdrlint.usage.analysis import AnalysedFile
+from hdrlint.api import FileView, Finding, GuardFault, SetGuard, rule
+from hdrlint.checks.guards import faulty_guard
 
 _MESSAGES = {
     GuardFault.NAMES_DIFFER: "the guard tests `{tested}` but defines `{defined}`",
@@ -17,7 +14,7 @@ _MESSAGES = {
     severity="error",
     replaces=["build/header_guard", "llvm-header-guard", "clang-diagnostic-header-guard"],
 )
-def broken_guard(file: AnalysedFile) -> Iterator[Finding]:
+def broken_guard(file: FileView) -> Iterator[Finding]:
     """An include guard does not do its job.
 
     ## Why
@@ -43,14 +40,6 @@ def broken_guard(file: AnalysedFile) -> Iterator[Finding]:
     #endif
     ```
     """
-    guard = file.outline.guard
-    if not guard or guard.fault is GuardFault.NONE or not file.node.is_header:
-        return
-    if guard.fault is GuardFault.CODE_OUTSIDE and (
-        file.outline.once_line
-        or file.is_fragment
-        or not declares_outside_guard(file.outline, file.symbols)
-    ):
-        return
-    message = _MESSAGES[guard.fault].format(tested=guard.tested, defined=guard.defined)
-    yield Finding(guard.position, message, symbol=guard.tested, fix=SetGuard(file.node))
+    if guard := file.ask(faulty_guard):
+        message = _MESSAGES[guard.fault].format(tested=guard.tested, defined=guard.defined)
+        yield Finding(guard.position, message, symbol=guard.tested, fix=SetGuard(file.node))

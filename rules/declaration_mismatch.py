@@ -1,12 +1,11 @@
 from collections.abc import Iterator
 
-from hdrlint.api.rule import Finding, rule
-from hdrlint.sema.signatures import readable
-from hdrlint.usage.analysis import AnalysedFile
+from hdrlint.api import FileView, Finding, rule
+from hdrlint.checks.externals import load_definitions, mismatches
 
 
-@rule(severity="error", prepare=lambda analysis, files: analysis.externals.load(files))
-def declaration_mismatch(file: AnalysedFile) -> Iterator[Finding]:
+@rule(severity="error", prepare=load_definitions)
+def declaration_mismatch(file: FileView) -> Iterator[Finding]:
     """A declaration's type matches no definition of that external name.
 
     ## Why
@@ -32,11 +31,11 @@ def declaration_mismatch(file: AnalysedFile) -> Iterator[Finding]:
     int main(void) { return (int)tally; }
     ```
     """
-    for declaration, source, definition in file.analysis.externals.mismatches(file.node):
+    for mismatch in file.ask(mismatches):
         yield Finding(
-            at=declaration.position,
-            message=f"`{declaration.name}` is declared as `{readable(declaration.signature)}`, "
-            f"but {source.label} defines it as `{readable(definition.signature)}`",
-            symbol=declaration.name,
+            at=mismatch.position,
+            message=f"`{mismatch.name}` is declared as `{mismatch.declared_as}`, "
+            f"but {mismatch.source.label} defines it as `{mismatch.defined_as}`",
+            symbol=mismatch.name,
             help="declare it once, in a header that its definition includes too",
         )

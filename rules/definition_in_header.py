@@ -1,13 +1,11 @@
 from collections.abc import Iterator
 
-from hdrlint.api.rule import Finding, rule
+from hdrlint.api import FileView, Finding, Kind, rule
 from hdrlint.checks.definitions import clashing_definitions
-from hdrlint.scanner.records import Kind
-from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="error", replaces=["misc-definitions-in-headers"])
-def definition_in_header(file: AnalysedFile) -> Iterator[Finding]:
+def definition_in_header(file: FileView) -> Iterator[Finding]:
     """A header holds a non-inline definition with external linkage.
 
     ## Why
@@ -32,7 +30,7 @@ def definition_in_header(file: AnalysedFile) -> Iterator[Finding]:
     ```
     """
     inline = "`inline`" if file.node.has_cxx_syntax else "`static inline`"
-    for declaration in clashing_definitions(file):
+    for declaration in file.ask(clashing_definitions):
         yield Finding(
             at=declaration.position,
             message=f"`{declaration.qualified_name}` is defined in a header: "

@@ -1,9 +1,7 @@
 from collections.abc import Iterator
 
-from hdrlint.api.intents import RespellInclude
-from hdrlint.api.rule import Finding, rule
-from hdrlint.headers.portability import deprecation
-from hdrlint.usage.analysis import AnalysedFile
+from hdrlint.api import FileView, Finding, RespellInclude, rule
+from hdrlint.checks.portability import deprecated_includes
 
 
 @rule(
@@ -11,7 +9,7 @@ from hdrlint.usage.analysis import AnalysedFile
     replaces=["modernize-deprecated-headers", "hicpp-deprecated-headers"],
     yields_to=["unused-include", "duplicate-include"],
 )
-def deprecated_header(file: AnalysedFile) -> Iterator[Finding]:
+def deprecated_header(file: FileView) -> Iterator[Finding]:
     """A header is pre-standard, deprecated or removed.
 
     ## Why
@@ -36,16 +34,11 @@ def deprecated_header(file: AnalysedFile) -> Iterator[Finding]:
     ## Options
     With `std` set, a header that only a later standard deprecates is not reported.
     """
-    for edge in file.includes:
-        system = edge.target.system
-        if system and not edge.condition and (reason := deprecation(edge.target, file.node)):
+    for edge, reason in file.ask(deprecated_includes):
+        fix, system = None, edge.target.system
+        if system and system.replacement:
             is_same = system.replacement in system.includes
-            unsafe = "" if is_same else "the code may have to change with it"
-            yield Finding(
-                at=edge.include.position,
-                message=f"{edge.include.spelling} {reason}",
-                header=edge,
-                fix=RespellInclude(edge, f"<{system.replacement}>", unsafe)
-                if system.replacement
-                else None,
-            )
+            fix = RespellInclude(edge, f"<{system.replacement}>", is_same)
+        yield Finding(
+            edge.include.position, f"{edge.include.spelling} {reason}", header=edge, fix=fix
+        )

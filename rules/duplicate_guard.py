@@ -1,13 +1,11 @@
 from collections.abc import Iterator
 
-from hdrlint.api.intents import SetGuard
-from hdrlint.api.rule import Finding, rule
-from hdrlint.headers.guards import rival_of
-from hdrlint.usage.analysis import AnalysedFile
+from hdrlint.api import FileView, Finding, SetGuard, rule
+from hdrlint.checks.guards import rival_of
 
 
 @rule(severity="error", replaces=["build/header_guard"], yields_to=["broken-guard"])
-def duplicate_guard(file: AnalysedFile) -> Iterator[Finding]:
+def duplicate_guard(file: FileView) -> Iterator[Finding]:
     """Two headers have the same guard macro.
 
     ## Why
@@ -41,7 +39,7 @@ def duplicate_guard(file: AnalysedFile) -> Iterator[Finding]:
     ```
     """
     guard = file.outline.guard
-    if guard and (rival := rival_of(file.node, file.analysis.guards, file.analysis.facts)):
+    if guard and (rival := file.ask(rival_of)):
         yield Finding(
             at=guard.position,
             message=f"the guard `{guard.tested}` is also the guard of {rival.label}",

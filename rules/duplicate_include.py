@@ -1,13 +1,11 @@
 from collections.abc import Iterator
 
-from hdrlint.api.intents import RemoveInclude
-from hdrlint.api.rule import Finding, rule
+from hdrlint.api import FileView, Finding, RemoveInclude, rule
 from hdrlint.checks.repeats import repeats
-from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="warning", replaces=["readability-duplicate-include", "build/include"])
-def duplicate_include(file: AnalysedFile) -> Iterator[Finding]:
+def duplicate_include(file: FileView) -> Iterator[Finding]:
     """The same file is included again, to no effect.
 
     ## Why
@@ -29,11 +27,10 @@ def duplicate_include(file: AnalysedFile) -> Iterator[Finding]:
     int main(void) { return puts(""); }
     ```
     """
-    for first, edge in repeats(file):
-        if edge.include.line not in file.facts.iwyu.deliberate:
-            yield Finding(
-                at=edge.include.position,
-                message=f"{edge.include.spelling} is already included on line {first.include.line}",
-                header=edge,
-                fix=RemoveInclude(edge),
-            )
+    for first, edge in file.ask(repeats):
+        yield Finding(
+            at=edge.include.position,
+            message=f"{edge.include.spelling} is already included on line {first.include.line}",
+            header=edge,
+            fix=RemoveInclude(edge),
+        )

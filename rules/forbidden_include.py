@@ -1,9 +1,7 @@
 from collections.abc import Iterator
 
-from hdrlint.api.rule import Finding, rule
+from hdrlint.api import FileView, Finding, from_path, rule
 from hdrlint.checks.layers import bans_in, is_banned, layer_of, route_upward
-from hdrlint.project.source import from_path
-from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(
@@ -11,7 +9,7 @@ from hdrlint.usage.analysis import AnalysedFile
     is_default=lambda config: bool(config.forbidden_include or config.layers),
     replaces=["portability-restrict-system-includes", "build/c++11", "build/c++17"],
 )
-def forbidden_include(file: AnalysedFile) -> Iterator[Finding]:
+def forbidden_include(file: FileView) -> Iterator[Finding]:
     """An include names a banned header, or leads to a higher layer.
 
     ## Why
@@ -43,8 +41,8 @@ def forbidden_include(file: AnalysedFile) -> Iterator[Finding]:
     from the highest to the lowest: none may include one above it, directly or through files that
     are in no layer.
     """
-    layers = file.analysis.config.layers
-    bans = bans_in(file.node, file.analysis.config.forbidden_include)
+    layers = file.config.layers
+    bans = bans_in(file.node, file.config.forbidden_include)
     for edge in file.includes:
         spelling = edge.include.spelling
         if ban := next((ban for ban in bans if is_banned(edge, ban)), None):

@@ -1,13 +1,11 @@
 from collections.abc import Iterator
 
-from hdrlint.api.intents import RemoveInclude
-from hdrlint.api.rule import Finding, rule
+from hdrlint.api import FileView, Finding, RemoveInclude, Used, rule
 from hdrlint.checks.forwarding import forward_declarations
-from hdrlint.usage.analysis import AnalysedFile
 
 
-@rule(severity="warning", is_default=lambda config: False)
-def forward_declarable(file: AnalysedFile) -> Iterator[Finding]:
+@rule(severity="warning", is_default=lambda config: False, cuts_cost=True)
+def forward_declarable(file: FileView) -> Iterator[Finding]:
     """A header includes another only for classes that it could declare itself.
 
     ## Why
@@ -37,8 +35,8 @@ def forward_declarable(file: AnalysedFile) -> Iterator[Finding]:
     void install(Engine &engine);
     ```
     """
-    for edge in file.includes if file.is_header else ():
-        if declarations := forward_declarations(file, edge):
+    for edge, verdict in file.verdicts.items() if file.is_header else ():
+        if isinstance(verdict, Used) and (declarations := file.ask(forward_declarations, edge)):
             yield Finding(
                 at=edge.include.position,
                 message=f"{edge.include.spelling} is needed only for what a declaration would give",

@@ -1,9 +1,7 @@
 from collections.abc import Iterator
 
-from hdrlint.api.intents import SetGuard
-from hdrlint.api.rule import Finding, rule
-from hdrlint.headers.guards import covers_everything, guards_itself, is_reserved
-from hdrlint.usage.analysis import AnalysedFile
+from hdrlint.api import FileView, Finding, rule
+from hdrlint.checks.guards import restyled_guard
 
 
 @rule(
@@ -12,7 +10,7 @@ from hdrlint.usage.analysis import AnalysedFile
     replaces=["build/header_guard", "llvm-header-guard", "portability-avoid-pragma-once"],
     yields_to=["broken-guard", "duplicate-guard"],
 )
-def guard_style(file: AnalysedFile) -> Iterator[Finding]:
+def guard_style(file: FileView) -> Iterator[Finding]:
     """A guard is not in the project's style, or has a reserved name.
 
     ## Why
@@ -42,19 +40,15 @@ def guard_style(file: AnalysedFile) -> Iterator[Finding]:
     for `include/net/tcp.h`, `{FILE}` is `TCP_H` and `{PATH}` is `NET_TCP_H`; `{PROJECT}` is the
     name of the root folder. A name that the template gives to two headers is asked of neither.
     """
-    node, outline, guards = file.node, file.outline, file.analysis.guards
-    if not file.is_header or not outline.is_guarded:
+    guard, fix = file.outline.guard, file.ask(restyled_guard)
+    if fix is None:
         return
-    guard, name = outline.guard, guards.configured_name(node)
     if guard is None:
-        if guards.style == "ifndef" and not guards_itself(outline):
-            message = "this header has `#pragma once`, and the project uses `#ifndef` guards"
-            yield Finding(0, message, fix=SetGuard(node, "ifndef", name))
-    elif guards.style == "pragma-once" and not outline.once_line:
-        if covers_everything(outline):  # `#pragma once` would shut out an implementation block
-            message = "this header has an `#ifndef` guard, and the project uses `#pragma once`"
-            yield Finding(guard.position, message, guard.tested, fix=SetGuard(node, "pragma-once"))
-    elif name != guard.tested if name else is_reserved(guard.tested, node):
-        fault = f"should be `{name}`" if name else "is a reserved name"
-        message = f"the guard `{guard.tested}` {fault}"
-        yield Finding(guard.position, message, guard.tested, fix=SetGuard(node, name=name))
+        message = "this header has `#pragma once`, and the project uses `#ifndef` guards"
+        yield Finding(0, message, fix=fix)
+    elif fix.style == "pragma-once":
+        message = "this header has an `#ifndef` guard, and the project uses `#pragma once`"
+        yield Finding(guard.position, message, guard.tested, fix=fix)
+    else:
+        fault = f"should be `{fix.name}`" if fix.name else "is a reserved name"
+        yield Finding(guard.position, f"the guard `{guard.tested}` {fault}", guard.tested, fix=fix)

@@ -1,12 +1,11 @@
 from collections.abc import Iterator
 
-from hdrlint.api.rule import Finding, rule
+from hdrlint.api import FileView, Finding, rule
 from hdrlint.checks.cycles import loops_to_cut_in, uses_through
-from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="warning", replaces=["misc-header-include-cycle"])
-def include_cycle(file: AnalysedFile) -> Iterator[Finding]:
+def include_cycle(file: FileView) -> Iterator[Finding]:
     """Headers include each other.
 
     ## Why
@@ -37,9 +36,9 @@ def include_cycle(file: AnalysedFile) -> Iterator[Finding]:
     struct leaf { struct branch *parent; };
     ```
     """
-    for loop in loops_to_cut_in(file):
+    for loop in file.ask(loops_to_cut_in):
         edge = loop[0]
-        names = uses_through(file.analysis, edge)
+        names = file.ask(uses_through, edge)
         yield Finding(
             at=edge.include.position,
             message="this header includes itself"

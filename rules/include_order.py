@@ -1,11 +1,7 @@
 from collections.abc import Iterator
 
-from hdrlint.api.intents import SortIncludes
-from hdrlint.api.rule import Finding, rule
+from hdrlint.api import Edge, FileView, Finding, IncludeGroups, SortIncludes, rule
 from hdrlint.checks.include_groups import group_of, include_lists, own_include
-from hdrlint.graph.model import Edge
-from hdrlint.project.config import IncludeOrder
-from hdrlint.usage.analysis import AnalysedFile
 
 _GROUP_NAMES = {
     "own": "the file's own header",
@@ -21,7 +17,7 @@ _GROUP_NAMES = {
     is_default=lambda config: config.include_order is not None,
     replaces=["llvm-include-order", "build/include_order"],
 )
-def include_order(file: AnalysedFile) -> Iterator[Finding]:
+def include_order(file: FileView) -> Iterator[Finding]:
     """Includes are not in the order of their groups.
 
     ## Why
@@ -55,8 +51,8 @@ def include_order(file: AnalysedFile) -> Iterator[Finding]:
     In `[include-order]`, `groups` orders `own`, `c`, `c++`, `library` and `project`. Groups that
     are left out come last. A test may put the header that it tests in the place of its own.
     """
-    groups = (file.analysis.config.include_order or IncludeOrder()).groups
-    own = own_include(file) if "own" in groups else []
+    groups = (file.config.include_order or IncludeGroups()).groups
+    own = file.ask(own_include) if "own" in groups else []
 
     def group(edge: Edge) -> str:
         return "own" if edge in own else group_of(edge.target, edge.include.delimiter)
@@ -64,7 +60,7 @@ def include_order(file: AnalysedFile) -> Iterator[Finding]:
     def rank(edge: Edge) -> int:
         return next((n for n, name in enumerate(groups) if name == group(edge)), len(groups))
 
-    for edges in include_lists(file):
+    for edges in file.ask(include_lists):
         ordered = sorted(edges, key=rank)
         misplaced = [pair for pair in zip(ordered, edges, strict=True) if pair[0] is not pair[1]]
         for edge, there in misplaced[:1]:

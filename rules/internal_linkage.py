@@ -1,9 +1,7 @@
 from collections.abc import Iterator
 
-from hdrlint.api.rule import Finding, rule
+from hdrlint.api import FileView, Finding, Kind, rule
 from hdrlint.checks.definitions import copied_definitions
-from hdrlint.scanner.records import Kind
-from hdrlint.usage.analysis import AnalysedFile
 
 _ADVICE = {
     Kind.NAMESPACE: (
@@ -32,7 +30,7 @@ _ADVICE = {
         "build/namespaces_headers",
     ],
 )
-def internal_linkage(file: AnalysedFile) -> Iterator[Finding]:
+def internal_linkage(file: FileView) -> Iterator[Finding]:
     """A header has a mutable `static`, a non-inline `static` function or an unnamed namespace.
 
     ## Why
@@ -55,7 +53,7 @@ def internal_linkage(file: AnalysedFile) -> Iterator[Finding]:
     extern int hits;
     ```
     """
-    for declaration in copied_definitions(file):
+    for declaration in file.ask(copied_definitions):
         message, remedy = _ADVICE[declaration.kind]
         name = declaration.name
         yield Finding(declaration.position, message.format(name), symbol=name, help=remedy)

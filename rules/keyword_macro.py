@@ -1,12 +1,11 @@
 from collections.abc import Iterator
 
-from hdrlint.api.rule import Finding, rule
+from hdrlint.api import FileView, Finding, rule
 from hdrlint.checks.keyword_macros import redefined_keywords
-from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="error", replaces=["clang-diagnostic-keyword-macro"])
-def keyword_macro(file: AnalysedFile) -> Iterator[Finding]:
+def keyword_macro(file: FileView) -> Iterator[Finding]:
     """A header redefines a keyword.
 
     ## Why

@@ -1,12 +1,15 @@
 from collections.abc import Iterator
 
-from hdrlint.api.intents import AddInclude, RemoveInclude
-from hdrlint.api.rule import Finding, rule
-from hdrlint.usage.analysis import AnalysedFile
+from hdrlint.api import AddInclude, FileView, Finding, Leaked, RemoveInclude, rule
 
 
-@rule(severity="warning", replaces=["misc-include-cleaner"], yields_to=["duplicate-include"])
-def leaked_include(file: AnalysedFile) -> Iterator[Finding]:
+@rule(
+    severity="warning",
+    replaces=["misc-include-cleaner"],
+    yields_to=["duplicate-include"],
+    cuts_cost=True,
+)
+def leaked_include(file: FileView) -> Iterator[Finding]:
     """A header includes something that only its implementation file needs.
 
     ## Why
@@ -43,8 +46,10 @@ def leaked_include(file: AnalysedFile) -> Iterator[Finding]:
     ## Options
     `public` names the headers that others include. Taking an include out of one is unsafe.
     """
-    for leak in file.leaks:
-        edge, first = leak.edge, leak.references[0]
+    for edge, leak in file.verdicts.items():
+        if not isinstance(leak, Leaked):
+            continue
+        first = leak.references[0]
         conditions = tuple(dict.fromkeys(reference.use.condition for reference in leak.references))
         yield Finding(
             at=edge.include.position,

@@ -1,14 +1,11 @@
 from collections.abc import Iterator
 
-from hdrlint.api.intents import SetGuard
-from hdrlint.api.rule import Finding, rule
-from hdrlint.checks.sharing import may_be_reincluded
-from hdrlint.headers.guards import guards_itself
-from hdrlint.usage.analysis import AnalysedFile
+from hdrlint.api import FileView, Finding, SetGuard, rule
+from hdrlint.checks.guards import lacks_guard
 
 
 @rule(severity="warning", replaces=["build/header_guard", "llvm-header-guard"])
-def missing_guard(file: AnalysedFile) -> Iterator[Finding]:
+def missing_guard(file: FileView) -> Iterator[Finding]:
     """A header has no include guard and no `#pragma once`.
 
     ## Why
@@ -31,6 +28,5 @@ def missing_guard(file: AnalysedFile) -> Iterator[Finding]:
     ## Options
     The fix follows the project's habit, or `[guard-style]` if that is set.
     """
-    is_guarded = file.outline.is_guarded or guards_itself(file.outline)
-    if file.is_header and not is_guarded and not may_be_reincluded(file):
+    if file.ask(lacks_guard):
         yield Finding(at=0, message="this header has no include guard", fix=SetGuard(file.node))

@@ -1,8 +1,6 @@
 from collections.abc import Iterator
 
-from hdrlint.api.intents import AddInclude
-from hdrlint.api.rule import Finding, rule
-from hdrlint.usage.analysis import AnalysedFile
+from hdrlint.api import AddInclude, FileView, Finding, rule
 
 
 @rule(
@@ -10,7 +8,7 @@ from hdrlint.usage.analysis import AnalysedFile
     replaces=["misc-include-cleaner", "build/include_what_you_use"],
     follows_headers=True,
 )
-def missing_include(file: AnalysedFile) -> Iterator[Finding]:
+def missing_include(file: FileView) -> Iterator[Finding]:
     """A symbol is used, and its header is not reached at all.
 
     ## Why

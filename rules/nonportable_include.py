@@ -1,10 +1,7 @@
 from collections.abc import Iterator
 
-from hdrlint import stdlib
-from hdrlint.api.rule import Finding, rule
-from hdrlint.graph.model import Edge
-from hdrlint.headers.portability import is_shielded, lacking, newer_standard
-from hdrlint.usage.analysis import AnalysedFile
+from hdrlint.api import Edge, FileView, Finding, rule
+from hdrlint.checks.portability import absent_targets, newer_standard, portable_replacements
 
 _MOST_REPLACEMENTS = 3
 
@@ -13,8 +10,9 @@ _MOST_REPLACEMENTS = 3
     severity="warning",
     replaces=["portability-restrict-system-includes"],
     yields_to=["unused-include", "private-include", "deprecated-header", "duplicate-include"],
+    enforces_targets=True,
 )
-def nonportable_include(file: AnalysedFile) -> Iterator[Finding]:
+def nonportable_include(file: FileView) -> Iterator[Finding]:
     """A header does not exist on one of the targets, or is newer than the language standard.
 
     ## Why
@@ -46,24 +44,19 @@ def nonportable_include(file: AnalysedFile) -> Iterator[Finding]:
     oldest standard. `platform-words` adds words that mark a path as one platform's.
     """
     for edge in file.includes:
-        fault = newer_standard(edge)
-        absent = lacking(edge.target, file.analysis.project.targets)
-        if not fault and absent and not is_shielded(edge):
-            fault = f"does not exist on {', '.join(absent)}"
-        if fault:
-            message = f"{edge.include.spelling} {fault}"
-            advice = _replacements(file, edge) if absent else "raise `std`, or test for the header"
-            yield Finding(edge.include.position, message, header=edge, help=advice)
+        if fault := newer_standard(edge):
+            advice = "raise `std`, or test for the header"
+        elif absent := file.ask(absent_targets, edge):
+            fault, advice = f"does not exist on {', '.join(absent)}", _advice(file, edge)
+        else:
+            continue
+        yield Finding(
+            edge.include.position, f"{edge.include.spelling} {fault}", header=edge, help=advice
+        )
 
 
-def _replacements(file: AnalysedFile, edge: Edge) -> str:
-    used = (
-        reference.symbol
-        for reference in file.facts.resolution.references
-        if reference.providers & edge.target.bit
-    )
-    portable = {name: stdlib.portable_replacement(name, file.node.has_cxx_syntax) for name in used}
-    advice = [f"`{other}` for `{name}`" for name, other in portable.items() if other]
-    if advice:
+def _advice(file: FileView, edge: Edge) -> str:
+    portable = file.ask(portable_replacements, edge)
+    if advice := [f"`{other}` for `{name}`" for name, other in portable.items()]:
         return f"use {', '.join(advice[:_MOST_REPLACEMENTS])}"
     return "put it under a platform test, or set `targets`"

@@ -1,9 +1,7 @@
 from collections.abc import Iterator
 
-from hdrlint.api.intents import RespellInclude
-from hdrlint.api.rule import Finding, rule
-from hdrlint.checks.misspelling import is_absolute, portable_name
-from hdrlint.usage.analysis import AnalysedFile
+from hdrlint.api import FileView, Finding, RespellInclude, rule
+from hdrlint.checks.misspelling import portable_name
 
 
 @rule(
@@ -11,7 +9,7 @@ from hdrlint.usage.analysis import AnalysedFile
     replaces=["clang-diagnostic-nonportable-include-path"],
     yields_to=["unused-include", "duplicate-include"],
 )
-def nonportable_path(file: AnalysedFile) -> Iterator[Finding]:
+def nonportable_path(file: FileView) -> Iterator[Finding]:
     r"""An include has the wrong letter case, a backslash or an absolute path.
 
     ## Why
@@ -41,8 +39,8 @@ def nonportable_path(file: AnalysedFile) -> Iterator[Finding]:
         include, target = edge.include, edge.target
         if not include.delimiter:
             continue
-        if is_absolute(edge):
-            fault, right = "an absolute path", file.spelling(target) if target.path else ""
+        if edge.include.is_absolute:
+            fault, right = "an absolute path", file.spelling(target) if target.kind.has_text else ""
             right = "" if right.startswith('"../') else right
         elif (name := portable_name(edge)) != include.name:
             fault = "a backslash" if "\\" in include.name else "the wrong letter case"

@@ -1,13 +1,11 @@
 from collections.abc import Iterator
 
-from hdrlint.api.intents import AddInclude, RemoveInclude
-from hdrlint.api.rule import Finding, rule
-from hdrlint.checks.private_headers import trespasses
-from hdrlint.usage.analysis import AnalysedFile
+from hdrlint.api import AddInclude, FileView, Finding, RemoveInclude, rule
+from hdrlint.checks.private_headers import is_exposed, public_header, trespasses
 
 
 @rule(severity="warning", yields_to=["unused-include", "leaked-include"])
-def private_include(file: AnalysedFile) -> Iterator[Finding]:
+def private_include(file: FileView) -> Iterator[Finding]:
     """A private header is included from outside, or a public header includes a private one.
 
     ## Why
@@ -37,13 +35,13 @@ def private_include(file: AnalysedFile) -> Iterator[Finding]:
     """
     for edge in file.includes:
         at, spelling = edge.include.position, edge.include.spelling
-        if trespasses(file, edge):
+        if file.ask(trespasses, edge):
             message, fix = f"{spelling} is private", None
-            for public in file.analysis.exports.public_headers(edge.target)[:1]:
+            if public := file.ask(public_header, edge):
                 message += f"; its public header is {file.spelling(public)}"
                 # Wanted just after the line's start, the new include lands no lower than the old.
                 fix = RemoveInclude(edge, AddInclude(file.node, public, at + 2, (edge.condition,)))
             yield Finding(at, message, header=edge, fix=fix)
-        elif file.analysis.visibility.is_exposed(edge):
+        elif file.ask(is_exposed, edge):
             message = f"this public header includes {spelling}, which is not public"
             yield Finding(at, message, header=edge)

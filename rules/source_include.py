@@ -1,12 +1,11 @@
 from collections.abc import Iterator
 
-from hdrlint.api.rule import Finding, rule
+from hdrlint.api import FileView, Finding, rule
 from hdrlint.checks.compiled_sources import compiled_twice
-from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="warning", replaces=["bugprone-suspicious-include", "build/include"])
-def source_include(file: AnalysedFile) -> Iterator[Finding]:
+def source_include(file: FileView) -> Iterator[Finding]:
     """A source file is both included and compiled on its own.
 
     ## Why
@@ -40,7 +39,7 @@ def source_include(file: AnalysedFile) -> Iterator[Finding]:
     int main(void) { return tally(); }
     ```
     """
-    for edge in compiled_twice(file):
+    for edge in file.ask(compiled_twice):
         yield Finding(
             at=edge.include.position,
             message=f"{edge.include.spelling} is included here and also compiled on its own",

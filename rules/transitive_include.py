@@ -1,12 +1,10 @@
 from collections.abc import Iterator
 
-from hdrlint.api.intents import AddInclude
-from hdrlint.api.rule import Finding, rule
-from hdrlint.usage.analysis import AnalysedFile
+from hdrlint.api import AddInclude, FileView, Finding, rule
 
 
 @rule(severity="warning", replaces=["misc-include-cleaner", "build/include_what_you_use"])
-def transitive_include(file: AnalysedFile) -> Iterator[Finding]:
+def transitive_include(file: FileView) -> Iterator[Finding]:
     """A symbol is used, but its header is reached only through another header.
 
     ## Why
@@ -50,6 +48,7 @@ def transitive_include(file: AnalysedFile) -> Iterator[Finding]:
                 symbol=missing.symbol,
                 header=missing.header,
                 route=missing.route,
+                yields_to="leaked-include" if file.is_leaked_by_own_header(missing.header) else "",
                 fix=AddInclude(
                     file.node, missing.header, missing.first_use.position, missing.conditions
                 ),

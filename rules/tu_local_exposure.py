@@ -1,12 +1,11 @@
 from collections.abc import Iterator
 
-from hdrlint.api.rule import Finding, rule
+from hdrlint.api import FileView, Finding, rule
 from hdrlint.checks.definitions import exposures
-from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(severity="warning")
-def tu_local_exposure(file: AnalysedFile) -> Iterator[Finding]:
+def tu_local_exposure(file: FileView) -> Iterator[Finding]:
     """An inline function or template in a header uses something local to each source file.
 
     ## Why
@@ -30,7 +29,7 @@ def tu_local_exposure(file: AnalysedFile) -> Iterator[Finding]:
     inline int next_id() { return ++last_id; }
     ```
     """
-    for reference in exposures(file):
+    for reference in file.ask(exposures):
         yield Finding(
             at=reference.use.owner,
             message=f"this function is shared by all source files, but `{reference.symbol}` "

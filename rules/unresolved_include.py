@@ -1,12 +1,11 @@
 from collections.abc import Iterator
 
-from hdrlint.api.rule import Finding, rule
-from hdrlint.checks.misspelling import is_lone, is_lost
-from hdrlint.usage.analysis import AnalysedFile
+from hdrlint.api import FileView, Finding, rule
+from hdrlint.checks.misspelling import unresolved_includes
 
 
 @rule(severity="error", replaces=["clang-diagnostic-error"])
-def unresolved_include(file: AnalysedFile) -> Iterator[Finding]:
+def unresolved_include(file: FileView) -> Iterator[Finding]:
     """A quoted include names no file, and looks like a mistake.
 
     ## Why
@@ -38,12 +37,10 @@ def unresolved_include(file: AnalysedFile) -> Iterator[Finding]:
     ## Options
     `include-dirs` names more folders to search.
     """
-    graph, matches = file.analysis.graph, file.analysis.near_matches
-    for edge in file.includes:
-        if is_lost(graph, edge) and ((near := matches.find(edge)) or is_lone(edge)):
-            yield Finding(
-                at=edge.include.position,
-                message=f"{edge.include.spelling} is not found",
-                header=edge,
-                help=f"did you mean {file.spelling(near)}?" if near else "",
-            )
+    for edge, near in file.ask(unresolved_includes):
+        yield Finding(
+            at=edge.include.position,
+            message=f"{edge.include.spelling} is not found",
+            header=edge,
+            help=f"did you mean {file.spelling(near)}?" if near else "",
+        )

@@ -1,12 +1,15 @@
 from collections.abc import Iterator
 
-from hdrlint.api.intents import RemoveInclude
-from hdrlint.api.rule import Finding, rule
-from hdrlint.usage.analysis import AnalysedFile
+from hdrlint.api import FileView, Finding, RemoveInclude, Unused, rule
 
 
-@rule(severity="warning", replaces=["misc-include-cleaner"], yields_to=["duplicate-include"])
-def unused_include(file: AnalysedFile) -> Iterator[Finding]:
+@rule(
+    severity="warning",
+    replaces=["misc-include-cleaner"],
+    yields_to=["duplicate-include"],
+    cuts_cost=True,
+)
+def unused_include(file: FileView) -> Iterator[Finding]:
     """Nothing in an included header is needed, in any `#if` branch.
 
     ## Why
@@ -33,9 +36,8 @@ def unused_include(file: AnalysedFile) -> Iterator[Finding]:
     ## Options
     `public` names the headers that others include. Taking an include out of one is unsafe.
     """
-    leaked = {leak.edge for leak in file.leaks}
-    for edge in file.idle_includes:
-        if edge not in leaked:
+    for edge, verdict in file.verdicts.items():
+        if isinstance(verdict, Unused):
             yield Finding(
                 at=edge.include.position,
                 message=f"nothing in {edge.include.spelling} is used",

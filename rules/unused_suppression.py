@@ -1,13 +1,10 @@
 from collections.abc import Iterator
 
-from hdrlint.api.intents import RemoveSuppression
-from hdrlint.api.rule import Finding, all_rules, rule
-from hdrlint.base.errors import did_you_mean
-from hdrlint.usage.analysis import AnalysedFile
+from hdrlint.api import FileView, Finding, RemoveSuppression, all_rules, did_you_mean, rule
 
 
 @rule(severity="warning", runs_last=True)
-def unused_suppression(file: AnalysedFile) -> Iterator[Finding]:
+def unused_suppression(file: FileView) -> Iterator[Finding]:
     """An `hdrlint: ignore` comment hides nothing.
 
     ## Why

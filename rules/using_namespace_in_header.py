@@ -1,15 +1,14 @@
 from collections.abc import Iterator
 
-from hdrlint.api.rule import Finding, rule
+from hdrlint.api import FileView, Finding, rule
 from hdrlint.checks.sharing import leaking_directives
-from hdrlint.usage.analysis import AnalysedFile
 
 
 @rule(
     severity="warning",
     replaces=["google-build-using-namespace", "google-global-names-in-headers", "build/namespaces"],
 )
-def using_namespace_in_header(file: AnalysedFile) -> Iterator[Finding]:
+def using_namespace_in_header(file: FileView) -> Iterator[Finding]:
     """A using-directive in a header leaks into every file that includes it.
 
     ## Why
@@ -34,7 +33,7 @@ def using_namespace_in_header(file: AnalysedFile) -> Iterator[Finding]:
     std::string greeting();
     ```
     """
-    for directive in leaking_directives(file):
+    for directive in file.ask(leaking_directives):
         where = f"namespace `{directive.scope}` in " if directive.scope else ""
         yield Finding(
             at=directive.position,

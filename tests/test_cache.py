@@ -11,7 +11,7 @@ import pytest
 from generator import generate
 from test_cases import CASES
 
-from hdrlint.base import limits
+from hdrlint.base import limits, tuning
 from hdrlint.engine import jobs, loader, workers
 
 C_FAMILY = re.compile(r"\.(c|cc|cpp|h|hh|hpp|inc|def)$")
@@ -161,7 +161,7 @@ def assert_load_order_changes_nothing(tree, monkeypatch):
         alone = without_fixes(tree.findings("-j", "1", "--force-exclude", name))
         # A run on a header also reports what its includers are missing.
         assert alone == [f for f in without_fixes(findings) if f["path"] == name or f in alone]
-    monkeypatch.setattr(limits, "RECORDS_IN_MEMORY", -1)
+    monkeypatch.setattr(tuning, "RECORDS_IN_MEMORY", -1)
     assert outputs("-j", "1") == outputs("-j", "3") == expected
 
 
@@ -176,7 +176,7 @@ def test_load_order_changes_nothing_in_a_case(case, tree, eager_workers, monkeyp
 
 
 def test_a_table_of_macros_counts_like_any_other_header(tree, monkeypatch):
-    monkeypatch.setattr(limits, "RECORDS_IN_MEMORY", -1)
+    monkeypatch.setattr(tuning, "RECORDS_IN_MEMORY", -1)
     table = "".join(f"#define REG{n} {n}\n" for n in range(limits.SEARCHED_MACROS + 1))
     tree.write(
         {

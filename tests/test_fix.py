@@ -5,8 +5,6 @@ from textwrap import dedent
 
 import pytest
 
-from hdrlint.fix.plan import removals
-
 PROGRAM = {"main.c": "int main(void) { return 0; }\n"}
 TEXT = "#pragma once\n#include <string.h>\nstatic inline int len(char *s) { return strlen(s); }\n"
 USE = 'int f(char *s) { return len(s) + strcmp(s, ""); }\n'
@@ -352,15 +350,3 @@ def test_all_headers_are_public_in_a_tree_that_is_an_include_folder(tree, monkey
     tree.write({"include/a.h": unused, "include/lib/include/b.h": "#pragma once\n"})
     monkeypatch.chdir("include")
     assert [finding["fix"]["safety"] for finding in tree.findings()] == ["unsafe"]
-
-
-def test_removals_are_heard_in_waves_with_the_same_outcome(tree, monkeypatch):
-    chain = {
-        f"h{n}.h": f'#pragma once\n#include "h{n + 1}.h"\n#include <math.h>\nint f{n}(void);\n'
-        for n in range(6)
-    }
-    user = '#include "h0.h"\ndouble g(void) { return f0() + f5() + sqrt(2); }\n'
-    tree.write(PROGRAM | chain | {"h6.h": "#pragma once\n", "g.c": user})
-    expected = tree.run("--diff")
-    monkeypatch.setattr(removals, "_FIRST_WAVE", 1)
-    assert tree.run("--diff") == expected and expected.code == 1

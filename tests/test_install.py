@@ -7,7 +7,7 @@ import sys
 import pytest
 from conftest import REPOSITORY
 
-from hdrlint.api.rule import all_rules
+from hdrlint.api.model import all_rules
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 BY_PRODUCTS = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist")

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from hdrlint.graph.model import Edge, Node
+from hdrlint.graph.model import Edge, FileKind, Node
 from hdrlint.graph.reach import Reach
 from hdrlint.preprocessor.records import Include
 
@@ -67,8 +67,10 @@ def random_edges(chance, source, headers):
 
 def random_views(chance):
     """Return a graph, and three edits of it, each made on some earlier view."""
-    headers = [Node(f"{n}.h", bit=1 << n) for n in range(chance.randint(2, 9))]
-    nodes = [*headers, Node("a.c"), Node("b.c")]
+    headers = [
+        Node(f"{n}.h", FileKind.INCLUDED_FILE, bit=1 << n) for n in range(chance.randint(2, 9))
+    ]
+    nodes = [*headers, Node("a.c", FileKind.MAIN_FILE), Node("b.c", FileKind.MAIN_FILE)]
     for node in nodes:
         node.edges = random_edges(chance, node, headers)
     views = [View(Reach(), {node: node.edges for node in nodes})]
@@ -137,7 +139,7 @@ def test_a_route_is_a_shortest_chain_of_includes(seed):
 def test_a_search_that_is_cut_short_says_so_and_claims_no_false_route(seed):
     """Each of 12 headers includes the next under either of two macros: 4,096 routes."""
     chance = random.Random(seed)
-    nodes = [Node(f"{n}.h", bit=1 << n) for n in range(13)]
+    nodes = [Node(f"{n}.h", FileKind.INCLUDED_FILE, bit=1 << n) for n in range(13)]
     for n, (node, target) in enumerate(itertools.pairwise(nodes)):
         for test in chance.sample([f"LEFT{n}", f"RIGHT{n}"], 2):
             node.edges.append(Edge(node, target, Include(1, 1, 1, (test,), "", '"'), (test,)))

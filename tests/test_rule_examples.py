@@ -9,7 +9,7 @@ import sys
 import pytest
 from conftest import REPOSITORY
 
-from hdrlint.api.rule import all_rules
+from hdrlint.api.model import all_rules
 
 each_rule = pytest.mark.parametrize("name", all_rules())
 

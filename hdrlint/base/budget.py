@@ -1,6 +1,6 @@
 """When to forget what can be unpacked again."""
 
-from hdrlint.base import limits
+from hdrlint.base import tuning
 
 
 class Budget:
@@ -10,12 +10,12 @@ class Budget:
     """
 
     def __init__(self) -> None:
-        self._room: int | None = limits.RECORDS_IN_MEMORY
+        self._room: int | None = tuning.RECORDS_IN_MEMORY
 
     def is_spent(self, records: int) -> bool:
         """Ask between two files. On a yes, the caller forgets all of the records."""
         if self._room is None:
-            self._room = max(limits.RECORDS_IN_MEMORY, 2 * records)
+            self._room = max(tuning.RECORDS_IN_MEMORY, 2 * records)
         elif records > self._room:
             self._room = None
         return self._room is None

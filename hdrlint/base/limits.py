@@ -1,5 +1,10 @@
-"""Bounds on one file, far above real code. A file past one is refused and becomes opaque."""
+"""Every bound that can change an answer, with what happens past it.
 
+Bounds that change only speed are in `tuning`. A number that is part of a heuristic, such as how
+alike two names must be, stays beside that heuristic.
+"""
+
+# Bounds on one file, far above real code. A file past one is refused, and becomes opaque.
 FILE_BYTES = 64 * 1024 * 1024
 CONDITION_NESTING = 256
 CONDITION_CHARACTERS = 65_536
@@ -15,15 +20,44 @@ LOOK_AHEAD_PER_BYTE = 32
 # is reached, and passed over by searches of the whole project.
 SEARCHED_MACROS = 1_000
 
-# Past so many macros, declarations and uses, a process forgets those that it has unpacked.
-RECORDS_IN_MEMORY = 400_000
-
 # Enough for the deepest recursion that the bounds above allow. Python's default is not.
 STACK_FRAMES = 4_000
 
-# Bounds on one translation unit, for the commands that preprocess it.
+# Bounds on one translation unit, for the commands that preprocess it. Past one, they stop.
 INCLUDE_DEPTH = 200
 INCLUDES_FOLLOWED = 500_000
 OUTPUT_BYTES = 256 * 1024 * 1024
 COMPILER_QUESTIONS = 2_000
 COMPILER_SECONDS = 60
+
+# Conditions and the graph.
+PROVER_ATOMS = 16  # with more, nothing is proved, so includes stay
+PROVER_NESTING = 32  # a deeper part of a test is one atom
+ROUTE_TESTS = 120  # in one search; past it, the routes found are taken as not all
+GUESSES = 6  # of more candidates for an include, only the likeliest is followed
+COMPUTED_DEFINITIONS = 16  # later definitions of an include's macro are not followed
+COMPUTED_LOOKUPS = 2_000  # a computed include that takes more is opaque
+BANNER_CHARACTERS = 2000  # "do not edit" is not seen further down
+
+# The scan.
+DEFAULT_BUILD_LOOKUPS = 500  # a test that takes more is false in the default build
+DEFAULT_BUILD_NESTING = 8  # of tests within tests; a deeper macro counts as undefined
+OWN_DEFINITIONS = 64  # of a macro in one file; earlier ones do not shape its code
+DEDUCED_TOKENS = 200  # of an `auto` entity's body; later ones do not give its type
+TEMPLATE_ARGUMENT_TOKENS = 2000  # a `<` that is open for longer is a comparison
+LOOK_BACK_TOKENS = 300  # a local whose declaration starts further back is taken for a use
+
+# The analysis and the plan.
+LOOKUP_DEPTH = 12  # of bases or aliases; deeper ones are unknown
+TYPE_DEPTH = 16  # a deeper type matches any other
+INCLUDER_DEPTH = 8  # a provider that is further up is taken not to come first
+COMPARED_REPEATS = 32  # a repeat of a later include of one header is not reported
+UNITY_SOURCES = 3  # a file that includes so many sources is a unity build
+RENAME_PAIRS = 250_000  # with more, `--since` follows a file only under its old name
+FIX_ROUNDS = 12  # then `--fix` stops, and reports the fixes that are left
+
+# What a project supplies. Past one of these, the file or list is refused.
+MAPPING_NESTING = 100  # of `ref`
+YAML_BYTES = 8 << 20  # in one file
+YAML_NESTING = 32  # the loader recurses, in C
+REGEX_CHARACTERS = 1 << 18  # in one list; IWYU's mapping for all of Qt has a third of that

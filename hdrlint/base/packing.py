@@ -6,14 +6,14 @@ from typing import TypeVar
 
 import msgspec
 
-T = TypeVar("T")
+from hdrlint.base import tuning
 
-_ALWAYS_COMPRESSED = 65_536  # bytes
+T = TypeVar("T")
 
 
 def pack(value: object, tightly: bool = False) -> bytes:
     data = msgspec.msgpack.encode(value)
-    return zlib.compress(data, level=int(tightly or len(data) > _ALWAYS_COMPRESSED))
+    return zlib.compress(data, level=int(tightly or len(data) > tuning.COMPRESSED_BYTES))
 
 
 def unpack(data: bytes, shape: type[T]) -> T:

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from hdrlint.api.rule import all_rules
+from hdrlint.api.model import all_rules
 from hdrlint.base.errors import UserError
 from hdrlint.baseline.identity import Key, portable, renamed, tally
 from hdrlint.engine.check import Result

@@ -12,6 +12,7 @@ from contextlib import closing, suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hdrlint.base import limits
 from hdrlint.base.errors import UnreadableError
 from hdrlint.baseline.git import Git, holds
 from hdrlint.baseline.identity import Key, portable, renamed, tally
@@ -23,7 +24,6 @@ from hdrlint.project.languages import is_c_family
 from hdrlint.project.project import Origin, Project
 
 _RENAME_SIMILARITY = 0.5
-_MOST_RENAME_PAIRS = 250_000  # past it, a file is followed only under its old name
 
 Contents = dict[str, bytes]
 
@@ -99,7 +99,7 @@ def _renames(deleted: Contents, added: Contents) -> dict[str, str]:
     namesakes = defaultdict(list)
     for path in added:
         namesakes[os.path.basename(path)].append(path)
-    others = added if len(deleted) * len(added) <= _MOST_RENAME_PAIRS else ()
+    others = added if len(deleted) * len(added) <= limits.RENAME_PAIRS else ()
     pairs = [
         (similarity, old, new)
         for old in deleted

@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from posixpath import basename
 
+from hdrlint.analysis import AnalysedFile
+from hdrlint.base import limits
 from hdrlint.graph.model import Edge
-from hdrlint.project.project import TEST_PATH
+from hdrlint.project.conventions import TEST_PATH
 from hdrlint.sema.linkage import is_external_definition
-from hdrlint.usage.analysis import AnalysedFile
-
-_FEWEST_IN_UNITY_BUILD = 3
 
 
 def compiled_twice(file: AnalysedFile) -> Iterator[Edge]:
     """Yield the includes of source files that the build also compiles."""
-    sources = [edge for edge in file.includes if edge.target.path and not edge.target.is_header]
-    is_unity = not file.symbols.declarations or len(sources) >= _FEWEST_IN_UNITY_BUILD
+    sources = [
+        edge for edge in file.includes if edge.target.kind.has_text and not edge.target.is_header
+    ]
+    is_unity = not file.symbols.declarations or len(sources) >= limits.UNITY_SOURCES
     if is_unity or TEST_PATH.search(file.node.name):
         return
     for edge in sources:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from hdrlint.analysis import AnalysedFile, Analysis
 from hdrlint.graph.model import Edge
 from hdrlint.preprocessor.conditions import implies_any
 from hdrlint.project.languages import Role
 from hdrlint.project.project import Origin
-from hdrlint.usage.analysis import AnalysedFile, Analysis
 
 
 def loops_to_cut_in(file: AnalysedFile) -> Iterator[list[Edge]]:
@@ -25,10 +25,10 @@ def loops_to_cut_in(file: AnalysedFile) -> Iterator[list[Edge]]:
                 yield loop
 
 
-def uses_through(analysis: Analysis, edge: Edge) -> int:
+def uses_through(file: AnalysedFile, edge: Edge) -> int:
     """Count the names that a file takes from a header that it includes."""
-    references = analysis.facts[edge.source].resolution.references
-    provided = analysis.exports.provided_by(edge.target) & ~edge.source.bit
+    references = file.facts.resolution.references
+    provided = file.analysis.exports.provided_by(edge.target) & ~edge.source.bit
     return len(
         {
             reference.symbol
@@ -57,4 +57,9 @@ def _cost_of_cutting(analysis: Analysis, edge: Edge) -> tuple[bool, bool, int, s
     """An include that a header exports is there for its users, whatever it uses itself."""
     is_exported = bool(analysis.exports.kind(edge))
     is_not_ours = edge.source.origin is not Origin.OWN
-    return is_not_ours, is_exported, uses_through(analysis, edge), edge.source.name
+    return (
+        is_not_ours,
+        is_exported,
+        uses_through(analysis.file(edge.source), edge),
+        edge.source.name,
+    )

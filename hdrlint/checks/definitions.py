@@ -15,6 +15,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from hdrlint import stdlib
+from hdrlint.analysis import AnalysedFile
 from hdrlint.checks.sharing import awaits_users_switch, is_opt_in, is_shared, shared_declarations
 from hdrlint.preprocessor.lexer import is_name
 from hdrlint.project.languages import Language
@@ -25,7 +26,6 @@ from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.linkage import is_constant, is_entity, is_external_definition, is_internal
 from hdrlint.sema.references import Reference
 from hdrlint.sema.signatures import TypeReader
-from hdrlint.usage.analysis import AnalysedFile
 
 _FUNCTION_TYPE = re.compile(r"@ \(|\( @ \) \(")
 _INHERITED = Trait.STATIC | Trait.INLINE | Trait.MERGEABLE | Trait.UNSURE | Trait.UNNAMED_NAMESPACE

@@ -5,15 +5,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from msgspec import Struct
+
+from hdrlint.analysis import AnalysedFile, Analysis, per_project
 from hdrlint.graph.model import Node
 from hdrlint.preprocessor.conditions import excludes
+from hdrlint.preprocessor.lexer import Position
+from hdrlint.project.conventions import TEST_PATH
 from hdrlint.project.platforms import are_ports
-from hdrlint.project.project import TEST_PATH, Origin
+from hdrlint.project.project import Origin
 from hdrlint.scanner.records import Declaration, Kind, Trait
 from hdrlint.sema.index import Entry
 from hdrlint.sema.linkage import is_entity, is_external_definition, is_internal
 from hdrlint.sema.project_facts import ProjectFacts
-from hdrlint.sema.signatures import TypeReader, differ, parameters_match
+from hdrlint.sema.signatures import TypeReader, differ, parameters_match, readable
 
 # `extern void end;` asks only for an address, and `f(void) asm("g")` links to another name.
 _LINKER_SYMBOL = re.compile(r"\bvoid @(?! \()|\b(?:__)?asm(?:__)? \(")
@@ -22,16 +27,41 @@ _NOT_COMPARABLE = (
 )
 
 
-class Externals:
+class Mismatch(Struct, frozen=True):
+    """A declaration that fits none of its definitions, with the first of those."""
+
+    name: str
+    position: Position
+    declared_as: str
+    source: Node
+    defined_as: str
+
+
+def mismatches(file: AnalysedFile) -> Iterator[Mismatch]:
+    return _externals(file.analysis).mismatches(file.node)
+
+
+def load_definitions(analysis: Analysis, nodes: Sequence[Node]) -> None:
+    _externals(analysis).load(nodes)
+
+
+@per_project
+def _externals(analysis: Analysis) -> "_Externals":
+    return _Externals(analysis.facts)
+
+
+class _Externals:
     def __init__(self, facts: ProjectFacts) -> None:
         self._facts = facts
         self._graph = facts.graph
+        self._loaded_for: set[Node] = set()
         self._definitions: dict[str, list[Entry]] = defaultdict(list)
         self._indexed: set[Node] = set()
         self._programs: set[Node] = set()  # sources that define `main`
 
     def load(self, nodes: Sequence[Node]) -> None:
         """Scan the sources that might define what these files declare, and cannot see it."""
+        self._loaded_for.update(nodes)
         self._add([node for node in nodes if not node.is_header])
         if others := [node for node in self._sources if node not in self._indexed]:
             names = {
@@ -42,12 +72,15 @@ class Externals:
             }
             self._add(self._facts.words.mentioning(names, others))
 
-    def mismatches(self, node: Node) -> Iterator[tuple[Declaration, Node, Declaration]]:
-        """Yield each declaration that fits none of its definitions, with the first of those."""
+    def mismatches(self, node: Node) -> Iterator[Mismatch]:
+        if node not in self._loaded_for:
+            self.load([node])
         for declaration, definitions in self._unchecked(node):
             answers = [self._clashes((node, declaration), entry) for entry in definitions]
             if any(answers) and False not in answers:
-                yield declaration, *definitions[answers.index(True)]
+                source, definition = definitions[answers.index(True)]
+                declared, defined = readable(declaration.signature), readable(definition.signature)
+                yield Mismatch(declaration.name, declaration.position, declared, source, defined)
 
     def _clashes(self, declared: Entry, defined: Entry) -> bool | None:
         """Return whether a definition contradicts a declaration; None if it is another overload."""

@@ -2,24 +2,22 @@
 
 from collections.abc import Sequence
 
+from hdrlint.analysis import AnalysedFile
 from hdrlint.graph.model import Edge
 from hdrlint.preprocessor.lexer import is_name, tokenize
 from hdrlint.project.project import Origin
 from hdrlint.scanner.records import Declaration, Form, Kind, Trait
 from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.references import Reference
-from hdrlint.usage.analysis import AnalysedFile
 
 _NOT_DECLARABLE = Trait.TEMPLATE | Trait.NESTED | Trait.UNNAMED_NAMESPACE | Trait.GENERATED
 _BEFORE_DECLARED_NAME = frozenset({"*", "&", "&&", "const", ">", ">>"})
 
 
 def forward_declarations(file: AnalysedFile, edge: Edge) -> list[str]:
-    """Return the lines that could replace an include, or none if the header itself is needed."""
+    """Return the lines that could replace a used include, or none if it is needed whole."""
     target, analysis = edge.target, file.analysis
-    if target.origin is not Origin.OWN or not file.has_reliable_uses or edge.condition:
-        return []
-    if analysis.exports.kind(edge) or edge.include.line in file.facts.iwyu.kept:
+    if target.origin is not Origin.OWN or edge.condition:
         return []
     provided = analysis.exports.provided_by(target)
     references = [
@@ -28,9 +26,9 @@ def forward_declarations(file: AnalysedFile, edge: Edge) -> list[str]:
         if reference.providers & provided
     ]
     classes = [_declarable(reference, file) for reference in references]
-    if not classes or None in classes or analysis.facts.effects[target]:
+    if not classes or None in classes:
         return []
-    if any(requirement.providers & provided for requirement in file.facts.requirements.implied):
+    if any(requirement.providers & provided for requirement in file.requirements.implied):
         return []
     found = [declaration for declaration in classes if declaration]
     providing = {node for reference in references for node, _ in reference.entries}

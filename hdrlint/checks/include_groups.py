@@ -1,17 +1,17 @@
 """The groups that includes fall into, and the lists in which they may be sorted."""
 
+from hdrlint.analysis import AnalysedFile
 from hdrlint.graph.model import Edge, Node
 from hdrlint.headers.effects import describes_options, sets_feature_macro
+from hdrlint.project import conventions
 from hdrlint.project.project import Origin
-from hdrlint.usage.analysis import AnalysedFile
-from hdrlint.usage.verdicts import is_precompiled
 
 
 def group_of(header: Node, delimiter: str) -> str:
     """Return c, c++, library or project."""
     if header.system:
         return "c++" if header.system.family == "c++" else "c"
-    if header.path:
+    if header.kind.has_text:
         return "project" if header.origin in (Origin.OWN, Origin.GENERATED) else "library"
     if header.name.startswith("sys/"):
         return "c"
@@ -40,8 +40,12 @@ def _is_pinned(file: AnalysedFile, edge: Edge) -> bool:
     target = edge.target
     if target.system or edge in file.own_headers:
         return False
-    if not edge.include.delimiter or is_precompiled(target) or not target.is_header:
+    if (
+        not edge.include.delimiter
+        or conventions.is_precompiled(target.basename)
+        or not target.is_header
+    ):
         return True
     sets_up = describes_options(target) and edge is file.includes[0]
-    is_fragment = bool(target.path) and file.analysis.exports.is_fragment(target)
+    is_fragment = target.kind.has_text and file.analysis.exports.is_fragment(target)
     return sets_up or is_fragment or sets_feature_macro(target.outline)

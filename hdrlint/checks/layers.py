@@ -23,7 +23,7 @@ def is_banned(edge: Edge, ban: Ban) -> bool:
 def layer_of(node: Node, layers: Sequence[str]) -> str:
     """Return the innermost layer that holds a file, or ""."""
     holders = (layer for layer in layers if node.name.startswith(layer.strip("/") + "/"))
-    return max(holders, key=len, default="") if node.path else ""
+    return max(holders, key=len, default="") if node.kind.has_text else ""
 
 
 def route_upward(edge: Edge, layers: Sequence[str]) -> list[Edge]:

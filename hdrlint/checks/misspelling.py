@@ -2,22 +2,18 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from posixpath import splitext
 
 from hdrlint import stdlib
+from hdrlint.analysis import AnalysedFile, Analysis, per_project
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Edge, Node
 from hdrlint.project.source import from_path
 
-# `"//'SYS1.H(NAME)'"` is no path, but how z/OS names a data set.
-_ABSOLUTE = re.compile(r"(?!//')[/\\]|[A-Za-z]:[/\\]")
 _SIMILARITY = 0.9
 _MOST_FILES_WITH_ONE_TYPO = 2
-
-
-def is_absolute(edge: Edge) -> bool:
-    return bool(_ABSOLUTE.match(edge.include.name))
 
 
 def portable_name(edge: Edge) -> str:
@@ -30,15 +26,34 @@ def portable_name(edge: Edge) -> str:
             if parts[-back].lower() == real[-back].lower():
                 parts[-back] = real[-back]
     name = "/".join(parts)
-    standard = None if target.path or target.system else stdlib.header(name.lower())
+    standard = None if target.kind.has_text or target.system else stdlib.header(name.lower())
     is_standard = standard and standard.family == "c" and edge.include.delimiter == "<"
     return name.lower() if is_standard else name
 
 
-def is_lost(graph: Graph, edge: Edge) -> bool:
+def unresolved_includes(file: AnalysedFile) -> Iterator[tuple[Edge, Node | None]]:
+    """Yield each include that looks like a mistake, with the header that was likely meant."""
+    for edge in file.includes:
+        if _is_lost(file.analysis.graph, edge):
+            near = _near_matches(file.analysis).find(edge)
+            if near or _is_lone(edge):
+                yield edge, near
+
+
+@per_project
+def _near_matches(analysis: Analysis) -> "_NearMatches":
+    return _NearMatches(analysis.graph)
+
+
+def _is_lost(graph: Graph, edge: Edge) -> bool:
     """Whether a quoted include names no file, and nothing says that a build will supply one."""
     include, target = edge.include, edge.target
-    if target.path or target.system or include.delimiter != '"' or is_absolute(edge):
+    if (
+        target.kind.has_text
+        or target.system
+        or include.delimiter != '"'
+        or edge.include.is_absolute
+    ):
         return False
     return not (
         include.keyword == "include_next"
@@ -49,14 +64,14 @@ def is_lost(graph: Graph, edge: Edge) -> bool:
     )
 
 
-def is_lone(edge: Edge) -> bool:
+def _is_lone(edge: Edge) -> bool:
     """Whether a name is too bare and too rare to be that of a library's header."""
     target = edge.target
     is_rare = all(other.source is edge.source for other in target.includers)
     return is_rare and "/" not in target.name and not edge.condition
 
 
-class NearMatches:
+class _NearMatches:
     """Finds the project header that a lost include was probably meant to name."""
 
     def __init__(self, graph: Graph) -> None:

@@ -3,9 +3,9 @@
 import os
 from functools import lru_cache
 
+from hdrlint.analysis import AnalysedFile
 from hdrlint.graph.model import Edge, Node
 from hdrlint.project.regexes import RegexError, Regexes
-from hdrlint.usage.analysis import AnalysedFile
 
 
 def trespasses(file: AnalysedFile, edge: Edge) -> bool:
@@ -18,6 +18,16 @@ def trespasses(file: AnalysedFile, edge: Edge) -> bool:
     if target.system:
         return not edge.condition and not _has_own_copy(file, target)
     return not _is_insider(file, target) and not _is_friend(file, target)
+
+
+def public_header(file: AnalysedFile, edge: Edge) -> Node | None:
+    return next(iter(file.analysis.exports.public_headers(edge.target)), None)
+
+
+def is_exposed(file: AnalysedFile, edge: Edge) -> bool:
+    """Whether a public header includes one that the configuration says is not public."""
+    visibility = file.analysis.visibility
+    return visibility.is_configured_as_hidden(edge.target) and visibility.is_public(file.node)
 
 
 def _has_own_copy(file: AnalysedFile, header: Node) -> bool:

@@ -3,17 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from hdrlint.analysis import AnalysedFile
+from hdrlint.base import limits
 from hdrlint.graph.model import Edge, Node
 from hdrlint.headers.guards import covers_everything
 from hdrlint.preprocessor.conditions import implies
 from hdrlint.preprocessor.lexer import position_at
-from hdrlint.usage.analysis import AnalysedFile
-
-# Headers that come in pairs around others: <pshpack1.h> and <poppack.h>.
-_WRAPPER = re.compile(
-    r"(?i)p(?:sh|op)pack|(?<![a-z])(?:push|pop|begin|end|prefix|suffix|undef|warnings?)(?![a-z])"
-)
-_MOST_COMPARED = 32  # of the earlier includes of one header, each under another condition
+from hdrlint.project.conventions import PAIRED_HEADER
+from hdrlint.stdlib.traits import READ_ANEW
 
 
 def repeats(file: AnalysedFile) -> Iterator[tuple[Edge, Edge]]:
@@ -22,8 +19,9 @@ def repeats(file: AnalysedFile) -> Iterator[tuple[Edge, Edge]]:
     for edge in file.includes:
         same = earlier.setdefault(edge.target, [])
         if first := next((other for other in same if _is_repeat(file, other, edge)), None):
-            yield first, edge
-        elif len(same) < _MOST_COMPARED:
+            if edge.include.line not in file.facts.iwyu.deliberate:
+                yield first, edge
+        elif len(same) < limits.COMPARED_REPEATS:
             same.append(edge)
 
 
@@ -36,12 +34,12 @@ def _is_repeat(file: AnalysedFile, first: Edge, again: Edge) -> bool:
     changed = _macros_changed(file, first, again)
     if any(changed.intersection(re.findall(r"\w+", test)) for test in first.condition):
         return False
-    if target.path:
+    if target.kind.has_text:
         guard = target.outline.guard
         return bool(target.outline.once_line) or (
             guard is not None and guard.tested not in changed and covers_everything(target.outline)
         )
-    if target.name in ("assert.h", "cassert"):
+    if target.name in READ_ANEW:
         return not changed.intersection(("NDEBUG", "assert"))
     if target.system and target.system.listed:
         return not any(name.startswith("__need_") for name in changed)
@@ -51,7 +49,7 @@ def _is_repeat(file: AnalysedFile, first: Edge, again: Edge) -> bool:
         first.include.position < position_at(span.start) < include.position
         for span in file.outline.code_spans
     )
-    return not (changed or has_code or is_enclosed or _WRAPPER.search(target.name))
+    return not (changed or has_code or is_enclosed or PAIRED_HEADER.search(target.name))
 
 
 def _macros_changed(file: AnalysedFile, first: Edge, again: Edge) -> set[str]:

@@ -3,28 +3,28 @@
 import re
 from collections.abc import Iterator
 
+from hdrlint.analysis import AnalysedFile
 from hdrlint.graph.model import Node
 from hdrlint.graph.reach import includers_of
 from hdrlint.headers.effects import Effect, sets_feature_macro
 from hdrlint.preprocessor.conditions import Condition, implies
 from hdrlint.preprocessor.lexer import NAME
+from hdrlint.project import conventions
+from hdrlint.project.conventions import BUILD_WIDE, IMPLEMENTATION
 from hdrlint.project.languages import Language
 from hdrlint.scanner.records import Declaration, Kind
-from hdrlint.usage.analysis import AnalysedFile
-from hdrlint.usage.verdicts import is_precompiled
 
-_IMPLEMENTATION = re.compile(r"(?i)(?:^|[_-])(?:impl|implement|implementation|main|define)(?:_|$)")
 _USING_SWITCH = re.compile(r"(?i)using|namespace")
-# What a compiler or a build sets for all source files alike.
-_BUILD_WIDE = re.compile(
-    r"_\w+|WIN(?:32|64)|(?:\w+_)?(?:HAVE|HAS|USE|ENABLED?|WITH|CONFIG|FEATURE|N?DEBUG|OS)(?:_\w+)?"
-)
 
 
 def may_be_reincluded(file: AnalysedFile) -> bool:
     """Whether a header has no need of a guard, or would stop working with one."""
     outline, symbols = file.outline, file.symbols
-    if is_precompiled(file.node) or outline.switched_off or symbols.is_objective_c:
+    if (
+        conventions.is_precompiled(file.node.basename)
+        or outline.switched_off
+        or symbols.is_objective_c
+    ):
         return True
     if symbols.is_malformed:  # it opens a namespace or a block that another header closes
         return True
@@ -32,9 +32,9 @@ def may_be_reincluded(file: AnalysedFile) -> bool:
     undefined = {macro.name for macro in outline.macros if macro.body is None}
     if symbols.declarations:
         return bool(undefined - defined)  # it consumes its includer's parameters
-    is_wrapper = file.analysis.facts.effects[
-        file.node
-    ] is Effect.CONFIGURES and not sets_feature_macro(outline)
+    is_wrapper = file.analysis.effects[file.node] is Effect.CONFIGURES and not sets_feature_macro(
+        outline
+    )
     return is_wrapper or bool(undefined) or all(macro.condition for macro in outline.macros)
 
 
@@ -43,7 +43,7 @@ def is_shared(file: AnalysedFile) -> bool:
     node, symbols = file.node, file.symbols
     if not file.is_header or symbols.is_malformed or symbols.is_objective_c:
         return False
-    is_implementation = _IMPLEMENTATION.search(node.stem) and _has_one_user(node)
+    is_implementation = IMPLEMENTATION.search(node.stem) and _has_one_user(node)
     return node.language is not Language.OBJC and not is_implementation
 
 
@@ -76,7 +76,7 @@ def is_opt_in(node: Node, condition: Condition) -> bool:
     """Whether code is for the one source file that asks: `#ifdef LIB_IMPLEMENTATION`."""
     names = _tested_names(condition)
     return bool(names) and (
-        any(map(_IMPLEMENTATION.search, names)) or not names.isdisjoint(_set_by_sources(node))
+        any(map(IMPLEMENTATION.search, names)) or not names.isdisjoint(_set_by_sources(node))
     )
 
 
@@ -85,7 +85,7 @@ def awaits_users_switch(file: AnalysedFile, condition: Condition) -> bool:
     analysis = file.analysis
     return any(
         implies(condition, (f"defined({name})",))
-        and not _BUILD_WIDE.fullmatch(name)
+        and not BUILD_WIDE.fullmatch(name)
         and not any(
             node is not file.node or not implies(macro.condition, (f"!defined({name})",))
             for node, macro in file.facts.macros[name]

@@ -50,7 +50,7 @@ def run(options: Namespace) -> int:
         else:
             plan = plan_fixes(result, () if options.write_baseline else choose(result))
         result.session.close()
-    _complain(result, outcome.notes if outcome else ())
+    _complain(result, list(fixing.notes(outcome)) if outcome else ())
     failure = 2 if result.errors else 0
     if options.write_baseline:
         from hdrlint.cli.adoption import write_baseline

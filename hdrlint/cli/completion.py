@@ -4,7 +4,7 @@ from argparse import Action, ArgumentParser, Namespace
 
 import shtab
 
-from hdrlint.api.rule import all_rules
+from hdrlint.api.model import all_rules
 from hdrlint.cli.arguments import COMMANDS
 
 _BY_METAVAR = {

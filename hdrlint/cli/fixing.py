@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 
 from hdrlint.cli.output import write_file
 from hdrlint.engine import Result
@@ -11,6 +12,7 @@ from hdrlint.fix.write.patch import patch_lines
 from hdrlint.fix.write.transaction import write_all
 from hdrlint.report import terminal
 from hdrlint.report.model import plural
+from hdrlint.report.reasons import hazard_text
 
 _PATCH_STYLES = {b"+": "green", b"-": "red", b"@": "cyan"}
 
@@ -21,6 +23,13 @@ def plan(result: Result, choose: Choose, options: Namespace) -> Outcome:
     from hdrlint.fix.verify.rounds import fix_and_verify
 
     return fix_and_verify(result, choose, options.unsafe_fixes, options.compiler)
+
+
+def notes(outcome: Outcome) -> Iterator[str]:
+    for finding, fix in outcome.rejected.items():
+        place = f"{finding.file.name}:{finding.line}"
+        yield f"--verify dropped the fix at {place} ({fix.description}): {hazard_text(fix.hazard)}"
+    yield from outcome.notes
 
 
 def write(outcome: Outcome, stdin_filename: str | None) -> None:

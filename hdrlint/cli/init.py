@@ -60,7 +60,7 @@ def _account(path: str, before: Result, report: Report) -> Iterator[Span]:
     yield "\nNext:\n", "bold"
     baseline = shown_path(os.path.join(report.root, BASELINE_NAME))
     steps = [f"Read {shown_path(path)}, and correct it."]
-    if any(not fix.reason for fix in report.fixes.values()):
+    if any(not fix.hazard for fix in report.fixes.values()):
         steps.append("If you like, see the safe fixes with `hdrlint --diff`, and `hdrlint --fix`.")
     steps.append(f"`hdrlint --write-baseline {baseline}` accepts the findings that are left.")
     steps.append("Commit both files, and run `hdrlint` in a pre-commit hook or in CI.")

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 
-from hdrlint.api.rule import all_rules
+from hdrlint.api.model import all_rules
 from hdrlint.base.errors import UserError, did_you_mean
 from hdrlint.project.config import Config
 from hdrlint.report import terminal

@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from hdrlint.api.rule import all_rules
+from hdrlint.api.model import all_rules
 from hdrlint.base.errors import UserError
 from hdrlint.base.packing import pack, unpack
 from hdrlint.cli.output import write_file

@@ -18,7 +18,7 @@ def run(options: Namespace) -> int:
         paths = [options.file] if os.path.isfile(options.file) else []
         session = Session(make_request(options, paths), progress)
         node = find_node(session.graph, options.file)
-        if not node.path:
+        if not node.kind.has_text:
             raise UserError(f"{node.label} is not a file of the project")
         if problem := session.analysis.file(node).problem:
             raise UserError(f"{options.file}: {problem}")

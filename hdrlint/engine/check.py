@@ -1,11 +1,14 @@
 """One run of the linter: from the paths named to the findings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from hdrlint.api.rule import Rule, all_rules
+from hdrlint.analysis import AnalysedFile
+from hdrlint.api.model import Rule, all_rules
+from hdrlint.api.view import FileView
 from hdrlint.engine.diagnostics import Diagnostic, diagnose
+from hdrlint.engine.precedence import outranked
 from hdrlint.engine.session import Request, Session
 from hdrlint.engine.suppressions import Suppressions, listed_names
 from hdrlint.engine.workers import Progress, Stage
@@ -13,7 +16,6 @@ from hdrlint.graph.model import Node
 from hdrlint.graph.reach import includers_of
 from hdrlint.preprocessor.records import Annotation
 from hdrlint.project.project import Origin
-from hdrlint.usage.analysis import AnalysedFile
 
 _CHECKING = Stage("Checking", weight_per_worker=800_000)
 
@@ -45,11 +47,12 @@ def check(request: Request, progress: Progress | None = None) -> Result:
     def check_one(node: Node) -> _Checked:
         file, rules = analysis.file(node), selection.for_file(node)
         if node in dependants:
-            return _Checked(list(_check_file(file, [r for r in rules if r.follows_headers])))
+            following = [rule for rule in rules if rule.follows_headers]
+            return _Checked(list(_check_file(file, following, selection.names)))
         if file.problem:
             return _Checked([], file.problem)
         is_malformed = file.symbols.is_malformed and not file.symbols.is_objective_c
-        return _Checked(list(_check_file(file, rules)), "", is_malformed)
+        return _Checked(list(_check_file(file, rules, selection.names)), "", is_malformed)
 
     checked = session.each(_CHECKING, check_one, nodes)
     findings = [finding for outcome in checked.values() for finding in outcome.findings]
@@ -72,18 +75,22 @@ def _dependants(session: Session) -> list[Node]:
     ]
 
 
-def _check_file(file: AnalysedFile, rules: Sequence[Rule]) -> Iterator[Diagnostic]:
+def _check_file(
+    file: AnalysedFile, rules: Sequence[Rule], selected: Collection[str]
+) -> Iterator[Diagnostic]:
     suppressions = Suppressions(file.outline)
-    for runs_last in (False, True):
-        batch = [rule for rule in rules if rule.runs_last == runs_last]
-        found = [(rule, finding) for rule in batch for finding in rule.check(file)]
-        places = {(rule.name, finding.at) for rule, finding in found}
-        diagnostics = diagnose(file, found)
-        for (rule, finding), diagnostic in zip(found, diagnostics, strict=False):
-            is_echo = any((other, finding.at) in places for other in rule.yields_to)
-            if not suppressions.hides(rule, diagnostic.line) and not is_echo:
+
+    def run(view: FileView, batch: Iterable[Rule]) -> Iterator[Diagnostic]:
+        found = [(rule, finding) for rule in batch for finding in rule.check(view)]
+        for (rule, _), diagnostic, is_outranked in zip(
+            found, diagnose(file, found), outranked(found, selected), strict=False
+        ):
+            if not suppressions.hides(rule, diagnostic.line) and not is_outranked:
                 yield diagnostic
-        file.unused_suppressions = _unused_suppressions(file, rules, suppressions)
+
+    yield from run(FileView(file), (rule for rule in rules if not rule.runs_last))
+    unused = _unused_suppressions(file, rules, suppressions)
+    yield from run(FileView(file, unused), (rule for rule in rules if rule.runs_last))
 
 
 def _unused_suppressions(

@@ -5,14 +5,14 @@ from sys import intern
 
 from msgspec import Struct
 
-from hdrlint.api.intents import Intent
-from hdrlint.api.rule import Finding, Rule
+from hdrlint.analysis import AnalysedFile
+from hdrlint.api.model import Finding, Rule
 from hdrlint.base.errors import UnreadableError
 from hdrlint.graph.model import Edge, Node
+from hdrlint.impact.edits import Intent
 from hdrlint.preprocessor.lexer import Text
 from hdrlint.project.config import Severity
 from hdrlint.project.source import display
-from hdrlint.usage.analysis import AnalysedFile
 
 
 class Diagnostic(Struct, frozen=True, eq=False, gc=False):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from msgspec import Struct, field
 
-from hdrlint.base import limits
+from hdrlint.base import limits, tuning
 from hdrlint.base.budget import Budget
 from hdrlint.base.errors import InternalError, UnreadableError
 from hdrlint.base.packing import pack
@@ -19,8 +19,6 @@ from hdrlint.project.source import Sources
 from hdrlint.scanner.macro_index import MacroIndex
 from hdrlint.scanner.records import Symbols
 from hdrlint.scanner.visible_macros import MacroSources, VisibleMacros
-
-BULK = 2_000  # files; with more, room counts for more than time
 
 _WORD_BYTES = bytes(
     byte if chr(byte).isalnum() or byte in b"_$" or byte > 127 else 32 for byte in range(256)
@@ -50,7 +48,10 @@ class Outlining(Struct, frozen=True):
             with working_on(path):
                 language_is_known = classify(path)[1] is not None
                 text = self.sources.text(path)
-                encoding_is_known, is_bulk = bool(self.sources.encoding), len(self.paths) > BULK
+                encoding_is_known, is_bulk = (
+                    bool(self.sources.encoding),
+                    len(self.paths) > tuning.BULK_FILES,
+                )
                 return pack(read_outline(text, language_is_known, encoding_is_known, is_bulk))
         except UnreadableError as error:
             return Refusal(pack(Outline(problem=str(error))))
@@ -75,12 +76,12 @@ class Scanning(Struct, frozen=True):
                 text = Text(self.sources.text(node.path))
                 return pack(
                     scan(node, text, VisibleMacros(self.macros, node, visible)),
-                    len(self.files) > BULK,
+                    len(self.files) > tuning.BULK_FILES,
                 )
         except UnreadableError as error:
             return Refusal(pack(Symbols(problem=str(error))))
         finally:
-            if not node.bit:
+            if not node.kind.is_includable:
                 node.outline.release()
 
 

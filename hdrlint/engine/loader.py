@@ -7,9 +7,10 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from hdrlint.base import tuning
 from hdrlint.base.errors import UnreadableError
 from hdrlint.base.packing import digest, unpack
-from hdrlint.engine.jobs import BULK, Outlining, Refusal, Scanning, read_words
+from hdrlint.engine.jobs import Outlining, Refusal, Scanning, read_words
 from hdrlint.engine.workers import Stage, WorkerPool
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Mask, Node
@@ -62,7 +63,7 @@ class Loader:
             found = self._workers.run(
                 _SCANNING, work, [node.outline.size for node, _ in work.files]
             )
-            if len(paths) > BULK:  # few scans follow
+            if len(paths) > tuning.BULK_FILES:  # few scans follow
                 self._macros.forget()
             return found
 

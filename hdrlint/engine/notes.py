@@ -6,6 +6,7 @@ from collections import Counter
 from hdrlint.base.wording import some_of
 from hdrlint.engine.check import Result
 from hdrlint.engine.diagnostics import Diagnostic
+from hdrlint.headers.portability import lacking
 from hdrlint.project.config import FILE_NAME
 from hdrlint.project.languages import Language
 from hdrlint.project.platforms import SYSTEM_MACROS
@@ -52,7 +53,7 @@ def _opaque_note(result: Result) -> str:
             for node in result.session.files
             for edge in node.edges
             if edge.include.delimiter == '"'
-            and not (edge.target.path or edge.target.system or edge.target in reported)
+            and not (edge.target.kind.has_text or edge.target.system or edge.target in reported)
         }
     )
     if not names:
@@ -83,7 +84,9 @@ def _targets_note(result: Result) -> str:
     session = result.session
     if session.project.config.targets is not None:
         return ""
-    if not any(f.rule == "nonportable-include" and "windows" in f.message for f in result.findings):
+    rules = {rule.name for rule in session.selection.rules if rule.enforces_targets}
+    headers = {f.target for f in result.findings if f.rule in rules and f.target}
+    if not any(lacking(header, ["windows"]) for header in headers):
         return ""
     mentions_windows = any(
         node.platform == "windows"

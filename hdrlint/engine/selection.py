@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from hdrlint.api.rule import Rule, all_rules
+from hdrlint.api.model import Rule, all_rules
 from hdrlint.graph.model import Node
 from hdrlint.project.config import Config, check_rule_names
 from hdrlint.project.patterns import Patterns
@@ -28,6 +28,7 @@ class Selection:
             names = (names | _expand(config.extend_select)) - _expand(config.ignore)
         self.names = (names | _expand(extend_select)) - _expand(ignore)
         self.rules = [rule for name, rule in known.items() if name in self.names]
+        self.enforces_targets = any(rule.enforces_targets for rule in self.rules)
         self._per_file = [
             (Patterns([pattern]), _expand(ignored))
             for pattern, ignored in config.per_file_ignores.items()

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
 
-from hdrlint.api.rule import all_rules
+from hdrlint.analysis import Analysis
+from hdrlint.api.model import all_rules
 from hdrlint.engine.jobs import working_on
 from hdrlint.engine.loader import Loader
 from hdrlint.engine.selection import Selection
 from hdrlint.engine.workers import Progress, Stage, WorkerPool, available_cores
 from hdrlint.graph.model import Node
 from hdrlint.project.project import Options, Project
-from hdrlint.usage.analysis import Analysis
 
 if TYPE_CHECKING:
     from hdrlint.engine.ipc import Channel

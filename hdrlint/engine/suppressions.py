@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from hdrlint.api.rule import Rule
+from hdrlint.api.model import Rule
 from hdrlint.preprocessor.records import Annotation, Outline
 
 _END_OF_FILE = 1 << 30

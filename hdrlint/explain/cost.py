@@ -7,11 +7,9 @@ from itertools import islice
 
 from msgspec import Struct
 
-from hdrlint.api.rule import all_rules
-from hdrlint.checks.forwarding import forward_declarations
 from hdrlint.engine import Session
-from hdrlint.engine.suppressions import Suppressions
 from hdrlint.explain.dominance import Dominance, Place, closure
+from hdrlint.explain.remedies import remedies
 from hdrlint.explain.translation_units import Units
 from hdrlint.graph.model import Edge
 from hdrlint.project.project import Origin
@@ -165,7 +163,8 @@ class _Tally:
                     self._edges[p].source for p in places[rank:loaded]
                 )
             edge, savings = self._edges[place], self._savings[place]
-            header, remedy = display(edge.include.spelling), _remedy(self._session, edge)
+            file = self._session.analysis.file(edge.source)
+            header, remedy = display(edge.include.spelling), remedies(file).get(edge)
             yield Cut(*place, header, savings.total(), len(savings), remedy)
 
     def precompiled(self, total: int) -> Iterator[Candidate]:
@@ -190,15 +189,3 @@ class _Tally:
         ):
             yield Candidate(self._spellings[best], self._reached[best], saving)
             covered.update(pulled.pop(best))
-
-
-def _remedy(session: Session, edge: Edge) -> str | None:
-    """Return the rule whose fix takes an include out, unless a comment tells it to keep quiet."""
-    file = session.analysis.file(edge.source)
-    if edge in file.idle_includes:
-        name = "leaked-include" if any(x.edge is edge for x in file.leaks) else "unused-include"
-    elif file.is_header and forward_declarations(file, edge):
-        name = "forward-declarable"
-    else:
-        return None
-    return None if Suppressions(file.outline).hides(all_rules()[name], edge.include.line) else name

@@ -1,18 +1,19 @@
 """Why a header or a symbol is in a file: the routes that bring it, and what keeps an include."""
 
-from collections.abc import Iterator
-
 from msgspec import Struct
 
 from hdrlint import stdlib
+from hdrlint.analysis import AnalysedFile, Analysis
 from hdrlint.explain import names
+from hdrlint.explain.remedies import remedies
 from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.preprocessor.conditions import Condition
 from hdrlint.preprocessor.lexer import Text
 from hdrlint.project.source import from_path
 from hdrlint.scanner.macro_index import MacroView
 from hdrlint.sema.references import Reference, Strength
-from hdrlint.usage.analysis import AnalysedFile, Analysis
+from hdrlint.usage.unused import verdicts
+from hdrlint.usage.verdicts import KeepReason, Kept, Leaked, Unused, Verdict
 
 
 class Usage(Struct, frozen=True):
@@ -28,7 +29,7 @@ class Arrival(Struct, frozen=True):
     header: Node
     routes: list[list[Edge]]  # a shortest one through each of the file's includes that has one
     uses: list[Usage]
-    remarks: list[str]  # on a direct include: what else keeps it, or that nothing does
+    verdicts: list[Verdict]  # on the file's own includes of it
 
 
 class Answer(Struct, frozen=True):
@@ -101,10 +102,14 @@ def _arrival(file: AnalysedFile, header: Node, symbol: str) -> Arrival:
     direct = [edge for edge in file.includes if edge.target is header]
     provided = file.analysis.exports.provided_by(header) if direct else header.bit
     uses = _uses(file, provided, symbol)
-    remarks = [] if symbol else [remark for edge in direct for remark in _remarks(file, edge, uses)]
-    return Arrival(
-        header, sorted(filter(None, routes), key=len), uses, list(dict.fromkeys(remarks))
-    )
+    judged = [] if symbol else [_verdict(file, edge) for edge in direct]
+    return Arrival(header, sorted(filter(None, routes), key=len), uses, judged)
+
+
+def _verdict(file: AnalysedFile, edge: Edge) -> Verdict:
+    verdict = verdicts(file)[edge]
+    is_suppressed = isinstance(verdict, Unused | Leaked) and edge not in remedies(file)
+    return Kept(KeepReason.SUPPRESSED) if is_suppressed else verdict
 
 
 def _uses(file: AnalysedFile, provided: Mask, symbol: str) -> list[Usage]:
@@ -118,9 +123,7 @@ def _uses(file: AnalysedFile, provided: Mask, symbol: str) -> list[Usage]:
     found = [(n.symbol, n.strength, n.use.position, n.use.condition) for n in references]
     if not symbol:
         requirements = (
-            requirement
-            for requirement in file.facts.requirements.all
-            if requirement.providers & provided
+            requirement for requirement in file.requirements.all if requirement.providers & provided
         )
         spelled = {
             name
@@ -138,38 +141,3 @@ def _uses(file: AnalysedFile, provided: Mask, symbol: str) -> list[Usage]:
         line = places[position][0] if position >= 0 else 0
         uses.setdefault(name, Usage(name, strength, line, condition))
     return list(uses.values())
-
-
-def _remarks(file: AnalysedFile, edge: Edge, uses: list[Usage]) -> Iterator[str]:
-    analysis, target = file.analysis, edge.target
-    if leak := next((leak for leak in file.leaks if leak.edge is edge), None):
-        yield f"leaked: only {leak.source.label} needs it, for `{leak.references[0].symbol}`"
-    elif edge in file.idle_includes:
-        yield "unused: nothing keeps it"
-    elif reasons := list(_standing_reasons(file, edge)):
-        yield from (f"kept: {reason}" for reason in reasons)
-    elif not uses:
-        others = [other for other in file.node.edges if other is not edge]
-        after = analysis.graph.reach.with_edges({file.node: others})
-        breaks = analysis.impact.after_removing(file.node, after, [edge])
-        diff = [f"kept: without it the file would lose {broken.reason}" for broken in breaks]
-        yield from diff[:5] or [f"kept: {target.label} may matter in a way that no name shows"]
-
-
-def _standing_reasons(file: AnalysedFile, edge: Edge) -> Iterator[str]:
-    """Yield what keeps an include whatever the file uses."""
-    target = edge.target
-    if edge in file.own_headers:
-        yield "it is the file's own header"
-    if edge.include.line in file.facts.iwyu.kept:
-        yield "a pragma says so"
-    if file.analysis.exports.kind(edge):
-        yield "the file exports it to its includers"
-    if edge.include.position in file.symbols.enclosed_includes:
-        yield "it is included inside a declaration"
-    if target.is_opaque:
-        yield "hdrlint cannot see what it declares"
-    elif target.path and file.analysis.facts.effects[target]:
-        yield "it works by effect, such as a setting, a pragma or a registration"
-    if not file.has_reliable_uses:
-        yield "the file is a fragment or not plain C or C++, so its includes are not judged"

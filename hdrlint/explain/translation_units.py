@@ -50,7 +50,7 @@ class Units:
         files = self._session.graph.files.values()
         visits = {node: Visit(node.path, self._size(node)) for node in files}
         for node, visit in visits.items():
-            edges = (edge for edge in node.edges if edge.target.path and not edge.is_guess)
+            edges = (edge for edge in node.edges if edge.target.kind.has_text and not edge.is_guess)
             visit.includes = [(edge.include.line, visits[edge.target]) for edge in edges]
         return map(visits.__getitem__, self._sources)
 

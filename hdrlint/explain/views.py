@@ -83,7 +83,7 @@ def _within_reach(starts: Sequence[Node], extent: Extent) -> Iterator[Edge]:
 
 
 def _name(node: Node, extent: Extent) -> str:
-    if not node.path:
+    if not node.kind.has_text:
         return display(node.label)
     if extent.folders is None:
         return node.name
@@ -91,7 +91,7 @@ def _name(node: Node, extent: Extent) -> str:
 
 
 def _kind(node: Node, extent: Extent) -> str:
-    if not node.path:
+    if not node.kind.has_text:
         return "system" if node.system else "opaque"
     return "folder" if extent.folders is not None else "header" if node.is_header else "source"
 

@@ -4,19 +4,19 @@ One fix can uncover another: a header that gets its own include may leave its in
 So the linter runs again on the planned contents, and one `--fix` leaves nothing for a second.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hdrlint.base import limits
 from hdrlint.engine import Diagnostic, Result, check
-from hdrlint.fix.plan.planner import Plan, plan_fixes
+from hdrlint.fix.plan.planner import Fix, Plan, plan_fixes
+from hdrlint.fix.write.render import render
 
 Contents = dict[str, bytes]
 Choose = Callable[[Result], Sequence[Diagnostic]]
 Planner = Callable[[Result, Sequence[Diagnostic], bool], Plan]
-
-_MOST_ROUNDS = 12
 
 
 class Outcome(Struct, frozen=True):
@@ -26,6 +26,7 @@ class Outcome(Struct, frozen=True):
     fixed: int
     result: Result  # of the last run: what is left
     plan: Plan
+    rejected: Mapping[Diagnostic, Fix] = {}  # by `--verify`
     notes: Sequence[str] = ()
 
     @property
@@ -41,14 +42,14 @@ def fix_in_memory(
     originals: Contents = {}
     stages: list[Contents] = []
     fixed = 0
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(limits.FIX_ROUNDS):
         session = result.session
         plan = planner(result, choose(result), unsafe)
-        if not (contents := plan.contents()):
+        if not (contents := render(plan)):
             return Outcome(originals, stages, fixed, result, plan)
         for path in contents.keys() - originals.keys():
             originals[path] = session.project.sources.bytes(path)
-        additions = plan.contents(with_removals=False) if plan.removals else {}
+        additions = render(plan, with_removals=False) if plan.removals else {}
         stages += [{path: additions[path] for path in additions.keys() & contents.keys()}, contents]
         fixed += sum(fix.is_planned for fix in plan.fixes.values())
         session.close()

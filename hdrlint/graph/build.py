@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from hdrlint import stdlib
+from hdrlint.base import limits
 from hdrlint.graph.computed import ComputedIncludes
 from hdrlint.graph.languages import assign_languages
-from hdrlint.graph.model import Edge, Mask, Node
+from hdrlint.graph.model import Edge, FileKind, Mask, Node
 from hdrlint.graph.numbering import Numbering
 from hdrlint.graph.reach import Reach
 from hdrlint.graph.search import Found, Search
@@ -20,7 +21,6 @@ from hdrlint.project.source import from_path
 ReadOutlines = Callable[[Sequence[str]], list[Outline]]
 
 GUESS = "__hdrlint_guess"  # the made-up macro that decides between the files a name may mean
-_MOST_GUESSES = 6
 _DEEPEST_INCLUDE = 3
 
 
@@ -41,13 +41,16 @@ class Graph:
         self.search.finder.cache_clear()
         for node in sorted(self.files.values(), key=_include_depth):
             if node.includers or node.is_header:
+                node.kind = FileKind.INCLUDED_FILE
                 self.numbering.add(node)
         assign_languages(self.files.values())
 
     def header(self, name: str) -> Node:
         """Return the system or opaque header of a name, whether or not anything includes it."""
         if (node := self._others.get(name)) is None:
-            node = self._others[name] = Node(name, system=stdlib.header(name))
+            system = stdlib.header(name)
+            kind = FileKind.SYSTEM_HEADER if system else FileKind.UNKNOWN_HEADER
+            node = self._others[name] = Node(name, kind, system=system)
             self.numbering.add(node)
         return node
 
@@ -88,7 +91,7 @@ class Graph:
             origin = Origin.GENERATED
         name = project.relative(path)
         role, _ = classify(name.rpartition("/")[2])
-        node = Node(name, path, outline, origin=origin, role=role)
+        node = Node(name, FileKind.MAIN_FILE, path, outline, origin=origin, role=role)
         if origin is not Origin.EXTERNAL and (platform := project.platform(path)):
             node.platform, test = platform, platform_test(platform)
             # A file that asks whether it is on its platform is compiled on others too.
@@ -116,7 +119,7 @@ class Graph:
                 for edge in node.edges:
                     target = edge.target
                     target.includers.append(edge)
-                    if target.path and target not in reached and not edge.is_guess:
+                    if target.kind.has_text and target not in reached and not edge.is_guess:
                         reached.add(target)
                         target.parent, target.flags = node, node.flags
                         pending.append(target)
@@ -144,7 +147,7 @@ class Graph:
 
     def _followed(self, found: Found) -> Sequence[str]:
         """Of many candidates, as for <asm/io.h> in a kernel, the likeliest stands for all."""
-        if len(found.paths) <= _MOST_GUESSES:
+        if len(found.paths) <= limits.GUESSES:
             return found.paths
         self._unfollowed.update(found.paths[1:])
         return found.paths[:1]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 
+from hdrlint.base import limits
 from hdrlint.base.errors import UnreadableError
 from hdrlint.graph.model import Node
 from hdrlint.graph.search import Search
@@ -12,9 +13,6 @@ from hdrlint.preprocessor.lexer import tokenize
 from hdrlint.preprocessor.macros import Expander, bounded
 from hdrlint.preprocessor.records import Include, Macro
 from hdrlint.project.project import Project
-
-_MOST_DEFINITIONS = 16  # of the first macro
-_MOST_LOOKUPS = 2_000  # to expand one include; past that it is opaque
 
 
 class ComputedIncludes:
@@ -31,13 +29,13 @@ class ComputedIncludes:
         def definitions(name: str) -> list[Macro]:
             return self._near(node).get(name) or self._elsewhere.get(name, [])
 
-        for first in definitions("".join(tokens[:1]))[:_MOST_DEFINITIONS]:
+        for first in definitions("".join(tokens[:1]))[: limits.COMPUTED_DEFINITIONS]:
 
             def lookup(name: str, first: Macro = first) -> Macro | None:
                 return first if name == first.name else next(iter(definitions(name)), None)
 
             try:
-                expansion = Expander(bounded(lookup, _MOST_LOOKUPS)).expand(tokens)
+                expansion = Expander(bounded(lookup, limits.COMPUTED_LOOKUPS)).expand(tokens)
             except UnreadableError:
                 return
             name, delimiter = split_header_name("".join(expansion))

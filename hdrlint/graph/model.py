@@ -1,13 +1,14 @@
 """The vertices and edges of the include graph."""
 
 import os
-import re
+from enum import Enum, auto
 
 from msgspec import Struct, field
 from msgspec.structs import astuple, replace
 
 from hdrlint.preprocessor.conditions import ALWAYS, Condition
 from hdrlint.preprocessor.records import Include, Outline
+from hdrlint.project import conventions
 from hdrlint.project.flags import Flags
 from hdrlint.project.languages import Language, Role
 from hdrlint.project.project import Origin
@@ -15,15 +16,26 @@ from hdrlint.stdlib import SystemHeader
 
 Mask = int  # a set of nodes, one bit each
 
-_TEST_PREFIX = re.compile(r"^tests?[_-]")
-_TEST_SUFFIX = re.compile(r"[_.-](?:(?:unit)?tests?|bench(?:mark)?|fuzz(?:er)?)$")
+
+class FileKind(Enum):
+    """What a node stands for. Only what is includable has a bit in masks, to keep them short."""
+
+    MAIN_FILE = auto()  # a source that nothing includes
+    INCLUDED_FILE = auto()  # a header, or a source that something includes
+    SYSTEM_HEADER = auto()  # known from the table
+    UNKNOWN_HEADER = auto()  # not found, ambiguous or computed
+
+    def __init__(self, _: int) -> None:  # attributes and not properties, for the hot loops
+        self.has_text = self.name.endswith("_FILE")
+        self.is_includable = self.name != "MAIN_FILE"
 
 
 class Node(Struct, eq=False):
-    """A file, a system header, or an opaque header. Complete once its graph is built."""
+    """A file or a header. Once the graph is built, only a scan that refuses it changes it."""
 
     name: str  # a file's path from the root, else the name that includes spell
-    path: str = ""
+    kind: FileKind
+    path: str = ""  # if it has text
     outline: Outline = Outline()
     system: SystemHeader | None = None
     origin: Origin = Origin.EXTERNAL
@@ -32,10 +44,10 @@ class Node(Struct, eq=False):
     flags: Flags = Flags()
     platform: str = ""
     platform_condition: Condition = ALWAYS  # what its platform implies
-    parent: "Node | None" = None  # the includer whose flags and macros it borrows
+    parent: "Node | None" = None  # the includer whose flags and macros it inherits
     edges: "list[Edge]" = field(default_factory=list)
     includers: "list[Edge]" = field(default_factory=list)
-    bit: Mask = 0  # stays 0 for a source that nothing includes, to keep masks short
+    bit: Mask = 0  # if it is includable
 
     def __repr__(self) -> str:
         return f"Node({self.name!r})"
@@ -47,7 +59,7 @@ class Node(Struct, eq=False):
     @property
     def is_opaque(self) -> bool:
         """Whether it might declare anything."""
-        if self.path:
+        if self.kind.has_text:
             return bool(self.outline.problem)
         return self.system is None or not self.system.listed
 
@@ -71,8 +83,7 @@ class Node(Struct, eq=False):
     @property
     def subject(self) -> str:
         """Return `slug` for `slug_test.c`, `test-slug.c` and `slug.c`."""
-        subject, has_suffix = _TEST_SUFFIX.subn("", self.stem)
-        return subject if has_suffix else _TEST_PREFIX.sub("", subject)
+        return conventions.tested_stem(self.stem)
 
     @property
     def has_cxx_syntax(self) -> bool:
@@ -80,7 +91,7 @@ class Node(Struct, eq=False):
 
     @property
     def label(self) -> str:
-        return f'"{self.name}"' if self.path else f"<{self.name}>"
+        return f'"{self.name}"' if self.kind.has_text else f"<{self.name}>"
 
 
 class Edge(Struct, frozen=True, eq=False):

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
+from hdrlint.base import tuning
 from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.reach import mask_of
-
-_SPARSE = 24
 
 
 class Numbering:
@@ -26,7 +25,7 @@ class Numbering:
         """Return the nodes of a mask, in the order of their bits."""
         nodes = self._nodes
         found: list[Node] = []
-        while mask and len(found) < _SPARSE:
+        while mask and len(found) < tuning.SPARSE_BITS:
             found.append(node := nodes[mask.bit_length() - 1])
             mask ^= node.bit
         # Each step above copies the mask, so a dense one is read in one go, as text.

@@ -3,13 +3,10 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 
+from hdrlint.base import limits, tuning
 from hdrlint.base.memo import Memo
 from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.preprocessor.conditions import ALWAYS, Condition, conjoin, implies_any
-
-_MOST_STEPS = 120  # tests on the routes that one search looks at; past it, the answer is partial
-_MOST_REMEMBERED = 20_000  # searches
-_MOST_SOURCES = 2_000  # whose masks are remembered; they are long, and soon made again
 
 _Routes = tuple[Sequence[Condition], bool]  # their conditions, and whether those are all
 _SURE: _Routes = (ALWAYS,), True
@@ -50,7 +47,9 @@ class Reach:
         return self._base.edges(node) if self._base else node.edges
 
     def is_in_loop(self, node: Node) -> bool:
-        return bool(node.bit) and any(self.maybe(e.target) & node.bit for e in self.edges(node))
+        return node.kind.is_includable and any(
+            self.maybe(e.target) & node.bit for e in self.edges(node)
+        )
 
     def maybe_through(self, edges: Iterable[Edge]) -> Mask:
         mask = 0
@@ -90,20 +89,20 @@ class Reach:
         view = self.layer_of(start)
         key = start, wanted, with_guesses
         if key not in view._routes:
-            if len(view._routes) > _MOST_REMEMBERED:
+            if len(view._routes) > tuning.REMEMBERED_SEARCHES:
                 view._routes.clear()
                 view._children.clear()
             view._routes[key] = view._search(start, wanted, with_guesses)
         return view._routes[key]
 
     def _search(self, start: Node, wanted: Mask, with_guesses: bool) -> _Routes:
-        """Walk the routes with the fewest forks first, so that each makes longer ones needless."""
+        """Walk the routes with the fewest tests first, so that each makes longer ones needless."""
         maybe, always = self.maybe, self.always
         found: list[Condition] = []
         seen: dict[Node, list[Condition]] = defaultdict(list)
         pending = deque([(start, ALWAYS)])
         steps, is_crowded = 0, False
-        while pending and steps < _MOST_STEPS:
+        while pending and steps < limits.ROUTE_TESTS:
             node, condition = pending.popleft()
             is_there = always(node) & wanted
             earlier = found if is_there else seen[node]
@@ -111,7 +110,7 @@ class Reach:
                 continue
             earlier.append(condition)
             steps += len(condition)
-            is_crowded |= not is_there and len(pending) > _MOST_STEPS
+            is_crowded |= not is_there and len(pending) > limits.ROUTE_TESTS
             if is_there or is_crowded:  # more routes would never have their turn
                 continue
             pending += [
@@ -161,9 +160,9 @@ class Reach:
     def _close(self, start: Node, masks: dict[Node, Mask], conditional: bool) -> Mask:
         """Fill in the masks below a node, children first, again and again while cycles spread."""
         base = self._base
-        if not start.bit:
+        if not start.kind.is_includable:
             self._sources.append(start)
-            if len(self._sources) > _MOST_SOURCES:
+            if len(self._sources) > tuning.REMEMBERED_SOURCES:
                 for memo in (self._maybe, self._always):
                     memo.pop(self._sources[0], None)
                 self._sources.popleft()

@@ -5,7 +5,6 @@ that finds nothing, the tree itself is asked, since most projects are linted wit
 """
 
 import os
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
@@ -14,17 +13,12 @@ from msgspec import Struct
 
 from hdrlint import stdlib
 from hdrlint.preprocessor.records import Outline
+from hdrlint.project import conventions
+from hdrlint.project.conventions import SEARCH_FOLDERS, VENDOR_FOLDER
 from hdrlint.project.discovery import is_inside
 from hdrlint.project.flags import Flags, absolute
-from hdrlint.project.project import GENERATED_NAME, VENDOR_FOLDER, Project
+from hdrlint.project.project import Project
 from hdrlint.project.source import to_path
-
-_CONFIGURATION_NAME = re.compile(
-    r"(?i)(?:^|[/_.-])(?:\w*config\w*|\w*conf|features?|version|exports?|build_?info|autoconf)"
-    r"\.h\w*$|\.moc$"
-)
-_QT_PREFIXES = ("moc_", "ui_", "qrc_")
-_USUAL_ROOTS = frozenset({"include", "inc", "src", "source", "lib"})
 
 
 class Found(Struct, frozen=True):
@@ -34,10 +28,6 @@ class Found(Struct, frozen=True):
     is_sure: bool = False
     root: str = ""  # the search folder; empty for the includer's own
     is_miscased: bool = False
-
-
-def is_configuration_name(name: str) -> bool:
-    return bool(_CONFIGURATION_NAME.search(name))
 
 
 class Search:
@@ -80,13 +70,7 @@ class Search:
     def is_generated(self, name: str) -> bool:
         """Whether a header that is not in the tree looks like one that the build will write."""
         stem = name.rpartition("/")[2].partition(".")[0]
-        return (
-            stem in self._project.tree.templates
-            or is_configuration_name(name)
-            or stem.startswith(_QT_PREFIXES)
-            or name.rpartition("/")[2].count(".") > 1  # made from `probe.bpf`, as `probe.skel.h`
-            or bool(GENERATED_NAME.search(name))
-        )
+        return stem in self._project.tree.templates or conventions.is_written_by_build(name)
 
     def _search(self, name: str, quoted: bool, folders: tuple[str, ...], flags: Flags) -> Found:
         own = folders if quoted or os.path.isabs(name) else ()
@@ -181,7 +165,7 @@ class Search:
         if self._evidence[root, self._area(folder)] > 1 or "/" in name:
             return True
         if self.is_generated(name):
-            return is_inside(folder, root) or os.path.basename(root) in _USUAL_ROOTS
+            return is_inside(folder, root) or os.path.basename(root) in SEARCH_FOLDERS
         return (
             quoted
             or root == self._project.root

@@ -1,16 +1,17 @@
 """Headers that work by being included, whether or not anything in them is named."""
 
 import re
-from collections.abc import Iterator
 from enum import IntEnum
 
-from hdrlint.graph.model import Node
+from hdrlint.base.memo import Memo
+from hdrlint.graph.model import Mask, Node
 from hdrlint.preprocessor.iwyu_pragmas import IwyuPragmas
 from hdrlint.preprocessor.records import Macro, Outline
+from hdrlint.project.conventions import OPTIONS_HEADER
 from hdrlint.scanner.keywords import ISO_CXX
 from hdrlint.scanner.records import Declaration, Kind, Symbols, Trait
-from hdrlint.sema.implicit_uses import type_words
 from hdrlint.sema.linkage import is_external_definition
+from hdrlint.sema.project_facts import ProjectFacts, Visits
 
 # Macros that change what system headers declare.
 FEATURE_MACRO = re.compile(
@@ -21,7 +22,6 @@ FEATURE_MACRO = re.compile(
     r"|_WINSOCK\w+|__USE_\w+|__APPLE_USE_\w+|_DARWIN_\w+|_GLIBCXX_\w+|_LIBCPP_\w+|_HAS_\w+"
     r"|_ITERATOR_DEBUG_LEVEL|_ENABLE_\w+|_SILENCE_\w+|__BSD_VISIBLE|_WANT_\w+|_KERNEL|_KMEMUSER"
 )
-_OPTIONS_NAME = re.compile(r"(?i)(?:config\w*|conf|features?|options?)\.h\w*$")
 _LOCAL_PRAGMA = re.compile(
     r"(?:GCC |clang )?system_header|mark\b|(?:end)?region|message|omp\b|acc\b|(?:no)?unroll|ivdep"
     r"|GCC (?:unroll|ivdep|warning)|clang (?:loop|assume_nonnull)|loop\b|intrinsic|hdrstop|once"
@@ -31,12 +31,6 @@ _STACKED_PRAGMA = re.compile(
     r"warning|pack|(?:GCC|clang) (?:diagnostic|visibility|attribute|target|optimize|\w+_options)"
     r"|(?:push|pop)_macro|(?:nv_)?diag"
 )
-# Functions that other people's templates find by argument-dependent lookup.
-_CUSTOMISATIONS = frozenset(
-    {"swap", "begin", "end", "get", "hash_value", "make_error_code", "make_error_condition",
-     "PrintTo", "to_json", "from_json", "serialize", "format_as", "tag_invoke", "qHash",
-     "intrusive_ptr_add_ref", "intrusive_ptr_release"}
-)  # fmt: skip
 
 
 class Effect(IntEnum):
@@ -45,7 +39,24 @@ class Effect(IntEnum):
     CONFIGURES = 2  # it must be there before what follows
 
 
-def effect_of(node: Node, symbols: Symbols, iwyu: IwyuPragmas) -> Effect:
+class Effects(Memo[Node, Effect]):
+    """The effect of each header. It is small, so it outlasts the facts that it comes from."""
+
+    def __init__(self, facts: ProjectFacts) -> None:
+        super().__init__(lambda node: _effect_of(node, facts[node].symbols, facts[node].iwyu))
+        self._visits = Visits(facts.graph)
+        self._configuring: Mask = 0
+        self._switches: Mask = 0
+
+    def settings(self, within: Mask) -> tuple[Mask, Mask]:
+        """Return the headers that configure what follows them, and those that only set switches."""
+        for node in self._visits.fresh(within):
+            self._configuring |= node.bit if self[node] is Effect.CONFIGURES else 0
+            self._switches |= node.bit if only_sets_switches(node) else 0
+        return self._configuring & within, self._switches & within
+
+
+def _effect_of(node: Node, symbols: Symbols, iwyu: IwyuPragmas) -> Effect:
     outline = node.outline
     if (
         sets_feature_macro(outline)
@@ -78,7 +89,7 @@ def sets_feature_macro(outline: Outline) -> bool:
 def describes_options(node: Node) -> bool:
     """Whether a header describes one build, so that another build's may define other macros."""
     outline = node.outline
-    return not outline.code_spans and bool(outline.switched_off or _OPTIONS_NAME.search(node.name))
+    return not outline.code_spans and bool(outline.switched_off or OPTIONS_HEADER.search(node.name))
 
 
 def only_sets_switches(node: Node) -> bool:
@@ -89,21 +100,6 @@ def only_sets_switches(node: Node) -> bool:
         and len(outline.macros) > bool(outline.guard)
         and all(m.parameters is None and len(m.body or "") < 2 for m in outline.macros)
     )
-
-
-def completions(symbols: Symbols) -> Iterator[tuple[str, frozenset[str]]]:
-    """Yield the template and the types that each operator, specialisation or member body is for."""
-    for declaration in symbols.declarations:
-        name, owner = declaration.name, frozenset(declaration.scope.split("::")[-2:])
-        if declaration.traits & Trait.SPECIALISATION:
-            yield name, type_words(declaration.signature) | owner
-        elif declaration.traits & Trait.QUALIFIED:
-            if declaration.kind is not Kind.CLASS:
-                yield "", owner
-        elif declaration.kind is Kind.FUNCTION and (
-            name in _CUSTOMISATIONS or (name.startswith("operator") and '"' not in name)
-        ):
-            yield "", type_words(declaration.signature.partition("@")[2])
 
 
 def _acts(declaration: Declaration, node: Node) -> bool:

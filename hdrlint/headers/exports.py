@@ -70,26 +70,30 @@ class Exports:
 
     def public_headers(self, node: Node) -> list[Node]:
         """Return the headers that are to be included in place of one."""
-        names = [self._facts[node].iwyu.public_header] if node.path else []
+        names = [self._facts[node].iwyu.public_header] if node.kind.has_text else []
         if node.system and (public := stdlib.public_header(node.name)):
             names.append(f"<{public}>")
         for spelling in _spellings(node) if self.mappings else ():
             names += self.mappings.public_headers(spelling)
         headers = (self.named(name, node) for name in names if name)
-        return [header for header in headers if header.path or header.system or header.includers]
+        return [
+            header
+            for header in headers
+            if header.kind.has_text or header.system or header.includers
+        ]
 
     def named(self, spelling: str, near: Node) -> Node:
         """Return the header that a spelling in a pragma or a mapping means."""
         name = spelling[1:-1]
-        anchor = near if near.path else next((e.source for e in near.includers), near)
-        found = self._graph.find(anchor, name, '"') if anchor.path else None
+        anchor = near if near.kind.has_text else next((e.source for e in near.includers), near)
+        found = self._graph.find(anchor, name, '"') if anchor.kind.has_text else None
         if found and found.is_sure and found.paths[0] in self._graph.files:
             return self._graph.files[found.paths[0]]
         return self._graph.header(name)
 
     def is_fragment(self, node: Node) -> bool:
         """Whether a header cannot stand alone, being part of whatever includes it."""
-        return bool(node.path) and self._fragments[node]
+        return node.kind.has_text and self._fragments[node]
 
     def is_umbrella(self, node: Node) -> bool:
         outline, symbols = node.outline, self._facts[node].symbols

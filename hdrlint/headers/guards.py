@@ -12,14 +12,9 @@ from msgspec import Struct
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Node
 from hdrlint.preprocessor.conditions import excludes, implies
-from hdrlint.preprocessor.lexer import offset_of
 from hdrlint.preprocessor.records import GuardFault, Outline
-from hdrlint.project.platforms import are_ports
 from hdrlint.project.project import Origin
-from hdrlint.scanner.records import Symbols
-from hdrlint.sema.project_facts import ProjectFacts
 
-_SHARE_OF_AN_ALTERNATIVE = 0.5
 _LATEST_GUARD = 4  # of the macros in a header
 
 
@@ -47,16 +42,6 @@ def covers_everything(outline: Outline) -> bool:
     return all(guard.line < line < guard.end_line for line in lines)
 
 
-def declares_outside_guard(outline: Outline, symbols: Symbols) -> bool:
-    """Whether the code outside a guard is more than macros that expand to nothing."""
-    guard = outline.guard
-    inside = range(guard.line, guard.end_line) if guard else ()
-    outside = {s.start for s in outline.code_spans if s.line not in inside and not s.condition}
-    return symbols.has_unknown_macro_call or any(
-        offset_of(d.position) in outside for d in symbols.declarations
-    )
-
-
 def guards_itself(outline: Outline) -> bool:
     """Whether a header has a guard of an unusual shape: inside another `#if`, or as an `#else`."""
     for macro in outline.macros[:_LATEST_GUARD]:
@@ -70,28 +55,6 @@ def guards_itself(outline: Outline) -> bool:
             if all(implies(c, unset) for c in rest) or any(excludes(e, unset) for e in errors):
                 return True
     return False
-
-
-def rival_of(node: Node, guards: "Guards", facts: ProjectFacts) -> Node | None:
-    """Return a header that has a better claim to a header's guard, and is no alternative to it."""
-    owners = guards.owners.get(node.outline.guard.tested, []) if node.outline.guard else []
-    earlier = owners[: owners.index(node)] if node in owners else []
-    return next((other for other in earlier if not _are_alternatives(node, other, facts)), None)
-
-
-def _are_alternatives(one: Node, other: Node, facts: ProjectFacts) -> bool:
-    if one.basename == other.basename:
-        return True
-    if one.platform and other.platform and one.platform != other.platform:
-        return True
-    if are_ports(one.name, other.name):
-        return True
-    pairs = [(a, b) for a in one.includers for b in other.includers]
-    if pairs and all(excludes(a.condition, b.condition) for a, b in pairs):
-        return True
-    ours, theirs = facts[one].declared, facts[other].declared
-    # Both define the guard, which says nothing.
-    return len(ours & theirs) - 1 > _SHARE_OF_AN_ALTERNATIVE * (min(len(ours), len(theirs)) - 1)
 
 
 class Guards:

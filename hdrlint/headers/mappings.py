@@ -7,10 +7,9 @@ from typing import Literal
 
 import msgspec
 
+from hdrlint.base import limits
 from hdrlint.base.errors import UserError
 from hdrlint.project.regexes import RegexError, Regexes
-
-_DEEPEST_REF = 100
 
 _Visibility = Literal["private", "public"]
 
@@ -65,8 +64,10 @@ class Mappings:
     def _load(self, path: str, depth: int) -> None:
         if not os.path.isfile(path):
             raise UserError(f"{path}: no such mapping file")
-        if depth > _DEEPEST_REF:
-            raise UserError(f"{path}: `ref` nested deeper than the limit of {_DEEPEST_REF}")
+        if depth > limits.MAPPING_NESTING:
+            raise UserError(
+                f"{path}: `ref` nested deeper than the limit of {limits.MAPPING_NESTING}"
+            )
         if (real := os.path.realpath(path)) in self._read:
             return
         self._read.add(real)

@@ -98,20 +98,7 @@ def standard_year(node: Node) -> int:
     return standard[1] if standard and standard[0] == (node.language is Language.CXX) else 0
 
 
-def newer_standard(edge: Edge) -> str:
-    """Return how a header is too new for the file that includes it, or ""."""
-    user = edge.source
-    year, since = standard_year(user), _first_standard(edge.target, user)
-    # Compilers offer C99's headers in every mode, and C90 projects count on it.
-    if not year or since <= max(year, 1999) or edge.condition:
-        return ""
-    if user.is_header and all(includer.condition for includer in user.includers):
-        return ""  # it is for those of the project's users who have the newer standard
-    language = "C++" if user.language is Language.CXX else "C"
-    return f"is new in {language}{since % 100}, and this file is {language}{year % 100:02}"
-
-
-def _first_standard(header: Node, user: Node) -> int:
+def first_standard(header: Node, user: Node) -> int:
     """Return the year of the first standard of the user's language that has a header, or 0."""
     if header.system is None:
         return 0

@@ -7,7 +7,6 @@ from functools import cache, cached_property, lru_cache
 
 from msgspec import Struct
 
-from hdrlint.checks.misspelling import is_absolute
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.graph.reach import mask_of
@@ -42,7 +41,7 @@ class Speller:
         self.spell = lru_cache(maxsize=1 << 12)(self._spell)
 
     def _spell(self, file: Node, header: Node) -> Spelling:
-        if not header.path:
+        if not header.kind.has_text:
             quoted = not header.system and any(e.include.delimiter == '"' for e in header.includers)
             return Spelling(header.name, '"' if quoted else "<", bool(header.system))
         for name, delimiter in self._candidates(file, header):
@@ -110,7 +109,7 @@ def _usual_forms_of(header: Node) -> _UsualForms:
     written = [
         edge
         for edge in header.includers
-        if edge.include.delimiter and not edge.is_guess and not is_absolute(edge)
+        if edge.include.delimiter and not edge.is_guess and not edge.include.is_absolute
     ]
     by_folder = defaultdict(list)
     for edge in written:

@@ -8,7 +8,7 @@ from hdrlint.sema.project_facts import ProjectFacts
 
 def surroundings_of(facts: ProjectFacts, edge: Edge, header: Node) -> str:
     """Return what stands around an include and changes a project header behind it, or ""."""
-    if not header.path or header.is_opaque:
+    if not header.kind.has_text or header.is_opaque:
         return ""
     node, position = edge.source, edge.include.position
     if position in facts[node].symbols.wrapped_includes and _takes_linkage(facts, node, header):

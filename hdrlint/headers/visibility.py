@@ -1,17 +1,15 @@
 """Which headers other people may include. The guess only ever makes fixes unsafe."""
 
 import os
-import re
 from functools import cached_property
 
-from hdrlint.graph.model import Edge, Node
+from hdrlint.graph.model import Node
+from hdrlint.project import conventions
+from hdrlint.project.conventions import TEST_PATH
 from hdrlint.project.patterns import Patterns
-from hdrlint.project.project import TEST_PATH, Origin
+from hdrlint.project.project import Origin
 from hdrlint.scanner.records import Kind
 from hdrlint.sema.project_facts import ProjectFacts
-
-_INCLUDE_FOLDER = re.compile(r"(?:^|/)include/")
-_INTERNAL_FOLDER = re.compile(r"(?:^|/)(?:internal|details?|private)/")
 
 
 class Visibility:
@@ -23,14 +21,12 @@ class Visibility:
         self._private = Patterns(project.config.private)
 
     def is_marked_private(self, node: Node) -> bool:
-        return bool(node.path) and node.name in self._private
+        return node.kind.has_text and node.name in self._private
 
-    def is_exposed(self, edge: Edge) -> bool:
-        """Whether a public header includes one that the configuration says is not public."""
-        target = edge.target
-        is_unlisted = bool(self._public) and target.name not in self._public
-        is_hidden = self.is_marked_private(target) or (is_unlisted and target.origin is Origin.OWN)
-        return is_hidden and self.is_public(edge.source)
+    def is_configured_as_hidden(self, node: Node) -> bool:
+        """Whether `private` lists a header, or `public` is set and leaves it out."""
+        is_unlisted = bool(self._public) and node.name not in self._public
+        return self.is_marked_private(node) or (is_unlisted and node.origin is Origin.OWN)
 
     def is_public(self, node: Node) -> bool:
         if not node.is_header or self.is_marked_private(node):
@@ -40,14 +36,14 @@ class Visibility:
         if os.path.basename(self._project.root) == "include":
             return True
         if self._has_include_folder:
-            return _is_under_include(node)
-        if _INTERNAL_FOLDER.search(node.name) or TEST_PATH.search(node.name):
+            return bool(conventions.public_folder(node.name))
+        if conventions.is_internal(node.name):
             return False
         return not self._is_only_a_program
 
     @cached_property
     def _has_include_folder(self) -> bool:
-        return any(map(_is_under_include, self._own))
+        return any(conventions.public_folder(node.name) for node in self._own)
 
     @cached_property
     def _is_only_a_program(self) -> bool:
@@ -60,10 +56,3 @@ class Visibility:
             for declaration in self._facts.index.peek(node).declarations
             if not declaration.condition
         )
-
-
-def _is_under_include(node: Node) -> bool:
-    """An `include/` inside `internal/` or `tests/` is no sign of what a project publishes."""
-    match = _INCLUDE_FOLDER.search(node.name)
-    above = node.name[: match.start() + 1] if match else ""
-    return bool(match) and not (_INTERNAL_FOLDER.search(above) or TEST_PATH.search(above))

@@ -12,10 +12,13 @@ from msgspec import Struct
 
 from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.graph.reach import Reach, mask_of
-from hdrlint.headers.effects import describes_options
+from hdrlint.headers.effects import Effects, describes_options
+from hdrlint.headers.exports import Exports
+from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.implicit_deps import ImplicitDependencies
 from hdrlint.impact.implicit_stdlib_deps import ImplicitStdlibDependencies
-from hdrlint.impact.include_order import IncludeSubtree, OrderProver
+from hdrlint.impact.include_order import IncludeOrder
+from hdrlint.impact.paths import IncludeSubtree, OrderProver
 from hdrlint.impact.reach_diff import ReachDiff
 from hdrlint.impact.system_headers import is_prerequisite, may_bring, may_explain, may_prepare
 from hdrlint.impact.templates import Templates
@@ -24,18 +27,16 @@ from hdrlint.preprocessor.lexer import END_OF_FILE, Position, position_at
 from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.project_facts import ProjectFacts
 from hdrlint.sema.references import Strength
-from hdrlint.sema.requirements import ANYWHERE, Requirement
+from hdrlint.sema.requirements import ANYWHERE, Requirement, Requirements
 
 
-class Break(Struct, frozen=True):
-    """A reason why a file might not survive an edit."""
+class Loss(Struct, frozen=True):
+    """A hazard, with the headers whose absence brings it about."""
 
-    file: Node  # where an include could mend it
+    hazard: Hazard
     lost: Mask
-    reason: str
     requirement: Requirement | None = None
     before: Position = END_OF_FILE  # the point in the file by which it is needed
-    is_evident: bool = True  # False if nothing suggests it, except that a header is opaque
 
     @property
     def is_mendable(self) -> bool:
@@ -44,21 +45,23 @@ class Break(Struct, frozen=True):
 
 
 class Impact:
-    def __init__(self, facts: ProjectFacts, implicit: ImplicitDependencies) -> None:
+    def __init__(self, facts: ProjectFacts, exports: Exports, effects: Effects) -> None:
         self.facts = facts
-        self.implicit = implicit
+        self.effects = effects
+        self.implicit = implicit = ImplicitDependencies(facts, exports)
         self.stdlib = ImplicitStdlibDependencies(facts, implicit)
-        self.order = OrderProver(facts, implicit)
+        self.paths = OrderProver(facts, implicit)
+        self.order = IncludeOrder(facts, exports, effects, implicit, self.stdlib)
         self.templates = Templates(facts)
 
-    def after_removing(self, node: Node, after: Reach, removed: Sequence[Edge]) -> Iterator[Break]:
+    def after_removing(self, node: Node, after: Reach, removed: Sequence[Edge]) -> Iterator[Loss]:
         before = self.facts.graph.reach
-        yield from _Trial(self, ReachDiff(node, before, after, removed)).breaks()
+        yield from _Trial(self, ReachDiff(node, before, after, removed)).losses()
         # In a loop, a header may be read while the others are half read: only their tops count.
         if stops := self._reentries(node):
             before, after = (_cut_short(view, stops) for view in (before, after))
             removed = [edge for edge in removed if edge in before.edges(edge.source)]
-            yield from _Trial(self, ReachDiff(node, before, after, removed)).breaks()
+            yield from _Trial(self, ReachDiff(node, before, after, removed)).losses()
 
     def _reentries(self, node: Node) -> dict[Node, Position]:
         """Return where each other header of a file's loops first leads back to it."""
@@ -88,19 +91,24 @@ class _Trial:
     def __init__(self, impact: Impact, diff: ReachDiff) -> None:
         self.facts = impact.facts
         self.implicit = impact.implicit
+        self.effects = impact.effects
         self.nodes = impact.facts.graph.nodes
         self.diff = diff
         self.node = diff.node
         self.after = diff.after
         self.stdlib = impact.stdlib
         self.templates = impact.templates
-        self.precedes_on_all_paths = impact.order.precedes_on_all_paths
+        self.precedes_on_all_paths = impact.paths.precedes_on_all_paths
 
     @cached_property
     def file(self) -> FileFacts:
         return self.facts[self.node]
 
-    def breaks(self) -> Iterator[Break]:
+    @cached_property
+    def requirements(self) -> Requirements:
+        return self.facts.requirements[self.node]
+
+    def losses(self) -> Iterator[Loss]:
         diff, code_spans = self.diff, self.node.outline.code_spans
         first_code = position_at(code_spans[0].start) if code_spans else END_OF_FILE
         previous = ANYWHERE
@@ -120,14 +128,21 @@ class _Trial:
             yield from self._in_code(previous, END_OF_FILE, has_code=True)
             yield from self._at_end()
 
-    def _in_code(self, start: Position, end: Position, has_code: bool) -> Iterator[Break]:
+    def _harm(
+        self,
+        kind: HazardKind,
+        header: Node | None = None,
+        other: Node | None = None,
+        name: str = "",
+    ) -> Hazard:
+        return Hazard(kind, self.node, Level.HARM, header, other, name)
+
+    def _in_code(self, start: Position, end: Position, has_code: bool) -> Iterator[Loss]:
         if not has_code and not any(start < b.position < end for b in self.node.outline.branches):
             return
         gone, kept = self.diff.gone, self.diff.kept
         loses_system = gone & self.facts.unread
-        for requirement in (
-            self.file.requirements.all if has_code else self.file.requirements.tested
-        ):
+        for requirement in self.requirements.all if has_code else self.requirements.tested:
             if not (requirement.providers & gone or (loses_system and requirement.stdlib_name)):
                 continue
             is_here = requirement.position == ANYWHERE or start < requirement.position < end
@@ -136,7 +151,8 @@ class _Trial:
                 and not requirement.providers & kept
                 and (lost := self._lost_for(requirement))
             ):
-                yield Break(self.node, lost, f"`{requirement.symbol}`", requirement, before=end)
+                hazard = self._harm(HazardKind.LOST_NAME, name=requirement.symbol)
+                yield Loss(hazard, lost, requirement, end)
 
     def _lost_for(self, requirement: Requirement) -> Mask:
         diff = self.diff
@@ -167,31 +183,33 @@ class _Trial:
             if may_bring(node, requirement) and diff.is_lost(node.bit, requirement.condition)
         )
 
-    def _out_of_order(self, edge: Edge) -> Iterator[Break]:
+    def _out_of_order(self, edge: Edge) -> Iterator[Loss]:
         """Yield what has to come before an include, though nothing behind it names any of it."""
         diff, implicit, target = self.diff, self.implicit, edge.target
         opaque = self.after.always(target) & self.facts.opaque & ~diff.kept
         unknowns = self.nodes(opaque & ~self.facts.system) if opaque else ()
         unknown = next((node for node in unknowns if not implicit.stands_alone(node)), None)
         unknown = None if unknown and implicit.stands_alone(target) else unknown
-        configuring, switches = self.facts.settings(diff.gone)
+        configuring, switches = self.effects.settings(diff.gone)
         suspects = configuring | (switches if opaque else 0)
         suspects |= diff.gone & self.facts.unread if unknown or target.system else 0
         for node in self.nodes(suspects):
-            reason, is_evident = "", True
+            hazard = None
             if node.bit & configuring and not self._leads_with(edge, node):
-                reason = f"the effect of {node.label}"
-            elif node.path:
-                reason = f"the settings in {node.label}" if opaque and node.bit & switches else ""
+                hazard = self._harm(HazardKind.LOST_EFFECT, node)
+            elif node.kind.has_text:
+                if opaque and node.bit & switches:
+                    hazard = self._harm(HazardKind.LOST_SETTINGS, node)
             elif is_prerequisite(node, target):
-                reason = f"{node.label} before {target.label}"
+                hazard = self._harm(HazardKind.LOST_PREREQUISITE, node, target)
             elif unknown and may_prepare(node, unknown, target):
-                reason = f"{node.label} before {unknown.label}, which is not in the project"
-                is_evident = False
-            if reason and diff.is_lost(node.bit, edge.condition):
-                yield Break(self.node, node.bit, reason, None, edge.include.position, is_evident)
+                hazard = Hazard(
+                    HazardKind.LOST_BEFORE_OPAQUE, self.node, header=node, other=unknown
+                )
+            if hazard and diff.is_lost(node.bit, edge.condition):
+                yield Loss(hazard, node.bit, before=edge.include.position)
 
-    def _postponed(self, edge: Edge) -> Iterator[Break]:
+    def _postponed(self, edge: Edge) -> Iterator[Loss]:
         """Yield the headers that were read before a macro that they test, and may now see it."""
         diff, following = self.diff, self.after.maybe(edge.target)
         for tester in self.nodes(diff.gone & following & ~self.facts.unread):
@@ -201,8 +219,8 @@ class _Trial:
                 heeded &= self.after.maybe_through([*diff.new, edge])
             for definer in self.nodes(heeded):
                 if self._may_swap(tester, definer, edge) and diff.is_lost(tester.bit):
-                    reason = f"{tester.label} before the macros of {definer.label}"
-                    yield Break(self.node, tester.bit, reason, before=edge.include.position)
+                    hazard = self._harm(HazardKind.READ_AFTER_MACROS, tester, definer)
+                    yield Loss(hazard, tester.bit, before=edge.include.position)
 
     def _may_swap(self, tester: Node, definer: Node, edge: Edge) -> bool:
         """Whether some configuration has a definer, and did not have it before a tester."""
@@ -243,10 +261,10 @@ class _Trial:
         route = self.after.route([edge], setting.bit)
         return all(link is self.after.edges(link.source)[0] for link in route[1:])
 
-    def _implicit_dependencies(self, edge: Edge) -> Iterator[Break]:
+    def _implicit_dependencies(self, edge: Edge) -> Iterator[Loss]:
         """Yield what the headers behind an include were taking from the ones that are gone."""
         diff, implicit, target = self.diff, self.implicit, edge.target
-        if not target.path:
+        if not target.kind.has_text:
             return
         following = self.after.maybe(target) & ~self.node.bit
         shortened = self.after.maybe(target) & diff.shortened
@@ -261,22 +279,25 @@ class _Trial:
                 if not self.precedes_on_all_paths(below, node, provider.bit)
             )
             if (dependent := next(unmet, None)) and diff.is_lost(provider.bit, edge.condition):
-                reason = f"`{implicit.name_taken(dependent, provider)}` for {dependent.label}"
-                yield Break(self.node, provider.bit, reason, before=edge.include.position)
+                name = implicit.name_taken(dependent, provider)
+                hazard = self._harm(HazardKind.LOST_NAME_FOR_HEADER, provider, dependent, name)
+                yield Loss(hazard, provider.bit, before=edge.include.position)
         if diff.gone & self.facts.system:
             yield from self._stdlib_tests(edge, below)
             if not is_proven:
                 yield from self._stdlib_uses(below)
 
-    def _stdlib_tests(self, edge: Edge, below: IncludeSubtree) -> Iterator[Break]:
+    def _stdlib_tests(self, edge: Edge, below: IncludeSubtree) -> Iterator[Loss]:
         for tester, requirement in self.stdlib.tests.within(below.headers):
             lost = requirement.providers & self.diff.gone
             is_lost = lost and self.diff.is_lost(requirement.providers, edge.condition)
             if is_lost and not self.precedes_on_all_paths(below, tester, requirement.providers):
-                reason = f"`{requirement.symbol}` for {tester.label}"
-                yield Break(self.node, lost, reason, before=edge.include.position)
+                hazard = self._harm(
+                    HazardKind.LOST_NAME_FOR_HEADER, None, tester, requirement.symbol
+                )
+                yield Loss(hazard, lost, before=edge.include.position)
 
-    def _stdlib_uses(self, below: IncludeSubtree) -> Iterator[Break]:
+    def _stdlib_uses(self, below: IncludeSubtree) -> Iterator[Loss]:
         kept = self.diff.kept
         for dependent, requirement in self.stdlib.uses.within(below.headers):
             # The project may have its own, as a kernel has `size_t`.
@@ -286,37 +307,39 @@ class _Trial:
             if lost and requirement.providers & self.after.maybe(dependent):
                 lost &= requirement.providers
             if lost and not self.precedes_on_all_paths(below, dependent, requirement.providers):
-                yield Break(dependent, lost, f"`{requirement.symbol}`", requirement)
+                hazard = Hazard(
+                    HazardKind.LOST_NAME, dependent, Level.HARM, name=requirement.symbol
+                )
+                yield Loss(hazard, lost, requirement)
 
-    def _at_end(self) -> Iterator[Break]:
+    def _at_end(self) -> Iterator[Loss]:
         diff = self.diff
         staying = self.after.maybe(self.node) & ~diff.gone
         for node in self.nodes(diff.gone):
-            if node.path and not node.is_opaque:
-                if (reason := self._silent_role(node, staying)) and diff.is_lost(node.bit):
-                    yield Break(self.node, node.bit, reason)
+            if node.kind.has_text and not node.is_opaque:
+                if (kind := self._silent_role(node, staying)) and diff.is_lost(node.bit):
+                    yield Loss(self._harm(kind, node), node.bit)
             elif self._may_explain_unknowns(node):
-                yield Break(self.node, node.bit, f"whatever {node.label} declares")
+                yield Loss(self._harm(HazardKind.LOST_UNKNOWN_NAMES, node), node.bit)
             elif node.is_opaque and diff.is_lost(node.bit):
-                reason = f"the only route to {node.label}, which is not in the project"
-                yield Break(self.node, node.bit, reason, is_evident=False)
+                yield Loss(Hazard(HazardKind.LOST_OPAQUE, self.node, header=node), node.bit)
 
-    def _silent_role(self, node: Node, staying: Mask) -> str:
-        """Return why a header matters although nothing names what it declares, or ""."""
+    def _silent_role(self, node: Node, staying: Mask) -> HazardKind | None:
+        """Return why a header matters although nothing names what it declares."""
         gone = self.diff.gone
-        if self.facts.effects[node]:
-            return f"the effect of {node.label}"
+        if self.effects[node]:
+            return HazardKind.LOST_EFFECT
         if describes_options(node) and self.file.tests_unknown_options:
-            return f"the options in {node.label}"
+            return HazardKind.LOST_OPTIONS
         if not node.has_cxx_syntax and not self.node.has_cxx_syntax:
-            return ""
+            return None
         if any(not owners & gone for owners in self.facts[node].completions):
-            return f"the operators, specialisations or member bodies in {node.label}"
+            return HazardKind.LOST_COMPLETIONS
         if self.templates.call_into(node, staying, gone):
-            return f"the overloads in {node.label}"
+            return HazardKind.LOST_OVERLOADS
         if self.templates.lack_classes_of(node, staying, self.file.symbols.members):
-            return f"the classes in {node.label}, for templates"
-        return ""
+            return HazardKind.LOST_CLASSES
+        return None
 
     def _may_explain_unknowns(self, node: Node) -> bool:
         """Whether a header that is gone may be the source of a name that resolves nowhere."""

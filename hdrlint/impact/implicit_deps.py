@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+from hdrlint.base import tuning
 from hdrlint.graph.model import Mask, Node
 from hdrlint.headers.exports import Exports
 from hdrlint.scanner.records import Kind
 from hdrlint.sema.project_facts import ProjectFacts, Visits
 
-_FEW_ASKERS = 12
 _OPTIONAL_TEST = re.compile(r"__has_include|HA(?:VE|S)_\w+_H\b")
 
 
@@ -48,7 +48,7 @@ class ImplicitDependencies:
     def _suspects(self, provider: Node, among: Mask) -> list[Node]:
         """Return the headers that ask for any name that one declares."""
         declared = self._facts[provider].declared
-        if among.bit_count() < _FEW_ASKERS:
+        if among.bit_count() < tuning.FEW_DEPENDENTS:
             return [n for n in self._graph.nodes(among) if not declared.isdisjoint(self._asked[n])]
         askers = {node for name in declared & self._askers.keys() for node in self._askers[name]}
         return [node for node in askers if node.bit & among]

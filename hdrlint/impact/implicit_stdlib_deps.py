@@ -21,7 +21,7 @@ class ImplicitStdlibDependencies:
         if not node.outline.branches:
             return []
         system, reached = self._facts.system, self._reach.maybe(node)
-        requirements = self._facts[node].requirements.tested
+        requirements = self._facts.requirements[node].tested
         return [
             requirement
             for requirement in requirements
@@ -34,7 +34,7 @@ class ImplicitStdlibDependencies:
         return [
             requirement
             for requirement in (
-                () if self._stands_alone(node) else self._facts[node].requirements.of_stdlib
+                () if self._stands_alone(node) else self._facts.requirements[node].of_stdlib
             )
             if not (
                 requirement.providers & always or self._facts.is_ubiquitous(requirement, always)

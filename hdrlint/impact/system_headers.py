@@ -6,11 +6,6 @@ from hdrlint.graph.model import Node
 from hdrlint.scanner.records import Form, Use
 from hdrlint.sema.requirements import Requirement
 
-# Names that nearly every standard header brings along, on every platform, and the headers that do.
-UBIQUITOUS = frozenset({"size_t", "NULL", "std::size_t"})
-_HOSTED_C = ("stddef.h", "stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "wchar.h")
-_BARE_CXX = ("cassert", "cerrno", "cfloat", "climits", "cstdarg", "cctype", "cstdint", "limits")
-
 # Macros that describe the standard library. Any hosted header defines the first kind.
 _LIBRARY_VERSION = re.compile(
     r"__GLIBC\w+|_GLIBCXX_\w+|_LIBCPP_\w+|_MSVC_STL_\w+|_CPPLIB_VER|__GNU_LIBRARY__|_HAS_\w+"
@@ -27,13 +22,6 @@ _SELF_CONTAINED = frozenset(
     {"assert.h", "ctype.h", "errno.h", "fenv.h", "float.h", "iso646.h", "limits.h", "locale.h",
      "setjmp.h", "stdalign.h", "stdarg.h", "stdbool.h", "stddef.h", "stdint.h"}
 )  # fmt: skip
-
-
-def is_hosted(node: Node) -> bool:
-    """Whether a header brings along the C library's basics."""
-    if node.system is None or node.name in _BARE_CXX:
-        return False
-    return node.name in _HOSTED_C or node.system.family == "c++"
 
 
 def may_bring(header: Node, requirement: Requirement) -> bool:

@@ -10,19 +10,22 @@ from hdrlint.engine import Result, Session
 from hdrlint.graph.model import Edge, Node
 from hdrlint.headers.guards import is_reserved
 from hdrlint.headers.portability import is_shielded, lacking
+from hdrlint.impact.edits import AddInclude
+from hdrlint.project import conventions
+from hdrlint.project.conventions import (
+    BUILD_FOLDER,
+    GENERATED_FOLDER,
+    HOUSE_HEADER,
+    OWN_FOLDER,
+    TEST_PATH,
+    VENDOR_FOLDER,
+)
 from hdrlint.project.discovery import is_inside
 from hdrlint.project.platforms import DEFAULT_TARGETS, SYSTEM_MACROS, Target
-from hdrlint.project.project import BUILD_FOLDER, TEST_PATH, VENDOR_FOLDER, Origin
+from hdrlint.project.project import Origin
 from hdrlint.project.source import to_path
 
-_INCLUDE_FOLDER = re.compile(r"(?:.*?/)?include/")
-_INTERNAL_FOLDER = re.compile(r"(?:^|/)(?:internal|details?|private)/")
-_GENERATED_FOLDER = re.compile(r"(?:.*?/)?(?:auto)?gen(?:erated)?/")
-_OWN_FOLDER = re.compile(r"(?:^|/)(?:src|source|lib|include)/$")
 _FOREIGN_MARKER = re.compile(r"(?i)\.git$|(?:licen[cs]e|copying)\b")
-_HOUSE_NAME = re.compile(
-    r"(?i)(?:^|[/_.-])(?:common|internal|utils?|globals?|all|includes?|prelude|defs)\.\w+$"
-)
 _FEWEST_DEPENDENTS = 5
 _HABIT_SHARE = 0.9
 
@@ -42,7 +45,7 @@ def include_roots(session: Session) -> list[str]:
         and edge.root
         and is_inside(edge.root, project.root)
     )
-    searched = [edge for edge in edges if edge.root or not edge.target.path]
+    searched = [edge for edge in edges if edge.root or not edge.target.kind.has_text]
     return [
         os.path.relpath(root, project.root).replace(os.sep, "/")
         for root, _ in roots.most_common()
@@ -57,8 +60,7 @@ def _would_divert(root: str, edge: Edge, session: Session) -> bool:
 
 def public_folders(session: Session) -> list[str]:
     names = (node.name for node in session.files if not TEST_PATH.search(node.name))
-    folders = (match[0] for name in names if (match := _INCLUDE_FOLDER.match(name)))
-    return _outermost(folder for folder in folders if not _INTERNAL_FOLDER.search(folder))
+    return _outermost(filter(None, map(conventions.public_folder, names)))
 
 
 def vendored_folders(session: Session) -> list[str]:
@@ -70,7 +72,7 @@ def vendored_folders(session: Session) -> list[str]:
         folder
         for folder, size in sizes.items()
         if 2 * size < len(session.files)
-        and not (TEST_PATH.search(folder) or _OWN_FOLDER.search(folder))
+        and not (TEST_PATH.search(folder) or OWN_FOLDER.search(folder))
         and any(map(_FOREIGN_MARKER.match, os.listdir(os.path.join(session.project.root, folder))))
     ]
     return _outermost(named + licensed)
@@ -85,7 +87,7 @@ def generated_folders(session: Session) -> list[str]:
     return _outermost(
         folder
         for folder, found in origins.items()
-        if (found == {Origin.GENERATED} or _GENERATED_FOLDER.fullmatch(folder))
+        if (found == {Origin.GENERATED} or GENERATED_FOLDER.fullmatch(folder))
         and not BUILD_FOLDER.match(folder)
     )
 
@@ -128,7 +130,7 @@ def umbrellas(result: Result) -> list[str]:
     """Return the headers that are evidently included for the sake of what they include."""
     dependents: dict[Node, set[Node]] = defaultdict(set)
     for finding in result.findings:
-        if finding.rule == "transitive-include":
+        if isinstance(finding.intent, AddInclude):
             for edge in finding.route[1:]:
                 dependents[edge.source].add(finding.file)
     sizes = Counter(os.path.dirname(node.name) for node in result.session.files)
@@ -146,7 +148,7 @@ def _is_umbrella(header: Node, dependents: int, folder_sizes: Counter[str]) -> b
         return False
     neighbours = sum(folder_sizes[folder] for folder in set(map(os.path.dirname, includers)))
     is_everywhere = len(includers) >= 4 * _FEWEST_DEPENDENTS and 2 * len(includers) >= neighbours
-    return is_everywhere or bool(_HOUSE_NAME.search(header.name))
+    return is_everywhere or bool(HOUSE_HEADER.search(header.name))
 
 
 def _in_tree(session: Session) -> list[Node]:

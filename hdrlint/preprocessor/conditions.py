@@ -3,8 +3,8 @@
 A condition is a tuple of tests that all hold, each in its source form, so that it is cheap to
 store and a fix can write it out again. To compare conditions, each test is parsed into a formula
 over atoms (`defined(X)`, `X > 2`), and the formulas are evaluated for every assignment at once,
-an integer holding one bit per row of the truth table. Past `_MOST_ATOMS` the answer is "unknown",
-which every function here gives as False.
+an integer holding one bit per row of the truth table. Past its limit of atoms the answer is
+"unknown", which every function here gives as False.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -12,6 +12,7 @@ from functools import cache, lru_cache, reduce
 from itertools import combinations
 from operator import and_, or_
 
+from hdrlint.base import limits
 from hdrlint.preprocessor.expressions import ALTERNATIVE_TOKENS, ExpressionError, evaluate
 from hdrlint.preprocessor.lexer import is_name, tokenize
 from hdrlint.project.platforms import SYSTEM_MACROS
@@ -19,8 +20,6 @@ from hdrlint.project.platforms import SYSTEM_MACROS
 Condition = tuple[str, ...]
 ALWAYS: Condition = ()
 
-_MOST_ATOMS = 16
-_DEEPEST = 32
 _Formula = bool | str | tuple[str, tuple["_Formula", ...]]
 _SYSTEM_OF = {f"defined({m})": system for system, macros in SYSTEM_MACROS.items() for m in macros}
 
@@ -74,7 +73,7 @@ def _proves(premise: frozenset[str], alternatives: frozenset[Condition]) -> bool
     conclusion = ("||", tuple(("&&", tuple(map(_parse, tests))) for tests in alternatives))
     counterexample: _Formula = ("&&", (*map(_parse, premise), ("!", (conclusion,))))
     atoms = sorted(set(_atoms(counterexample)))
-    if len(atoms) > _MOST_ATOMS:
+    if len(atoms) > limits.PROVER_ATOMS:
         return False
     columns = dict(zip(atoms, _columns(len(atoms)), strict=True))
     rows = (1 << (1 << len(atoms))) - 1
@@ -128,7 +127,7 @@ def _parse(test: str) -> _Formula:
 def _formula(tokens: Sequence[str], depth: int) -> _Formula:
     outer = _outside_brackets(tokens)
     top = [tokens[index] for index in outer]
-    if depth > _DEEPEST or "?" in top:
+    if depth > limits.PROVER_NESTING or "?" in top:
         return _atom(tokens)
     for connective, decisive in (("||", True), ("&&", False)):
         if connective in top:

@@ -37,7 +37,6 @@ _GENERATED_BANNER = re.compile(
     r"|(?:file|code) (?:is|was) generated|is an amalgamation|made in this file will be lost"
 )
 _BANNER_WORDS = ("generated", "do not", "bison", "amalgamation", "be lost")  # quicker to rule out
-_BANNER_LENGTH = 2000
 _HEADER_NAME = re.compile(r'(?m)^(?:<[^>\n]+>|"[^"\n]+\.(?:[hH][\w+]*|in[cl]|def|[it]pp|c\w*)")$')
 _MEANING = attrgetter("name", "parameters", "body", "condition", "is_temporary")
 _SWITCHED_OFF = re.compile(
@@ -265,7 +264,9 @@ class _Outliner:
             code_line=self.code_spans[0].line if self.code_spans else END_OF_FILE,
             has_temporaries=has_temporaries,
             names_headers=bool(_HEADER_NAME.search("\n".join(m.body or "" for m in self.macros))),
-            looks_generated=_says_generated(code[: min(first_token, _BANNER_LENGTH)].lower()),
+            looks_generated=_says_generated(
+                code[: min(first_token, limits.BANNER_CHARACTERS)].lower()
+            ),
             size=len(text.physical),
         )
 

@@ -1,5 +1,6 @@
 """The outline of a file: all that its bytes say without the help of any other file."""
 
+import re
 from collections import defaultdict
 from enum import Enum
 from functools import cached_property
@@ -10,6 +11,9 @@ from hdrlint.base import limits
 from hdrlint.base.packing import pack, unpack
 from hdrlint.preprocessor.conditions import Condition
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position
+
+# `"//'SYS1.H(NAME)'"` is no path, but how z/OS names a data set.
+_ABSOLUTE = re.compile(r"(?!//')[/\\]|[A-Za-z]:[/\\]")
 
 
 class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -29,6 +33,10 @@ class Include(Record, frozen=True):
     @property
     def spelling(self) -> str:
         return self.delimiter + self.name + self.delimiter.replace("<", ">")
+
+    @property
+    def is_absolute(self) -> bool:
+        return bool(_ABSOLUTE.match(self.name))
 
 
 class Macro(Record, frozen=True):

@@ -33,7 +33,7 @@ class GuardStyle(Table, frozen=True):
     ] = ""
 
 
-class IncludeOrder(Table, frozen=True):
+class IncludeGroups(Table, frozen=True):
     """Turns on `include-order`."""
 
     groups: Annotated[
@@ -86,7 +86,7 @@ class Config(Table, frozen=True):
     mapping_files: Annotated[Strings, Meta(description="IWYU mapping files (.imp).")] = ()
 
     guard_style: Annotated[GuardStyle | None, Meta(description="The guards to ask for.")] = None
-    include_order: Annotated[IncludeOrder | None, Meta(description="The order to ask for.")] = None
+    include_order: Annotated[IncludeGroups | None, Meta(description="The order to ask for.")] = None
     forbidden_include: Annotated[tuple[Ban, ...], Meta(description="Bans on headers.")] = ()
     layers: Annotated[
         Strings, Meta(description="Folders, highest first; none may include one above it.")
@@ -95,7 +95,7 @@ class Config(Table, frozen=True):
 
 _SUBTABLES: dict[str, type[Table]] = {
     "guard-style": GuardStyle,
-    "include-order": IncludeOrder,
+    "include-order": IncludeGroups,
     "forbidden-include": Ban,
 }
 

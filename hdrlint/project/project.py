@@ -12,6 +12,7 @@ from msgspec import Struct
 from hdrlint.base.errors import UnreadableError, UserError
 from hdrlint.project.build import Build
 from hdrlint.project.config import FILE_NAME, Config, load_config
+from hdrlint.project.conventions import BUILD_FOLDER, GENERATED_NAME, VENDOR_FOLDER
 from hdrlint.project.discovery import find_root, is_inside, leaves_by_link, walk
 from hdrlint.project.flags import Flags, absolute, check_standard
 from hdrlint.project.languages import is_c_family
@@ -19,23 +20,6 @@ from hdrlint.project.patterns import Patterns
 from hdrlint.project.platforms import DEFAULT_TARGETS, PATH_WORDS, platform_of
 from hdrlint.project.source import Sources
 
-VENDOR_FOLDER = re.compile(
-    r"(?:^|/)(?:(?:third|3rd)[-_]?party|vendor(?:ed)?|extern(?:al)?s?|_?deps|subprojects"
-    r"|node_modules|vcpkg_installed)/",
-    re.IGNORECASE,
-)
-# `build_tools/` and `build-aux/` are people's work, and `build-debug/` is not.
-BUILD_FOLDER = re.compile(
-    r"(?i)(?:_?build(?:[-_.](?:debug|dbg|rel|dev|x86|x64|a?arch|arm|amd|win|linux|mac|android|ios"
-    r"|gcc|clang|msvc|mingw|ninja|cmake|meson|[a-z]{1,2}san|cov|static|shared|\d)[^/]*)?"
-    r"|cmake-build-[^/]*|bazel-[^/]*)/"
-)
-GENERATED_NAME = re.compile(r"(?:^|/)(?:lex\.yy|[^/]*(?:\.pb|\.pb-c|\.tab|[._]generated))\.\w+$")
-TEST_PATH = re.compile(
-    r"(?:^|/)(?:tests?|testing|unit_?tests?|examples?|samples?|demos?|bench(?:marks?)?|fuzz\w*)/"
-    r"|(?:^|[/_-])(?:unit)?tests?[._-][^/]*$",
-    re.IGNORECASE,
-)
 _LIBRARY_RULE = re.compile(
     r"(?i)library ?\(|_(?:LT)?LIBRARIES *\+?=|include_HEADERS|install_headers|includedir"
     r"|install ?\( *(?:FILES|DIRECTORY)|\$[({]AR[)}]|-shared\b|\blib\w+\.(?:a|so)\b"

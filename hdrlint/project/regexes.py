@@ -6,7 +6,8 @@ and for that does without look-around and back-references, as POSIX's extended e
 
 from collections.abc import Sequence
 
-_MOST_CHARACTERS = 1 << 18  # in one list; IWYU's mapping for all of Qt has a third of that
+from hdrlint.base import limits
+
 # Repetition lets a short pattern compile to a long program. These keep it in proportion.
 _BASE_MEMORY = 1 << 20
 _MEMORY_PER_CHARACTER = 256
@@ -24,9 +25,9 @@ class Regexes:
         self._set = None
         if not patterns:
             return
-        if (size := sum(map(len, patterns))) > _MOST_CHARACTERS:
+        if (size := sum(map(len, patterns))) > limits.REGEX_CHARACTERS:
             raise RegexError(
-                f"regular expressions past the limit of {_MOST_CHARACTERS:,} characters"
+                f"regular expressions past the limit of {limits.REGEX_CHARACTERS:,} characters"
             )
         import re2
 

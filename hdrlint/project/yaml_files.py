@@ -8,8 +8,7 @@ import os
 
 import yaml
 
-_MOST_BYTES = 8 << 20
-_DEEPEST = 32  # the loader recurses, in C
+from hdrlint.base import limits
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -20,8 +19,8 @@ class YamlError(ValueError):
 
 def read_documents(path: str) -> list[object]:
     try:
-        if (size := os.path.getsize(path)) > _MOST_BYTES:
-            raise YamlError(f"larger than the limit of {_MOST_BYTES >> 20} MiB")
+        if (size := os.path.getsize(path)) > limits.YAML_BYTES:
+            raise YamlError(f"larger than the limit of {limits.YAML_BYTES >> 20} MiB")
         with open(path, "rb") as file:
             data = file.read(size)  # the kernel's pseudo-files claim to be empty, and may block
         _refuse_excess(data)
@@ -40,7 +39,7 @@ def _refuse_excess(data: bytes) -> None:
     for event in yaml.parse(data, _Loader):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > _DEEPEST:
-            raise YamlError(f"nested deeper than the limit of {_DEEPEST}")
+        if depth > limits.YAML_NESTING:
+            raise YamlError(f"nested deeper than the limit of {limits.YAML_NESTING}")
         if isinstance(event, yaml.AliasEvent):
             raise YamlError("YAML aliases are not read")

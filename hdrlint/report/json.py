@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterator
 
-from hdrlint.api.intents import RemoveInclude
 from hdrlint.engine import Diagnostic
 from hdrlint.fix import Fix
+from hdrlint.impact.edits import RemoveInclude
 from hdrlint.report.model import Report, Span, shown_path
+from hdrlint.report.reasons import hazard_text
 
 _VERSION = 1
 
@@ -29,7 +30,7 @@ def _finding(finding: Diagnostic, fix: Fix | None) -> dict[str, object]:
         "message": finding.message,
         "symbol": finding.symbol or None,
         "header": finding.header or None,
-        "header_path": shown_path(target.path) if target and target.path else None,
+        "header_path": shown_path(target.path) if target and target.kind.has_text else None,
         "route": [
             {"path": shown_path(edge.source.path), "line": edge.include.line}
             for edge in finding.route
@@ -39,7 +40,7 @@ def _finding(finding: Diagnostic, fix: Fix | None) -> dict[str, object]:
         and {
             "safety": fix.safety,
             "description": fix.description,
-            "reason": fix.reason,
+            "reason": hazard_text(fix.hazard),
             "moves_to": _destination(finding),
         },
     }

@@ -2,7 +2,7 @@
 
 import re
 
-from hdrlint.api.rule import Rule, all_rules
+from hdrlint.api.model import Rule, all_rules
 from hdrlint.project.config import Config
 
 _PREFACE = """\

@@ -52,7 +52,7 @@ def route_steps(finding: Diagnostic) -> Iterator[str]:
         place = shown_path(edge.source.path)
         yield f"{place} (-include)" if edge.is_forced else f"{place}:{edge.include.line}"
     for edge in finding.route[-1:]:
-        yield shown_path(edge.target.path) if edge.target.path else edge.target.label
+        yield shown_path(edge.target.path) if edge.target.kind.has_text else edge.target.label
 
 
 def plural(count: int, noun: str, nouns: str = "") -> str:

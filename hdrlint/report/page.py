@@ -14,7 +14,7 @@ from importlib.resources import files
 from string import Template
 
 from hdrlint import __version__
-from hdrlint.api.rule import all_rules
+from hdrlint.api.model import all_rules
 from hdrlint.base.errors import UnreadableError
 from hdrlint.engine import Diagnostic, Result
 from hdrlint.explain.cost import Costs
@@ -25,6 +25,7 @@ from hdrlint.graph.model import Node
 from hdrlint.project.project import Origin
 from hdrlint.project.source import Sources, display
 from hdrlint.report.model import printable
+from hdrlint.report.reasons import hazard_text
 
 _SCRIPTS = ("common", "findings", "cost", "folders", "files", "main")
 _CONTEXT_LINES = 2
@@ -106,7 +107,7 @@ def _files(numbers: Mapping[Node, int], selected: set[Node], costs: Costs) -> It
     for node in numbers:
         is_outside = node.origin is Origin.EXTERNAL
         yield {
-            "name": printable(node.name if node.path else display(node.label)),
+            "name": printable(node.name if node.kind.has_text else display(node.label)),
             "kind": "outside" if is_outside else "header" if node.is_header else "source",
             "selected": node in selected,
             "edges": [
@@ -138,7 +139,7 @@ def _finding(
         "help": printable(finding.help),
         "safety": fix.safety if fix else "none",
         "fix": printable(fix.description) if fix else "",
-        "reason": printable(fix.reason) if fix else "",
+        "reason": printable(hazard_text(fix.hazard)) if fix else "",
     }
 
 

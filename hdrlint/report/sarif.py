@@ -10,10 +10,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from hdrlint import __version__
-from hdrlint.api.rule import Rule
+from hdrlint.api.model import Rule
 from hdrlint.baseline.identity import fingerprints
 from hdrlint.engine import Diagnostic, Result
 from hdrlint.fix import plan_fixes
+from hdrlint.fix.write import render as rendering
 from hdrlint.project.source import display, to_text
 from hdrlint.report.model import Report, Span
 from hdrlint.report.repository import repository_path, repository_top
@@ -30,7 +31,7 @@ _MOST_FIXES = 200  # a viewer applies one fix at a time, so each needs a plan of
 def render(report: Report, result: Result) -> Iterator[Span]:
     rules = result.session.selection.rules
     numbers = {rule.name: number for number, rule in enumerate(rules)}
-    safe = (f for f in report.findings if f in report.fixes and not report.fixes[f].reason)
+    safe = (f for f in report.findings if f in report.fixes and not report.fixes[f].hazard)
     fixes = {f: list(_fixes(f, result, report.root)) for f in islice(safe, _MOST_FIXES)}
     results = [
         _result(finding, report.root)
@@ -99,7 +100,7 @@ def _fixes(finding: Diagnostic, result: Result, root: str) -> Iterator[Json]:
             "artifactLocation": _artifact(path, root),
             "replacements": list(_replacements(_lines(sources.bytes(path)), _lines(data))),
         }
-        for path, data in plan.contents().items()
+        for path, data in rendering.render(plan).items()
     ]
     if changes:
         description = _message(plan.fixes[finding].description)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from unicodedata import east_asian_width
 
 from hdrlint.engine import Diagnostic
-from hdrlint.fix.plan.removals import PUBLIC_HEADER
+from hdrlint.impact.hazards import HazardKind
 from hdrlint.project.config import Severity
 from hdrlint.report.model import Report, Span, one_line, plural, route_steps, shown_path
+from hdrlint.report.reasons import hazard_text
 
 _COLOURS: dict[Severity, str] = {"error": "bold red", "warning": "bold yellow"}
 _MARGIN = "bold blue"
@@ -46,7 +47,7 @@ def concise(report: Report) -> Iterator[Span]:
 
 def statistics(report: Report) -> Iterator[Span]:
     counts = Counter(finding.rule for finding in report.findings)
-    safe = Counter(f.rule for f, fix in report.fixes.items() if not fix.reason)
+    safe = Counter(f.rule for f, fix in report.fixes.items() if not fix.hazard)
     width = max(map(len, counts), default=0)
     for name, count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
         yield f"{count:6} ", "bold"
@@ -69,11 +70,11 @@ def summary(report: Report) -> Iterator[Span]:
 
 
 def _fix_hints(report: Report) -> Iterator[str]:
-    reasons = [fix.reason for fix in report.fixes.values()]
-    safe, public = reasons.count(""), reasons.count(PUBLIC_HEADER)
+    kinds = [fix.hazard and fix.hazard.kind for fix in report.fixes.values()]
+    safe, public = kinds.count(None), kinds.count(HazardKind.PUBLIC_HEADER)
     if safe:
         yield f"{safe:,} can be fixed with --fix."
-    if unsafe := len(reasons) - safe:
+    if unsafe := len(kinds) - safe:
         yield f"{plural(unsafe, 'fix is', 'fixes are')} held back as unsafe (see --unsafe-fixes)."
     if public:
         yield (
@@ -92,8 +93,8 @@ def remarks(finding: Diagnostic, report: Report) -> Iterator[tuple[str, str]]:
     if finding.help:
         yield "help", finding.help
     if fix := report.fixes.get(finding):
-        if fix.reason:
-            yield "unsafe fix", f"{fix.description} ({fix.reason})"
+        if fix.hazard:
+            yield "unsafe fix", f"{fix.description} ({hazard_text(fix.hazard)})"
         else:
             yield "fix", fix.description
 

@@ -9,6 +9,7 @@ from hdrlint.preprocessor.conditions import to_expression
 from hdrlint.project.project import Origin
 from hdrlint.project.source import display
 from hdrlint.report.model import Span, one_line, plural, shown_path
+from hdrlint.report.reasons import verdict_text
 from hdrlint.sema.references import Strength
 
 _STRENGTHS = {
@@ -29,14 +30,13 @@ def render(answer: Answer) -> Iterator[Span]:
             yield from _uses(arrival.uses)
         elif arrival.routes and not answer.symbol:
             yield f"\n{_name(answer.file)} uses nothing that it declares.\n", ""
-        for remark in arrival.remarks:
-            label, _, text = display(remark).partition(":")
-            yield f"{label}:", "bold green" if label == "kept" else "bold yellow"
-            yield f"{one_line(text)}\n", ""
+        for label, reason in dict.fromkeys(map(verdict_text, arrival.verdicts)):
+            yield f"{label}:", "bold green" if label in ("used", "kept") else "bold yellow"
+            yield f" {one_line(reason)}\n", ""
 
 
 def _name(node: Node) -> str:
-    return one_line(shown_path(node.path) if node.path else display(node.label))
+    return one_line(shown_path(node.path) if node.kind.has_text else display(node.label))
 
 
 def _headline(answer: Answer, arrival: Arrival) -> str:

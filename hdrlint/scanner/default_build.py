@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+from hdrlint.base import limits
 from hdrlint.base.errors import UnreadableError
 from hdrlint.preprocessor.expressions import ExpressionError, evaluate
 from hdrlint.preprocessor.lexer import is_name, tokenize
@@ -10,7 +11,6 @@ from hdrlint.preprocessor.macros import Expander, MacroLookup, bounded
 
 _PREDEFINED = {"__GNUC__": "12", "__STDC__": "1", "__STDC_VERSION__": "201112"}
 _PREDEFINED_IN_CXX = _PREDEFINED | {"__cplusplus": "201703"}
-_MOST_LOOKUPS = 500
 
 
 def holds_by_default(test: str, cxx: bool, lookup: MacroLookup) -> bool:
@@ -20,7 +20,7 @@ def holds_by_default(test: str, cxx: bool, lookup: MacroLookup) -> bool:
     if value is not None:
         return value
     try:
-        expansion = Expander(bounded(lookup, _MOST_LOOKUPS)).expand(tokens)
+        expansion = Expander(bounded(lookup, limits.DEFAULT_BUILD_LOOKUPS)).expand(tokens)
         return _is_true(_with_predefined(expansion, cxx))
     except UnreadableError:
         return False

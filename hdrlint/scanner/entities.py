@@ -1,5 +1,6 @@
 """Reading declarations of functions, variables and typedefs: specifiers, then declarators."""
 
+from hdrlint.base import limits
 from hdrlint.preprocessor.lexer import is_name
 from hdrlint.scanner import keywords
 from hdrlint.scanner.classes import ClassReader
@@ -15,7 +16,6 @@ _INITIALISERS = ("=", "{", "(", ":")  # and a bit-field's width
 _STATEMENT_KEYWORDS = frozenset(
     {"public", "protected", "private", "namespace", "template", "using", "static_assert", "extern"}
 )
-_LONGEST_DEDUCED = 200  # tokens of an `auto` entity's body that may name its type
 
 
 class EntityReader:
@@ -218,7 +218,9 @@ class EntityReader:
         traits |= found | (Trait.SPECIALISATION if name.has_arguments else 0)
         specifiers = [head.tag] if head.tag else tokens[head.start : head.end]
         around = tokens[start : name.start], tokens[name.end : rest]
-        deduced = tokens[rest : min(end, rest + _LONGEST_DEDUCED)] if "auto" in specifiers else ()
+        deduced = (
+            tokens[rest : min(end, rest + limits.DEDUCED_TOKENS)] if "auto" in specifiers else ()
+        )
         arguments = tokens[name.last + 1 : name.end]
         signature = " ".join([*specifiers, *around[0], "@", *around[1], *deduced, *arguments])
         if scope.members is None and self._out.stream.is_doubtful(head.start, name.start):

@@ -6,6 +6,7 @@ always can: nobody multiplies at the start of a statement, or assigns to a produ
 
 from collections.abc import Sequence, Set
 
+from hdrlint.base import limits
 from hdrlint.preprocessor.lexer import is_name
 from hdrlint.scanner import keywords
 from hdrlint.scanner.keywords import Dialect, looks_like_macro
@@ -16,7 +17,6 @@ _DECORATIONS = keywords.QUALIFIERS | {"*", "&", "&&", "..."}
 _STATEMENT_EDGES = frozenset({";", "{", "}", ""})
 _BEFORE_INITIALISER_LIST = frozenset({"=", ",", "(", "return"})
 _OPENERS = {")": "(", "]": "[", "}": "{"}
-_FARTHEST = 300  # tokens to look back, so that a long table costs linear time
 
 
 class LocalDeclarations:
@@ -118,7 +118,7 @@ class LocalDeclarations:
     def _enclosing(self, index: int, start: int) -> int:
         """Return the index of the open bracket or the statement edge before an index."""
         tokens = self._tokens
-        limit = max(start, index - _FARTHEST)
+        limit = max(start, index - limits.LOOK_BACK_TOKENS)
         while index > limit:
             index -= 1
             token = tokens[index]
@@ -133,7 +133,7 @@ class LocalDeclarations:
         closer = tokens[closing]
         opener = _OPENERS[closer]
         depth = 0
-        limit = max(limit, closing - _FARTHEST)
+        limit = max(limit, closing - limits.LOOK_BACK_TOKENS)
         for index in range(closing, limit - 1, -1):
             depth += (tokens[index] == closer) - (tokens[index] == opener)
             if depth == 0:
@@ -145,7 +145,7 @@ class LocalDeclarations:
         tokens = self._tokens
         depth = 0
         index = closing
-        while index > max(start, closing - _FARTHEST):
+        while index > max(start, closing - limits.LOOK_BACK_TOKENS):
             token = tokens[index]
             if token in (")", "]"):
                 index = self._opener(index, start)

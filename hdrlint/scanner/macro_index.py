@@ -65,8 +65,10 @@ class MacroView:
     def __init__(self, index: MacroIndex, mask: Mask, file: Node | None = None) -> None:
         self._definitions = index.definitions
         self._mask = mask | file.bit if file else mask
-        own = [file] if file and (file.outline.has_temporaries or not file.bit) else []
-        if own and own[0].bit:
+        own = (
+            [file] if file and (file.outline.has_temporaries or not file.kind.is_includable) else []
+        )
+        if own and own[0].kind.is_includable:
             self._mask ^= own[0].bit
         self._others = index.cover(self._mask) + own  # files that the index does not hold whole
 

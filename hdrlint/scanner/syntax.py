@@ -10,7 +10,6 @@ from hdrlint.scanner.keywords import BRACKETS, Dialect, looks_like_macro
 from hdrlint.scanner.records import Trait
 from hdrlint.scanner.stream import Stream
 
-_LONGEST_ARGUMENT_LIST = 2000
 _STEPS_PER_TOKEN = 8  # a search for `>` is that much slower than one for `)`
 _VALUE_STARTS = frozenset({"&", "-", "!", "{", "new", "sizeof", "true", "false", "nullptr", "["})
 
@@ -89,7 +88,7 @@ class Syntax:
         tokens = self.tokens
         depth = 1
         index = opening
-        while index < opening + _LONGEST_ARGUMENT_LIST:
+        while index < opening + limits.TEMPLATE_ARGUMENT_TOKENS:
             index += 1
             token = tokens[index]
             if token == "<":

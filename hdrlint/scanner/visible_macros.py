@@ -26,8 +26,6 @@ from hdrlint.scanner.macro_index import MacroIndex, MacroView
 from hdrlint.scanner.roles import role_of
 
 _LINKAGE = frozenset(word for word, trait in CXX.specifiers.items() if trait) | {"const", "weak"}
-_DEEPEST_TEST = 8  # of tests that use macros whose definitions are under tests
-_MOST_EARLIER = 64  # of a file's own definitions of one name, the latest are considered
 _POSITION = attrgetter("position")
 
 
@@ -162,7 +160,7 @@ class VisibleMacros:
         end = bisect_left(own, self.position, key=_POSITION)
         if not end:
             return self._choose([m for _, m in self._reach[name]])
-        macro = self._choose(own[max(end - _MOST_EARLIER, 0) : end][::-1])
+        macro = self._choose(own[max(end - limits.OWN_DEFINITIONS, 0) : end][::-1])
         return macro if macro and macro.body is not None else None
 
     def _choose(self, macros: Sequence[Macro]) -> Macro | None:
@@ -177,7 +175,7 @@ class VisibleMacros:
         return self._tests[test]
 
     def _value(self, name: str) -> Macro | None:
-        if self._test_depth >= _DEEPEST_TEST or not self._may_be_macro(name):
+        if self._test_depth >= limits.DEFAULT_BUILD_NESTING or not self._may_be_macro(name):
             return None
         self._test_depth += 1
         macro = self._choose(self.alternatives(name))

@@ -3,27 +3,24 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from weakref import proxy
 
 from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.reach import mask_of
-from hdrlint.headers.effects import completions
 from hdrlint.preprocessor.iwyu_pragmas import IwyuPragmas, read_iwyu_pragmas
+from hdrlint.project.conventions import BUILD_OPTION, PLATFORM_MACRO
 from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.macro_index import MacroView
 from hdrlint.scanner.records import Form, Kind, Symbols, Trait, Use
+from hdrlint.sema.completions import completions
 from hdrlint.sema.implicit_uses import ImplicitUses
 from hdrlint.sema.index import SymbolIndex, declared_names
 from hdrlint.sema.lookup import Lookup
 from hdrlint.sema.references import Resolution, Resolver, StdlibMasks
-from hdrlint.sema.requirements import Requirements
 
 # Names that the compiler or the build supplies.
 _PREDEFINED = re.compile(r"__(?:builtin|atomic|sync|is|has)_\w+|__\w+__")
-_PLATFORM_TEST = re.compile(r"_\w+|N?DEBUG|WIN(?:32|64)")
 _UNDEMANDING = (Form.TAG_POINTER, Form.IN_OWN_MACRO)
 _BY_VALUE = (Form.PLAIN, Form.CALL, Form.TAG)
-_BUILD_OPTION = re.compile(r"_\w+|(?:HAVE|USE|ENABLE|WITH|NO|CONFIG)_\w+|N?DEBUG|WIN(?:32|64)")
 
 
 class FileFacts:
@@ -62,10 +59,6 @@ class FileFacts:
         return ImplicitUses(self._index, self.node, self.symbols, self.lookup, self.resolution)
 
     @cached_property
-    def requirements(self) -> Requirements:
-        return Requirements(proxy(self), self._masks)  # no cycle, so that both are freed at once
-
-    @cached_property
     def declared(self) -> frozenset[str]:
         return declared_names(self.node.outline, self.symbols)
 
@@ -87,13 +80,13 @@ class FileFacts:
             if use.form is not Form.TAG_POINTER
             and not (use.form is Form.IN_OWN_MACRO and self.node.is_header)
             and use.name not in CXX.keywords
-            and not (_BUILD_OPTION if use.form is Form.TEST else _PREDEFINED).fullmatch(use.name)
+            and not (BUILD_OPTION if use.form is Form.TEST else _PREDEFINED).fullmatch(use.name)
         ]
 
     @cached_property
     def tests_unknown_options(self) -> bool:
         return any(
-            use.form is Form.TEST and not _PLATFORM_TEST.fullmatch(use.name)
+            use.form is Form.TEST and not PLATFORM_MACRO.fullmatch(use.name)
             for use in self.resolution.unresolved
         )
 

@@ -53,7 +53,7 @@ class SymbolIndex:
         return self._indexed_records + self.macros.size
 
     def symbols(self, node: Node) -> Symbols:
-        if node not in self._symbols and node.path:
+        if node not in self._symbols and node.kind.has_text:
             self.load([node])
         return self._symbols.get(node, _NOTHING)
 
@@ -68,18 +68,18 @@ class SymbolIndex:
         for node in wanted:
             reached |= self.graph.reach.maybe(node)
         everything = dict.fromkeys([*self.graph.nodes(reached & ~self._loaded), *wanted])
-        self.scanner.scan([node for node in everything if node.path])
+        self.scanner.scan([node for node in everything if node.kind.has_text])
         return list(everything)
 
     def load(self, nodes: Iterable[Node]) -> None:
         for node in self.prepare(nodes):
             self._loaded |= node.bit
-            if node.path:
+            if node.kind.has_text:
                 self._add(node, self.scanner.symbols(node))
 
     def forget(self, with_headers: bool) -> list[Node]:
         """Unload the sources that nothing includes, or else all files. Return them."""
-        nodes = [node for node in self._symbols if with_headers or not node.bit]
+        nodes = [node for node in self._symbols if with_headers or not node.kind.is_includable]
         for node in nodes:
             del self._symbols[node]
             node.outline.release()
@@ -94,14 +94,14 @@ class SymbolIndex:
     def _add(self, node: Node, symbols: Symbols) -> None:
         self._symbols[node] = symbols
         records = len(symbols.declarations) + _RECORDS_PER_USE * len(symbols.uses)
-        if node.bit:
+        if node.kind.is_includable:
             self._indexed_records += records
         else:
             self.source_records += records
         if symbols.problem:
             node.outline = replace(node.outline, problem=symbols.problem)
             self.refused |= node.bit
-        if not node.bit:
+        if not node.kind.is_includable:
             return
         for name in node.outline.switched_off:
             self.switched_off[name] |= node.bit

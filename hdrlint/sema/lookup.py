@@ -7,6 +7,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from hdrlint.base import limits, tuning
 from hdrlint.base.memo import Memo
 from hdrlint.graph.model import Mask, Node
 from hdrlint.scanner.records import Kind, Trait
@@ -15,8 +16,6 @@ from hdrlint.sema.index import Entry, SymbolIndex, provides
 _TEMPLATE_ARGUMENTS = re.compile(r" ?<[^<>]*>")
 _BASE_NOISE = re.compile(r"\b(?:public|protected|private|virtual|typename|template|const)\b| ")
 _NAMESPACES = (Kind.NAMESPACE, Kind.NAMESPACE_ALIAS)
-_DEEPEST = 12
-_MANY = 400
 
 
 class ScopeView(Struct):
@@ -47,7 +46,7 @@ class _Reachable:
         return found + self.own[name] if name in self.own else found
 
     def reached(self, entries: Sequence[Entry]) -> list[Entry]:
-        if len(entries) < _MANY:
+        if len(entries) < tuning.MANY_DECLARATIONS:
             reach = self._reach
             return [entry for entry in entries if entry[0].bit & reach]
         nodes = self._nodes  # in a project this large masks are long, and a set is quicker
@@ -149,7 +148,9 @@ class Lookup:
 
     def _namespace(self, written: str, scope: str, depth: int = 0) -> str:
         """Return the full name of the namespace that a directive or alias names."""
-        entries = self.find(written, self.view(scope)).entries if depth < _DEEPEST else ()
+        entries = (
+            self.find(written, self.view(scope)).entries if depth < limits.LOOKUP_DEPTH else ()
+        )
         if not entries or written.partition("::")[0] == entries[0][1].name == "std":
             return written.removeprefix("::")
         declaration = entries[0][1]
@@ -176,7 +177,11 @@ class Lookup:
         view.members = set(outer.members)
         view.ranks[scope] = rank
         self._entered += 1
-        classes = list(self._classes(entries, view, set(), 0)) if self._entered < _DEEPEST else []
+        classes = (
+            list(self._classes(entries, view, set(), 0))
+            if self._entered < limits.LOOKUP_DEPTH
+            else []
+        )
         self._entered -= 1
         view.has_unknown_base |= not classes
         for _, declaration in classes:
@@ -190,8 +195,8 @@ class Lookup:
         self, entries: Sequence[Entry], view: ScopeView, seen: set[int], depth: int
     ) -> Iterator[Entry]:
         """Yield the classes that entries stand for, then their bases, each once."""
-        view.has_unknown_base |= bool(entries) and depth >= _DEEPEST
-        for entry in entries if depth < _DEEPEST else ():
+        view.has_unknown_base |= bool(entries) and depth >= limits.LOOKUP_DEPTH
+        for entry in entries if depth < limits.LOOKUP_DEPTH else ():
             declaration = entry[1]
             if id(declaration) in seen:
                 continue

@@ -1,17 +1,16 @@
-"""The facts of all files, and the kinds of header that they add up to."""
+"""The facts of all files, and which headers have no text to take facts from."""
 
 from functools import cached_property
 
 from hdrlint.base.memo import Memo
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Mask, Node
-from hdrlint.headers.effects import Effect, effect_of, only_sets_switches
-from hdrlint.impact.system_headers import UBIQUITOUS, is_hosted
 from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.index import SymbolIndex
 from hdrlint.sema.references import StdlibMasks
-from hdrlint.sema.requirements import Requirement
+from hdrlint.sema.requirements import Requirement, Requirements
 from hdrlint.sema.word_index import WordIndex
+from hdrlint.stdlib.traits import UBIQUITOUS, is_hosted
 
 
 class Visits:
@@ -25,7 +24,9 @@ class Visits:
         if not (fresh := mask & ~self._visited):
             return []
         self._visited |= fresh
-        return [node for node in self._graph.nodes(fresh) if node.path and not node.is_opaque]
+        return [
+            node for node in self._graph.nodes(fresh) if node.kind.has_text and not node.is_opaque
+        ]
 
 
 class ProjectFacts(Memo[Node, FileFacts]):
@@ -37,20 +38,13 @@ class ProjectFacts(Memo[Node, FileFacts]):
         self.graph = index.graph
         self.words = WordIndex(index)
         self.masks = StdlibMasks(index)
-        self.effects = Memo(self._effect)  # these outlast the facts
-        self._visits = Visits(self.graph)
-        self._configuring: Mask = 0
-        self._switches: Mask = 0
+        self.requirements: Memo[Node, Requirements] = Memo(
+            lambda node: Requirements(self[node], self.masks)
+        )
 
-    def _effect(self, node: Node) -> Effect:
-        return effect_of(node, self[node].symbols, self[node].iwyu)
-
-    def settings(self, within: Mask) -> tuple[Mask, Mask]:
-        """Return the headers that configure what follows them, and those that only set switches."""
-        for node in self._visits.fresh(within):
-            self._configuring |= node.bit if self.effects[node] is Effect.CONFIGURES else 0
-            self._switches |= node.bit if only_sets_switches(node) else 0
-        return self._configuring & within, self._switches & within
+    def forget(self, node: Node) -> None:
+        self.pop(node, None)
+        self.requirements.pop(node, None)
 
     @cached_property
     def system(self) -> Mask:
@@ -68,7 +62,7 @@ class ProjectFacts(Memo[Node, FileFacts]):
 
     @property
     def hosted(self) -> Mask:
-        return self.graph.mask_where(is_hosted)
+        return self.graph.mask_where(_is_hosted)
 
     def is_ubiquitous(self, requirement: Requirement, always: Mask) -> bool:
         return requirement.symbol in UBIQUITOUS and bool(always & self.hosted)
@@ -80,3 +74,7 @@ class ProjectFacts(Memo[Node, FileFacts]):
 
 def _is_included_system_header(node: Node) -> bool:
     return bool(node.system and node.includers)
+
+
+def _is_hosted(node: Node) -> bool:
+    return node.system is not None and is_hosted(node.system)

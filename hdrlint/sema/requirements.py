@@ -1,8 +1,7 @@
-"""All that a file must still reach after an edit: its uses of every strength, with their homes."""
+"""All that a file must still reach after an edit: its uses of every strength, with providers."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,13 +13,11 @@ from hdrlint.preprocessor.conditions import ALWAYS, Condition
 from hdrlint.preprocessor.lexer import Position
 from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.records import Form, Kind, Trait
+from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.implicit_uses import find_in_stdlib, is_number, macro_words
 from hdrlint.sema.index import Entry
 from hdrlint.sema.linkage import is_entity, is_internal
 from hdrlint.sema.references import Reference, StdlibMasks, Strength
-
-if TYPE_CHECKING:
-    from hdrlint.sema.file_facts import FileFacts
 
 ANYWHERE: Position = -1
 
@@ -51,7 +48,7 @@ class Requirement(Struct, frozen=True):
 class Requirements:
     """Each list is worked out on demand, as few files need more than the cheap ones."""
 
-    def __init__(self, file: "FileFacts", masks: StdlibMasks) -> None:
+    def __init__(self, file: FileFacts, masks: StdlibMasks) -> None:
         self._file = file
         self._masks = masks
         self._node = file.node

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from hdrlint import stdlib
+from hdrlint.base import limits
 from hdrlint.preprocessor.lexer import is_name
 from hdrlint.scanner import keywords
 from hdrlint.scanner.records import Declaration, Kind, Trait
@@ -19,7 +20,6 @@ from hdrlint.sema.file_facts import FileFacts
 Type = tuple["str | tuple[Type, ...] | None", ...]
 
 _UNKNOWN: Type = ("?",)
-_DEEPEST = 16
 _WORDS = keywords.CXX
 # What each standard typedef is on some platform or other.
 _STANDARD_TYPES = {
@@ -86,7 +86,7 @@ class TypeReader:
             return _UNKNOWN
 
     def _type(self, tokens: Sequence[str], depth: int) -> Type:
-        if depth > _DEEPEST or "<" in tokens or "::" in tokens or "auto" in tokens:
+        if depth > limits.TYPE_DEPTH or "<" in tokens or "::" in tokens or "auto" in tokens:
             return _UNKNOWN
         words: list[str] = []
         named: Type = ()

@@ -7,13 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
 
+from hdrlint.base import tuning
 from hdrlint.base.memo import Memo
 from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.sema.index import SymbolIndex, declared_names
 
-_FEW_NAMES = 24
-_PASSES_PER_INDEX = 10
 _BUCKETS = 1 << 16
 
 
@@ -31,7 +30,7 @@ class WordIndex:
         if not names:
             return []
         words = self._scanner.words(nodes)
-        if len(names) > _FEW_NAMES:
+        if len(names) > tuning.FEW_NAMES:
             wanted = {name.encode("latin-1") for name in names}
             return [node for node in nodes if not wanted.isdisjoint(words[node.path].split())]
         padded = [_padded([name]) for name in names]
@@ -46,7 +45,7 @@ class WordIndex:
         Headers are searched one by one until that has cost as much as an index of their words.
         """
         self._searched += len(self._headers) if among is None else among.bit_count()
-        if self._searched > _PASSES_PER_INDEX * len(self._headers):
+        if self._searched > tuning.PASSES_PER_INDEX * len(self._headers):
             found = [node for name in names for node in self._declarers_of(name)]
             found = found if among is None else [node for node in found if node.bit & among]
         else:
@@ -92,7 +91,11 @@ class WordIndex:
 
 
 def _searchable(nodes: Iterable[Node]) -> list[Node]:
-    return [node for node in nodes if node.path and node.is_header and not node.outline.is_table]
+    return [
+        node
+        for node in nodes
+        if node.kind.has_text and node.is_header and not node.outline.is_table
+    ]
 
 
 def _padded(names: Iterable[str]) -> bytes:

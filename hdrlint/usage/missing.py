@@ -1,30 +1,34 @@
-"""Headers that a file needs and does not include."""
+"""Headers that a file needs and does not include.
+
+    #include "utils.h"  // includes <stdlib.h>
+    free(p);            // so <stdlib.h> is missing, though it is reached
+
+Only a spelled use asks for an include, and only if there is no doubt which header is meant. A
+header that the file does not reach at all is proposed on stronger evidence than one that it does.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, partial
 
 from msgspec import Struct
 
 from hdrlint import stdlib
+from hdrlint.analysis import AnalysedFile, per_file
 from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.graph.reach import mask_of
-from hdrlint.headers.exports import Export, Exports
 from hdrlint.headers.portability import exists_under, lacking
 from hdrlint.preprocessor.conditions import Condition, excludes, implies
-from hdrlint.project.languages import Language
+from hdrlint.project.conventions import TEST_PATH
 from hdrlint.project.platforms import platform_test
-from hdrlint.project.project import TEST_PATH, Origin
+from hdrlint.project.project import Origin
 from hdrlint.scanner.records import Form, Kind, Trait, Use
 from hdrlint.sema.lookup import Lookup
-from hdrlint.sema.project_facts import ProjectFacts
 from hdrlint.sema.references import Reference, Resolver, Strength
 from hdrlint.sema.requirements import OFTEN_BUILT_IN
+from hdrlint.stdlib.traits import FREESTANDING
+from hdrlint.usage.used import at_hand, shared_with_source
 
 _UNWRITTEN = (Form.TEST, Form.FROM_MACRO, Form.IN_OWN_MACRO)
-_FREESTANDING = frozenset(
-    {"float.h", "iso646.h", "limits.h", "stdalign.h", "stdarg.h", "stdbool.h", "stddef.h",
-     "stdint.h", "stdnoreturn.h"}
-)  # fmt: skip
 
 
 class MissingInclude(Struct, frozen=True):
@@ -48,65 +52,26 @@ class MissingInclude(Struct, frozen=True):
         return tuple(dict.fromkeys(reference.use.condition for reference in self.references))
 
 
-class Providers:
-    """Chooses the header to propose for a symbol."""
-
-    def __init__(self, facts: ProjectFacts, exports: Exports) -> None:
-        self._facts = facts
-        self._graph = facts.graph
-        self._exports = exports
-
-    def facade(self, route: Sequence[Edge]) -> Node:
-        """Return the last header on a route that is meant to be included by others."""
-        last = len(route) - 1
-        while last and self._exports.kind(route[last]) is Export.HIDDEN:
-            last -= 1
-        header = route[last].target
-        if self._exports.is_private(header):
-            return next(iter(self._exports.public_headers(header)), header)
-        return header
-
-    def stdlib_header(self, node: Node, symbol: str, stdlib_name: stdlib.StdlibName) -> Node:
-        """Return the first provider, as <cstdio> or as <stdio.h> after the file's own habit."""
-        header = self._graph.header(stdlib_name.providers[0])
-        twin = header.system.twin if header.system else ""
-        if twin in stdlib_name.providers and "::" not in symbol and self._prefers_cxx_names(node):
-            return self._graph.header(twin) if header.name.endswith(".h") else header
-        return header
-
-    def _prefers_cxx_names(self, node: Node) -> bool:
-        if node.language is not Language.CXX:
-            return False
-        if node.is_header and not node.outline.looks_like_cxx and node.name.endswith(".h"):
-            return False  # it may be meant for C as well
-        return (_cxx_name_lead([node]) or self._project_lead) > 0
-
-    @cached_property
-    def _project_lead(self) -> int:
-        own = (n for n in self._graph.files.values() if n.origin is Origin.OWN)
-        return _cxx_name_lead([n for n in own if n.language is Language.CXX])
+@per_file
+def missing_includes(file: AnalysedFile) -> list[MissingInclude]:
+    return _Search(file).run() if file.has_reliable_uses else []
 
 
-def _cxx_name_lead(nodes: Sequence[Node]) -> int:
-    """Count how many more includes are spelled like <cstdio> than like <stdio.h>."""
-    systems = (edge.target.system for node in nodes for edge in node.edges)
-    return sum(1 if system.family == "c++" else -1 for system in systems if system and system.twin)
+class _Search:
+    def __init__(self, file: AnalysedFile) -> None:
+        analysis = file.analysis
+        self._facts = analysis.facts
+        self._file = file.facts
+        self._graph = analysis.graph
+        self._exports = analysis.exports
+        self._providers = analysis.providers
+        self._node = file.node
+        self._at_hand = at_hand(file)
+        for own in file.own_headers:
+            self._at_hand |= shared_with_source(analysis.file(own.target))
+        self._reaches_opaque = bool(file.facts.reach & analysis.facts.opaque)
 
-
-class MissingIncludes:
-    def __init__(
-        self, facts: ProjectFacts, exports: Exports, providers: Providers, node: Node, at_hand: Mask
-    ) -> None:
-        self._facts = facts
-        self._file = facts[node]
-        self._graph = facts.graph
-        self._exports = exports
-        self._providers = providers
-        self._node = node
-        self._at_hand = at_hand
-        self._reaches_opaque = bool(self._file.reach & facts.opaque)
-
-    def missing_includes(self) -> list[MissingInclude]:
+    def run(self) -> list[MissingInclude]:
         found: dict[Node, MissingInclude] = {}
         for reference, header, route, is_reached in (*self._reached(), *self._unreached()):
             if header is self._node or header.bit & self._at_hand or self._is_unwanted(header):
@@ -145,7 +110,7 @@ class MissingIncludes:
             if mask_of(substitutes) & self._at_hand:
                 continue
             route = route_to(providers)
-            if route and route[-1].target.path:
+            if route and route[-1].target.kind.has_text:
                 if self._has_one_provider(reference):
                     yield (
                         reference,
@@ -159,8 +124,7 @@ class MissingIncludes:
                 yield reference, header, route, bool(route) or self._may_arrive(reference)
 
     def _proper_providers(self, reference: Reference) -> Mask:
-        """Leave out the stand-ins that a project has for a standard name on some platforms,
-        unless they are headers that hide the difference."""
+        """Leave out a project's fallbacks for a standard name, unless one hides the difference."""
         if not (
             reference.stdlib_name
             and reference.stdlib_name.origin == "iso"
@@ -201,12 +165,12 @@ class MissingIncludes:
     ) -> Node | None:
         node, use = self._node, reference.use
         header = self._providers.stdlib_header(node, reference.symbol, stdlib_name)
-        if node.flags.freestanding and header.name not in _FREESTANDING:
-            return None
+        if node.flags.freestanding and header.name not in FREESTANDING:
+            return None  # this build has no such header
         given = use.condition + node.platform_condition
         is_windows = implies(given, (platform_test("windows"),))
         if not exists_under(header, given) or (is_windows and lacking(header, ["windows"])):
-            return None
+            return None  # nor has the platform that the use is for
         if route:
             facade = self._providers.facade(route)
             is_everywhere = stdlib_name.origin == "iso" and not self._exports.has_fallback(
@@ -214,11 +178,11 @@ class MissingIncludes:
             )
             return header if facade is route[-1].target or is_everywhere else facade
         if use.form in (Form.TEST, Form.IN_OWN_MACRO) or reference.symbol in OFTEN_BUILT_IN:
-            return None
+            return None  # the code may well compile without it
         if stdlib_name.origin == "extension" or self._file.may_reach_namesakes:
-            return None
+            return None  # the name may be the project's own
         if stdlib_name.origin != "iso" and (self._reaches_opaque or use.condition):
-            return None
+            return None  # the name may be another library's, or another platform's
         in_context = self._file.context_macros[use.name]
         return None if in_context or self._file.symbols.has_unknown_macro_call else header
 
@@ -256,18 +220,22 @@ class MissingIncludes:
         node = self._node
         providers = reference.providers & context or reference.providers
         if reference.strength < Strength.SPELLED or providers.bit_count() != 1:
-            return None
+            return None  # no use demands one, or it could be any of several
         if (
             any(entry[1].traits & Trait.GENERATED for entry in reference.entries)
             and not providers & context
         ):
-            return None
+            return None  # a macro that made the name there may make it here too
         is_type = any(entry[1].kind > Kind.ENUMERATOR for entry in reference.entries)
         if not _is_evident(reference.use) and not (is_type and providers & context):
-            return None
+            return None  # it may be a local that the scanner missed
         (header,) = self._graph.nodes(providers)
-        if not header.path or self._exports.is_fragment(header) or header.bit & self._file.reach:
-            return None
+        if (
+            not header.kind.has_text
+            or self._exports.is_fragment(header)
+            or header.bit & self._file.reach
+        ):
+            return None  # including it would not help
         if providers & context:
             route = self._graph.reach.route(node.parent.edges, providers) if node.parent else ()
             header = self._providers.facade(route) if route else header

@@ -1,16 +1,15 @@
 """Deciding under which condition an include is added, and whether adding it is safe."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import get_args
 
 from msgspec import Struct
 
 from hdrlint import stdlib
-from hdrlint.api.intents import AddInclude
+from hdrlint.analysis import AnalysedFile, Analysis
 from hdrlint.fix.plan.insertion_points import InsertionPoint, InsertionPoints, common_prefix
-from hdrlint.fix.plan.ordering import Ordering
 from hdrlint.graph.build import GUESS
 from hdrlint.graph.model import Edge, Node
 from hdrlint.graph.reach import includers_of
@@ -21,6 +20,8 @@ from hdrlint.headers.portability import (
     may_name_platform,
 )
 from hdrlint.headers.surroundings import surroundings_of
+from hdrlint.impact.edits import AddInclude
+from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.preprocessor.conditions import ALWAYS, Condition, excludes, implies, to_expression
 from hdrlint.preprocessor.lexer import NAME
 from hdrlint.preprocessor.records import Include
@@ -28,9 +29,6 @@ from hdrlint.project.languages import Language
 from hdrlint.project.platforms import Target, platform_test
 from hdrlint.scanner.macro_index import MacroView
 from hdrlint.scanner.records import Kind
-from hdrlint.usage.analysis import AnalysedFile, Analysis
-
-_MAY_NOT_EXIST = "the header may not exist wherever this file compiles"
 
 
 class Addition(Struct, frozen=True, eq=False):
@@ -39,16 +37,15 @@ class Addition(Struct, frozen=True, eq=False):
     edge: Edge  # as it will be in the graph
     point: InsertionPoint
     new_condition: Condition  # of a new `#if` around it
-    hazard: str  # why it is unsafe, if it is
-    is_possible: bool = True
+    hazard: Hazard | None
 
 
 class Adder:
-    def __init__(self, analysis: Analysis, selected_rules: Collection[str]) -> None:
-        self.ordering = Ordering(analysis)
+    def __init__(self, analysis: Analysis, enforces_targets: bool) -> None:
+        self._order = analysis.impact.order
         self._analysis = analysis
         self._reach = analysis.graph.reach
-        self._selected_rules = selected_rules
+        self._enforces_targets = enforces_targets
         self.points = lru_cache(maxsize=1)(lambda node: InsertionPoints(analysis.file(node)))
         self._stdlib_names = cache(self._find_stdlib_names)
 
@@ -86,15 +83,18 @@ class Adder:
         )
         edge = Edge(node, header, include, include.condition)
         if self._reach.maybe(header) & node.bit:
-            return Addition(edge, point, new_condition, f"{header.label} includes this file", False)
-        if hazard == _MAY_NOT_EXIST:
-            return Addition(edge, point, new_condition, hazard, is_possible=False)
+            hazard = Hazard(HazardKind.CYCLE, node, Level.NEVER, header)
+        if not (hazard or spelling.is_sure):
+            hazard = Hazard(HazardKind.MAY_NOT_BE_FOUND, node, name=spelling.text)
         hazard = (
             hazard
-            or ("" if spelling.is_sure else f"the build may not find {spelling.text} from here")
             or self._order_hazard(edge, arrival, earlier)
             or _condition_hazard(file, new_condition, point)
-            or (self._file_hazard(edge, arrival) if header.path else self._system_hazard(edge))
+            or (
+                self._file_hazard(edge, arrival)
+                if header.kind.has_text
+                else self._system_hazard(edge)
+            )
         )
         return Addition(edge, point, new_condition, hazard)
 
@@ -106,39 +106,41 @@ class Adder:
             self._reach.assures(edges, bit, used + platform_condition) for used in intent.conditions
         )
 
-    def _condition(self, intent: AddInclude, earlier: list[Edge]) -> tuple[Condition, str]:
+    def _condition(
+        self, intent: AddInclude, earlier: list[Edge]
+    ) -> tuple[Condition, Hazard | None]:
         """Return the weakest condition under which the header surely exists and does no harm."""
         node, header = intent.file, intent.header
         if self._reach.assures(
             earlier, header.bit, node.platform_condition
         ) and not self._is_out_of_place(intent):
-            return ALWAYS, ""
+            return ALWAYS, None
         if _is_harmless(header, node, common_prefix(intent.conditions)):
-            return ALWAYS, ""
+            return ALWAYS, None
         shared = _either(intent.conditions)
         if self._assures(earlier, intent):
-            return shared, ""
+            return shared, None
         written, _ = self._reach.conditions(earlier, header.bit)
         routes = {route for route in written if not excludes(route, shared)}
-        if written and not routes and header.path:
-            return shared, f"no configuration that has the use reaches {header.label}"
+        if written and not routes and header.kind.has_text:
+            return shared, Hazard(HazardKind.NEVER_REACHED, node, header=header)
         absent = lacking(header, get_args(Target))
         given = shared + node.platform_condition
-        if header.path:
+        if header.kind.has_text:
             is_safe = not routes
         else:
             is_safe = all(excludes(given, (platform_test(target),)) for target in absent)
             is_safe = is_safe or _is_iso(header)
         if is_safe:
-            return shared, ""
+            return shared, None
         if not routes:
             is_blind = shared or self._reach.maybe(node) & self._analysis.facts.opaque
-            return shared, _MAY_NOT_EXIST if is_blind else ""
+            return shared, Hazard(HazardKind.MAY_NOT_EXIST, node, Level.NEVER) if is_blind else None
         route = _either(sorted(routes))
         if any(GUESS in test for test in route):
-            return shared, f"{header.label} is reached only through an ambiguous include"
+            return shared, Hazard(HazardKind.REACHED_AMBIGUOUSLY, node, header=header)
         is_fixed = self._is_fixed_by_build(route, node)
-        hazard = "" if is_fixed else f"{header.label} is reached in some configurations only"
+        hazard = None if is_fixed else Hazard(HazardKind.REACHED_SOMETIMES, node, header=header)
         return shared + tuple(test for test in route if not implies(given, (test,))), hazard
 
     def _is_fixed_by_build(self, condition: Condition, node: Node) -> bool:
@@ -168,8 +170,8 @@ class Adder:
         prefixes = (shared[:length] for length in range(deepest, 0, -1))
         return next((host for host in prefixes if points.hosts(host, intent.before)), ALWAYS)
 
-    def _order_hazard(self, edge: Edge, arrival: Edge | None, earlier: list[Edge]) -> str:
-        """A slot above the include that brings the header must commute with all in between."""
+    def _order_hazard(self, edge: Edge, arrival: Edge | None, earlier: list[Edge]) -> Hazard | None:
+        """A point above the include that brings the header must commute with all in between."""
         last = (
             arrival.include.position
             if arrival
@@ -177,58 +179,58 @@ class Adder:
         )
         for other in earlier:
             is_between = edge.include.position < other.include.position <= last
-            if is_between and not self.ordering.may_precede(edge.target, other):
-                return f"it may have to follow {other.target.label}"
-        return ""
+            if is_between and not self._order.may_precede(edge.target, other):
+                return Hazard(HazardKind.MUST_FOLLOW, edge.source, other=other.target)
+        return None
 
-    def _file_hazard(self, edge: Edge, arrival: Edge | None) -> str:
+    def _file_hazard(self, edge: Edge, arrival: Edge | None) -> Hazard | None:
         node, header, analysis = edge.source, edge.target, self._analysis
         route = self._reach.route([arrival], header.bit) if arrival else []
         for link in route:
-            if new_condition := surroundings_of(analysis.facts, link, header):
-                return f"{header.label} is now read inside {new_condition}"
+            if around := surroundings_of(analysis.facts, link, header):
+                return Hazard(HazardKind.SURROUNDINGS, node, header=header, name=around)
         if not header.outline.is_guarded and header.outline.code_spans:
-            return f"{header.label} has no guard"
+            return Hazard(HazardKind.UNGUARDED, node, header=header)
         is_private = analysis.exports.is_private(header) or analysis.visibility.is_marked_private(
             header
         )
         is_hidden = is_private or (not arrival and not analysis.visibility.is_public(header))
         if is_hidden and analysis.visibility.is_public(node):
-            return f"it would put {header.label} in a public header"
-        return ""
+            return Hazard(HazardKind.EXPOSES_PRIVATE, node, header=header)
+        return None
 
-    def _system_hazard(self, edge: Edge) -> str:
+    def _system_hazard(self, edge: Edge) -> Hazard | None:
         node, header = edge.source, edge.target
         is_shielded = may_name_platform(edge.condition) or is_platform_specific(node)
         absent = [] if is_shielded else lacking(header, self._analysis.project.targets)
-        if absent and "nonportable-include" in self._selected_rules:
-            return f"{header.label} does not exist on {', '.join(absent)}"
+        if absent and self._enforces_targets:
+            return Hazard(HazardKind.NOT_ON_TARGETS, node, header=header, name=", ".join(absent))
         if deprecation(header, node):
-            return f"{header.label} is deprecated"
+            return Hazard(HazardKind.DEPRECATED, node, header=header)
         if self._reach.assures(node.edges, header.bit, edge.condition + node.platform_condition):
-            return ""
+            return None
         is_first = self._is_first_system_header(node, header)
         for affected in includers_of([node]) if is_first else [node]:
             if hazard := self._newcomer_hazard(edge, affected):
                 return hazard
-        return ""
+        return None
 
     def _is_first_system_header(self, node: Node, header: Node) -> bool:
         has_one = self._reach.always(node) & self._analysis.facts.system
-        return node.is_header and not header.path and not has_one
+        return node.is_header and not header.kind.has_text and not has_one
 
-    def _newcomer_hazard(self, edge: Edge, affected: Node) -> str:
+    def _newcomer_hazard(self, edge: Edge, affected: Node) -> Hazard | None:
         """A header that was not there before may clash with names, or come before its settings."""
         header, reach = edge.target, self._reach
         entry = next((e for e in affected.edges if reach.maybe(e.target) & edge.source.bit), None)
-        if entry and self.ordering.sets_features_after(entry):
-            return f"{affected.label} sets a feature-test macro after including this file"
+        if entry and self._order.sets_features_after(entry):
+            return Hazard(HazardKind.LATE_FEATURE_MACRO, affected)
         if reach.always(affected) & header.bit:
-            return ""
+            return None
         for name, providers in self._stdlib_names(affected):
             if header.name in providers:
-                return f"{affected.label} declares `{name}`, and so does {header.label}"
-        return ""
+                return Hazard(HazardKind.NAME_CLASH, affected, header=header, name=name)
+        return None
 
     def _find_stdlib_names(self, node: Node) -> list[tuple[str, tuple[str, ...]]]:
         """Return the library's names that a file declares for itself, with their headers."""
@@ -264,10 +266,12 @@ def _is_harmless(header: Node, user: Node, condition: Condition) -> bool:
     return is_cxx and system.cxx_since == 1998
 
 
-def _condition_hazard(file: AnalysedFile, new_condition: Condition, point: InsertionPoint) -> str:
+def _condition_hazard(
+    file: AnalysedFile, new_condition: Condition, point: InsertionPoint
+) -> Hazard | None:
     """A test that is copied up the file must mean the same there."""
     tested = set(re.findall(NAME, " ".join(new_condition))) if new_condition else set()
     for macro in file.outline.macros if tested else ():
         if macro.name in tested and macro.position > point.position:
-            return f"it is needed only under `{macro.name}`, which is set further down"
-    return ""
+            return Hazard(HazardKind.CONDITION_SET_LATER, file.node, name=macro.name)
+    return None

@@ -1,7 +1,7 @@
 """Where a new include can go and change nothing else.
 
 If a header already arrives through one of a file's includes, naming it right after that include
-is a no-op for the preprocessor. That slot is what makes an addition safe. `placement` may then
+is a no-op for the preprocessor. That point is what makes an addition safe. `placement` may then
 move it to a prettier one.
 """
 
@@ -12,11 +12,11 @@ from operator import attrgetter
 
 from msgspec import Struct
 
+from hdrlint.analysis import AnalysedFile
 from hdrlint.headers.effects import FEATURE_MACRO
 from hdrlint.preprocessor.conditions import ALWAYS, Condition
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position, offset_of, position_at
 from hdrlint.preprocessor.records import Branch, Include
-from hdrlint.usage.analysis import AnalysedFile
 
 TOP = 0  # as a line: below the banner, wherever that ends
 _POSITION = attrgetter("position")
@@ -48,13 +48,13 @@ class InsertionPoints:
         return bool(self._above(condition, before))
 
     def after(self, route_start: Position, host: Condition, before: Position) -> InsertionPoint:
-        """Return the first slot past an include, or else the last that is above a position."""
+        """Return the first point past an include, or else the last that is above a position."""
         points = self._above(host, before)
         later = bisect_right(points, route_start, key=_POSITION)
         return points[min(later, len(points) - 1)] if points else self._top()
 
     def last(self, host: Condition, before: Position) -> InsertionPoint:
-        """Return the slot below the includes that a file, or a branch, starts with."""
+        """Return the point below the includes that a file, or a branch, starts with."""
         opening = self._above(host, min(before, self.first_code))
         return (opening or self._above(host, before) or [self._top()])[-1]
 
@@ -107,7 +107,7 @@ class InsertionPoints:
         return points[: bisect_left(points, before, key=_POSITION)]
 
     def _find(self, host: Condition) -> Iterator[InsertionPoint]:
-        """Yield a slot after each include and feature-test macro, or after the `#if` around it."""
+        """Yield a point after each include and feature-test macro, or after the `#if` around it."""
         outline = self._outline
         anchors = [
             (i.position, i.condition, i.last_line) for i in outline.includes if self.is_plain(i)

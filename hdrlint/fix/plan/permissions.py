@@ -5,11 +5,12 @@ from collections import defaultdict
 from hdrlint.engine import Session
 from hdrlint.fix.plan.additions import Addition
 from hdrlint.graph.model import Edge, Mask, Node
+from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.project.project import Origin
 
 
 class Permissions:
-    """Each method returns the reason why an edit cannot be made, or ""."""
+    """Each method returns the hazard that rules an edit out, if there is one."""
 
     def __init__(self, session: Session, edit_anywhere: bool) -> None:
         self._graph = session.graph
@@ -20,27 +21,29 @@ class Permissions:
     def is_named(self, node: Node) -> bool:
         return self._named is None or node in self._named
 
-    def to_editing(self, node: Node) -> str:
-        if self._named is None:
-            return "" if node.origin is not Origin.EXTERNAL else f"it needs an edit in {node.name}"
-        if node in self._named and node.origin not in (Origin.VENDORED, Origin.EXTERNAL):
-            return f"{node.name} is generated" if node.outline.looks_generated else ""
-        where = (
-            "is outside the paths named" if node.origin is Origin.OWN else f"is {node.origin.value}"
-        )
-        return f"it needs an edit in {node.name}, which {where}"
+    def to_editing(self, node: Node) -> Hazard | None:
+        kind = self._why_not(node)
+        return kind and Hazard(kind, node, Level.NEVER)
 
-    def to_adding(self, addition: Addition) -> str:
-        """Judge an addition, given those that have been judged before it."""
+    def admit(self, addition: Addition) -> Hazard | None:
+        """Judge an addition given those that came before it, and note it for those that follow."""
         edge, maybe = addition.edge, self._graph.reach.maybe
-        if not addition.is_possible:
+        node, header = edge.source, edge.target
+        if addition.hazard and addition.hazard.level is Level.NEVER:
             return addition.hazard
-        if edge.source.bit and edge.target.path and not maybe(edge.source) & edge.target.bit:
+        if node.kind.is_includable and header.kind.has_text and not maybe(node) & header.bit:
             if self._closes_loop(edge):
-                return f"{edge.target.label} will include this file"
-            self._gains[edge.source] |= maybe(edge.target)
-            self._gainers |= edge.source.bit
-        return self.to_editing(edge.source)
+                return Hazard(HazardKind.FUTURE_CYCLE, node, Level.NEVER, header)
+            self._gains[node] |= maybe(header)
+            self._gainers |= node.bit
+        return self.to_editing(node)
+
+    def _why_not(self, node: Node) -> HazardKind | None:
+        if self._named is None:
+            return HazardKind.NOT_OURS if node.origin is Origin.EXTERNAL else None
+        if node in self._named and node.origin not in (Origin.VENDORED, Origin.EXTERNAL):
+            return HazardKind.GENERATED if node.outline.looks_generated else None
+        return HazardKind.OUTSIDE_PATHS if node.origin is Origin.OWN else HazardKind.NOT_OURS
 
     def _closes_loop(self, edge: Edge) -> bool:
         reached, followed = self._graph.reach.maybe(edge.target), 0

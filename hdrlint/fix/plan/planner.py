@@ -1,4 +1,4 @@
-"""One plan for the whole project: a verdict on each finding's fix, and the edits that follow."""
+"""One plan for the whole project: each finding's fix with its hazard, and the edits that follow."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,7 +6,6 @@ from functools import cache
 
 from msgspec import Struct
 
-from hdrlint.api.intents import AddInclude, Intent, RemoveInclude, SetGuard
 from hdrlint.engine import Diagnostic, Result
 from hdrlint.engine.workers import Stage
 from hdrlint.fix.plan.additions import Adder, Addition
@@ -15,6 +14,8 @@ from hdrlint.fix.plan.removals import Removals
 from hdrlint.fix.plan.rewrites import describe, hazard_of
 from hdrlint.graph.model import Edge, Node
 from hdrlint.graph.reach import Reach
+from hdrlint.impact.edits import AddInclude, Intent, RemoveInclude, SetGuard
+from hdrlint.impact.hazards import Hazard
 from hdrlint.preprocessor.conditions import to_expression
 from hdrlint.project.source import display
 
@@ -22,20 +23,24 @@ _ADDING = Stage("Planning additions", weight_per_worker=4_000_000)
 
 
 class Fix(Struct, frozen=True):
+    """What the plan makes of one finding."""
+
     description: str
-    reason: str  # why it is unsafe, if it is
+    hazard: Hazard | None  # None if it is safe
     is_planned: bool
 
     @property
     def safety(self) -> str:
-        return "unsafe" if self.reason else "safe"
+        return "unsafe" if self.hazard else "safe"
 
 
 class Plan:
+    """The edits that fix some findings. It writes nothing: `fix.write.render` makes the bytes."""
+
     def __init__(self, result: Result, unsafe: bool, edit_anywhere: bool) -> None:
         self._session = session = result.session
         self.analysis = session.analysis
-        self.adder = Adder(self.analysis, session.selection.names)
+        self.adder = Adder(self.analysis, session.selection.enforces_targets)
         self.fixes: dict[Diagnostic, Fix] = {}
         self._unsafe = unsafe
         self._fix = cache(Fix)  # most are alike
@@ -59,12 +64,6 @@ class Plan:
     def graph_after(self) -> Reach:
         return self._removals.graph_after(self._wanted)
 
-    def contents(self, with_removals: bool = True) -> dict[str, bytes]:
-        """Return the new bytes of each file that changes. Nothing is written."""
-        from hdrlint.fix.write.render import render
-
-        return render(self, with_removals)
-
     def include(self, findings: Sequence[Diagnostic]) -> None:
         additions = self._plan_additions(finding.intent for finding in findings)
         removing: list[tuple[Diagnostic, RemoveInclude]] = []
@@ -78,7 +77,7 @@ class Plan:
                 self._rewrite(finding, intent)
         self._removals.settle(self._wanted)
         for finding, intent in removing:
-            hazard = display(self._removals.hazards.get(intent.edge, ""))
+            hazard = self._removals.hazards.get(intent.edge)
             is_planned = intent.edge in self.removals
             self.fixes[finding] = Fix(self._describe(intent), hazard, is_planned)
 
@@ -97,28 +96,28 @@ class Plan:
             for intent, addition in zip(by_file[node], additions, strict=True)
         }
 
-    def _accepts(self, hazard: str) -> bool:
+    def _accepts(self, hazard: Hazard | None) -> bool:
         return self._unsafe or not hazard
 
     def _add(self, finding: Diagnostic, addition: Addition) -> None:
-        refusal = self._permissions.to_adding(addition)
+        refusal = self._permissions.admit(addition)
         is_planned = not refusal and self._accepts(addition.hazard)
         if is_planned:
             self._wanted.append(addition)
-        reason = display(refusal or addition.hazard)
-        self.fixes[finding] = self._fix(f"add {_directive(addition)}", reason, is_planned)
+        hazard = refusal or addition.hazard
+        self.fixes[finding] = self._fix(f"add {_directive(addition)}", hazard, is_planned)
 
     def _rewrite(self, finding: Diagnostic, intent: Intent) -> None:
         self.analysis.make_room()
         refusal = self._permissions.to_editing(finding.file)
-        hazard = refusal or hazard_of(intent, self.adder, self.analysis)
+        hazard = refusal or hazard_of(intent, self.analysis)
         is_planned = not refusal and self._accepts(hazard)
         if is_planned:
             # One guard serves all the findings about a file's guard.
             self._rewrites.setdefault(
                 intent.file if isinstance(intent, SetGuard) else intent, intent
             )
-        self.fixes[finding] = Fix(display(describe(intent)), display(hazard), is_planned)
+        self.fixes[finding] = Fix(display(describe(intent)), hazard, is_planned)
 
     def _describe(self, intent: RemoveInclude) -> str:
         edge, then = intent.edge, intent.then

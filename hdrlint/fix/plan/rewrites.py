@@ -1,9 +1,10 @@
 """Fixes that leave the include graph as it is: what each does, and when it is unsafe."""
 
-from hdrlint.api.intents import Intent, RespellInclude, SetGuard, SortIncludes
-from hdrlint.fix.plan.additions import Adder
+from hdrlint.analysis import Analysis
+from hdrlint.impact.edits import Intent, RespellInclude, SetGuard, SortIncludes
+from hdrlint.impact.hazards import Hazard, HazardKind
+from hdrlint.impact.include_order import IncludeOrder
 from hdrlint.preprocessor.records import GuardFault
-from hdrlint.usage.analysis import Analysis
 
 
 def describe(intent: Intent) -> str:
@@ -20,35 +21,36 @@ def describe(intent: Intent) -> str:
     return f"guard it with {intent.name}" if intent.name else "repair the guard"
 
 
-def hazard_of(intent: Intent, adder: Adder, analysis: Analysis) -> str:
-    if isinstance(intent, RespellInclude):
-        return intent.unsafe
+def hazard_of(intent: Intent, analysis: Analysis) -> Hazard | None:
+    if isinstance(intent, RespellInclude) and not intent.is_same_header:
+        return Hazard(HazardKind.OTHER_HEADER, intent.edge.source)
     if isinstance(intent, SortIncludes):
-        return _sorting_hazard(intent, adder)
-    return _guard_hazard(intent, analysis) if isinstance(intent, SetGuard) else ""
+        return _sorting_hazard(intent, analysis.impact.order)
+    return _guard_hazard(intent, analysis) if isinstance(intent, SetGuard) else None
 
 
-def _sorting_hazard(intent: SortIncludes, adder: Adder) -> str:
+def _sorting_hazard(intent: SortIncludes, order: IncludeOrder) -> Hazard | None:
     for number, edge in enumerate(intent.order):
         for later in intent.order[number + 1 :]:
             is_overtaking = later.include.position < edge.include.position
-            if is_overtaking and not adder.ordering.may_precede(edge.target, later):
-                return f"{edge.target.label} may have to follow {later.target.label}"
-    return ""
+            if is_overtaking and not order.may_precede(edge.target, later):
+                kind = HazardKind.OUT_OF_ORDER
+                return Hazard(kind, intent.file, header=edge.target, other=later.target)
+    return None
 
 
-def _guard_hazard(intent: SetGuard, analysis: Analysis) -> str:
+def _guard_hazard(intent: SetGuard, analysis: Analysis) -> Hazard | None:
     node, guards = intent.file, analysis.guards
     guard = node.outline.guard
     if guard is None:
-        return ""
+        return None
     if guard.fault is GuardFault.CODE_OUTSIDE:
-        return "the code outside the guard may be meant to repeat"
+        return Hazard(HazardKind.REPEATED_CODE, node)
     if len(guards.owners.get(guard.tested, ())) > 1:
-        return "the header that the shared guard was hiding will be compiled"
+        return Hazard(HazardKind.HIDDEN_HEADER, node)
     for name in (guard.tested, guard.defined, intent.name):
         if guards.is_referred_to(name, node):
-            return f"other code refers to `{name}`"
+            return Hazard(HazardKind.GUARD_IN_USE, node, name=name)
     if guard.fault is GuardFault.NONE and analysis.visibility.is_public(node):
-        return "public header: code outside the project may test its guard"
-    return ""
+        return Hazard(HazardKind.PUBLIC_GUARD, node)
+    return None

@@ -19,7 +19,6 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
-from hdrlint.api.intents import AddInclude
 from hdrlint.base.wording import some_of
 from hdrlint.baseline.identity import Key, key_of
 from hdrlint.engine import Diagnostic, Result, Session
@@ -28,8 +27,11 @@ from hdrlint.fix.rounds import Choose, Outcome, fix_in_memory
 from hdrlint.fix.verify.commands import Unit, database_units, inferred_units
 from hdrlint.fix.verify.compiler import Sandbox
 from hdrlint.fix.verify.judge import Baseline, Judge
+from hdrlint.fix.write.render import render
 from hdrlint.graph.model import Node
 from hdrlint.graph.reach import includers_of
+from hdrlint.impact.edits import AddInclude
+from hdrlint.impact.hazards import Hazard, HazardKind, Level
 
 
 def fix_and_verify(result: Result, choose: Choose, unsafe: bool, compiler: str | None) -> Outcome:
@@ -40,7 +42,7 @@ def fix_and_verify(result: Result, choose: Choose, unsafe: bool, compiler: str |
         sandbox = Sandbox(graph, result.session.request.options.build_dir, folder)
         verifier = _Verifier(Judge(result.session, sandbox), units)
         outcome = fix_in_memory(result, choose, unsafe, verifier.plan)
-    return replace(outcome, notes=list(verifier.notes(outcome)))
+    return replace(outcome, rejected=verifier.rejected(), notes=list(verifier.notes(outcome)))
 
 
 class _Verifier:
@@ -71,12 +73,11 @@ class _Verifier:
                 plan.fixes[finding] = dropped[1]
         return plan
 
+    def rejected(self) -> dict[Diagnostic, Fix]:
+        return dict(each for key, each in self._dropped.items() if key not in self._unconfirmed)
+
     def notes(self, outcome: Outcome) -> Iterator[str]:
         session = outcome.result.session
-        for key, (finding, fix) in self._dropped.items():
-            if key not in self._unconfirmed:
-                place = f"{finding.file.name}:{finding.line}"
-                yield f"--verify dropped the fix at {place} ({fix.description}): {fix.reason}"
         if self._unconfirmed:
             names = some_of(sorted({key.path for key in self._unconfirmed}))
             yield f"--verify could not confirm, and so held back, unsafe fixes in {names}"
@@ -100,8 +101,8 @@ class _Verifier:
     def _standing(self, findings: Sequence[Diagnostic]) -> list[Diagnostic]:
         return [finding for finding in findings if key_of(finding) not in self._dropped]
 
-    def _drop(self, finding: Diagnostic, fix: Fix, reason: str) -> None:
-        self._dropped[key_of(finding)] = finding, Fix(fix.description, reason, False)
+    def _drop(self, finding: Diagnostic, fix: Fix, hazard: Hazard) -> None:
+        self._dropped[key_of(finding)] = finding, Fix(fix.description, hazard, False)
 
     def _readers(self, paths: Iterable[str], session: Session) -> list[Unit]:
         """Return the units that may read some files, in the graph's view or the compiler's."""
@@ -125,7 +126,8 @@ class _Verifier:
             is_read = readers[finding.file.path, finding.line]
             if gap := gaps[finding.file] or ("" if is_read else "no compilation reads this line"):
                 fix = plan.fixes[finding]
-                self._drop(finding, fix, f"{fix.reason}; not confirmed, as {gap}")
+                kind = HazardKind.UNCONFIRMED
+                self._drop(finding, fix, Hazard(kind, finding.file, name=gap, cause=fix.hazard))
                 self._unconfirmed.add(key_of(finding))
 
     def _gap_in_readers(self, file: Node, session: Session) -> str:
@@ -142,7 +144,7 @@ class _Verifier:
         return ""
 
     def _drop_harmful(self, plan: Plan, result: Result, unsafe: bool) -> None:
-        session, contents = result.session, plan.contents()
+        session, contents = result.session, render(plan)
         if not contents:
             return
         units = self._readers(contents, session)
@@ -163,14 +165,15 @@ class _Verifier:
         session = result.session
 
         def harm_with(count: int) -> str:
-            contents = plan_fixes(result, suspects[:count], unsafe).contents()
+            contents = render(plan_fixes(result, suspects[:count], unsafe))
             return self._judge.harm([unit], {**session.request.overlay, **contents}).get(unit, "")
 
         while (suspects := self._standing(suspects)) and harm_with(len(suspects)):
             count = bisect_left(range(len(suspects)), True, 1, key=lambda n: bool(harm_with(n)))
             culprit = suspects[count - 1]
-            reason = f"{session.project.relative(unit.path)} {harm_with(count)}"
-            self._drop(culprit, plan_fixes(result, [culprit]).fixes[culprit], reason)
+            harm = f"{session.project.relative(unit.path)} {harm_with(count)}"
+            hazard = Hazard(HazardKind.REJECTED, culprit.file, Level.NEVER, name=harm)
+            self._drop(culprit, plan_fixes(result, [culprit]).fixes[culprit], hazard)
 
 
 def _in_sight(unit: Unit, findings: Sequence[Diagnostic], session: Session) -> list[Diagnostic]:

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from hdrlint.api.intents import SetGuard
 from hdrlint.fix.write.document import Document
 from hdrlint.headers.guards import Guards, is_reserved
+from hdrlint.impact.edits import SetGuard
 from hdrlint.preprocessor.records import Guard, GuardFault, Outline
 from hdrlint.project.source import Sources
 

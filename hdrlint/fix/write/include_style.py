@@ -1,23 +1,24 @@
 """How a file groups and sorts its includes, and so where it would have one more."""
 
 import os
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from hdrlint.analysis import AnalysedFile
 from hdrlint.checks.include_groups import group_of
 from hdrlint.fix.write.clang_format import SortKey, sort_style
 from hdrlint.fix.write.layout import FIRST_BLOCK, Row
-from hdrlint.graph.model import Edge, Node
+from hdrlint.graph.model import Edge
+from hdrlint.project import conventions
 
-_TEST_SUFFIX = r"(?:[-_]?(?:unit)?test)?"
 _MAIN_KEY: SortKey = (0, "", "")
 
 
 class IncludeStyle:
-    def __init__(self, node: Node, rows: Sequence[Row]) -> None:
+    def __init__(self, file: AnalysedFile, rows: Sequence[Row]) -> None:
         """The rows are those in the file's blocks, before any is added."""
-        self._node = node
+        node = self._node = file.node
+        self._tested = file.tested_header
         self._style = sort_style(os.path.dirname(node.path))
         self._main = self._main_include(rows)
         # Whether the blocks are the ones that `.clang-format` would make, one for each priority.
@@ -70,8 +71,9 @@ class IncludeStyle:
     def _is_namesake(self, edge: Edge) -> bool:
         if self._node.is_header or edge.include.delimiter != '"':
             return False
-        ours, theirs = _stem(self._node.name), _stem(edge.include.name)
-        return ours.startswith(theirs) and bool(re.fullmatch(_TEST_SUFFIX, ours[len(theirs) :]))
+        return edge in self._tested or conventions.sorts_first(
+            _stem(edge.include.name), self._node.stem
+        )
 
 
 def _likeness(one: Edge, other: Edge) -> tuple[bool, int, bool]:

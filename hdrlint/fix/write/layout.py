@@ -37,7 +37,7 @@ class Row(Struct, eq=False):
 
 
 class IncludeRows:
-    """At first each new row is in its safe slot, and in no block."""
+    """At first each new row is in its safe point, and in no block."""
 
     def __init__(
         self,

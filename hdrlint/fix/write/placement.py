@@ -1,4 +1,4 @@
-"""Moving new includes from their safe slots to where a maintainer would have put them.
+"""Moving new includes from their safe points to where a maintainer would have put them.
 
 A new row may slide up or down past includes that it commutes with, and never past code or a macro:
 that is its *window*. Within it, the row takes the first of these places that it can:
@@ -13,15 +13,14 @@ from itertools import takewhile
 
 from msgspec import Struct
 
+from hdrlint.analysis import AnalysedFile
 from hdrlint.fix.plan.additions import Adder, Addition
 from hdrlint.fix.write.document import Document
 from hdrlint.fix.write.include_style import IncludeStyle
 from hdrlint.fix.write.layout import NO_BLOCK, IncludeRows, Row
 from hdrlint.graph.reach import Reach
 from hdrlint.preprocessor.lexer import Position
-from hdrlint.usage.analysis import AnalysedFile
-
-_READ_ANEW = ("assert.h", "cassert")  # at each include, so an earlier one is no stand-in
+from hdrlint.stdlib.traits import READ_ANEW
 
 
 class _Window(Struct, frozen=True):
@@ -51,14 +50,14 @@ class Placer:
         system_first: Callable[[], bool],
     ) -> None:
         node = self._node = file.node
-        self._ordering = adder.ordering
+        self._ordering = file.analysis.impact.order
         self._after = after
         self._system_first = system_first
         additions = sorted(additions, key=lambda addition: _arrival(file, addition))
         self._layout = IncludeRows(
             node, adder.points(node), set(after.edges(node)), additions, document
         )
-        self._style = IncludeStyle(node, self._layout.in_blocks())
+        self._style = IncludeStyle(file, self._layout.in_blocks())
 
     def place(self) -> None:
         """Write the additions into the document."""
@@ -105,7 +104,7 @@ class Placer:
     def _providing(self, new: Row) -> list[Row]:
         """Return the includes that stay, and may bring a new row's header anyway."""
         header = new.edge.target
-        if header.name in _READ_ANEW:
+        if header.name in READ_ANEW:
             return []
         staying = (row for row in self._layout if not row.is_new and not row.is_removed)
         return [row for row in staying if self._after.maybe(row.edge.target) & header.bit]

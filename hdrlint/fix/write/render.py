@@ -5,29 +5,26 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby, pairwise
-from typing import TYPE_CHECKING
 
-from hdrlint.api.intents import (
+from hdrlint.analysis import Analysis
+from hdrlint.checks.include_groups import group_of
+from hdrlint.engine.suppressions import listed_names
+from hdrlint.fix.plan.additions import Addition
+from hdrlint.fix.plan.planner import Plan
+from hdrlint.fix.write.document import Document
+from hdrlint.fix.write.guards import GuardWriter
+from hdrlint.fix.write.placement import Placer
+from hdrlint.graph.model import Edge, Node
+from hdrlint.impact.edits import (
     RemoveInclude,
     RemoveSuppression,
     RespellInclude,
     SetGuard,
     SortIncludes,
 )
-from hdrlint.checks.include_groups import group_of
-from hdrlint.engine.suppressions import listed_names
-from hdrlint.fix.plan.additions import Addition
-from hdrlint.fix.write.document import Document
-from hdrlint.fix.write.guards import GuardWriter
-from hdrlint.fix.write.placement import Placer
-from hdrlint.graph.model import Edge, Node
 from hdrlint.preprocessor.conditions import implies
 from hdrlint.preprocessor.lexer import END_OF_FILE
 from hdrlint.preprocessor.records import Branch
-from hdrlint.usage.analysis import Analysis
-
-if TYPE_CHECKING:
-    from hdrlint.fix.plan.planner import Plan
 
 _FOR_A_TOOL = re.compile("NOLINT|IWYU pragma|hdrlint:")
 
@@ -41,7 +38,8 @@ class _Documents(dict[Node, Document]):
         return self[node]
 
 
-def render(plan: "Plan", with_removals: bool) -> dict[str, bytes]:
+def render(plan: Plan, with_removals: bool = True) -> dict[str, bytes]:
+    """Return the new bytes of each file that changes."""
     analysis = plan.analysis
     documents = _Documents(analysis)
     removals = plan.removals if with_removals else {}
@@ -108,7 +106,7 @@ def _remove(edge: Edge, document: Document) -> None:
     document.delete(lines)
 
 
-def _declare(removal: RemoveInclude, plan: "Plan", document: Document) -> None:
+def _declare(removal: RemoveInclude, plan: Plan, document: Document) -> None:
     if removal.declarations:
         point = plan.adder.points(removal.edge.source).last(removal.edge.condition, END_OF_FILE)
         document.insert(point.line, ["", *removal.declarations, ""])

@@ -21,13 +21,12 @@ class RemoveInclude(Struct, frozen=True, eq=False):
     edge: Edge
     then: AddInclude | None = None  # what takes its place, here or in another file
     declarations: Sequence[str] = ()  # forward declarations that do
-    unsafe: str = ""  # a reason that only the rule can know
 
 
 class RespellInclude(Struct, frozen=True, eq=False):
     edge: Edge
     spelling: str
-    unsafe: str = ""
+    is_same_header: bool = True  # False if it may declare other things
 
 
 class SortIncludes(Struct, frozen=True, eq=False):

@@ -8,11 +8,12 @@ from importlib import import_module
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hdrlint.api.intents import Intent
+from hdrlint.analysis import Analysis
+from hdrlint.api.view import FileView
 from hdrlint.graph.model import Edge, Node
+from hdrlint.impact.edits import Intent
 from hdrlint.preprocessor.lexer import Position
 from hdrlint.project.config import Config, Severity
-from hdrlint.usage.analysis import AnalysedFile, Analysis
 
 _PACKAGE = "hdrlint.rules"
 
@@ -25,9 +26,10 @@ class Finding(Struct, frozen=True):
     route: Sequence[Edge] = ()
     help: str = ""  # the remedy, where no fix says it
     fix: Intent | None = None
+    yields_to: str = ""  # a rule that reports the same cause in another file
 
 
-Check = Callable[[AnalysedFile], Iterable[Finding]]
+Check = Callable[[FileView], Iterable[Finding]]
 
 
 class Rule(Struct, frozen=True):
@@ -35,10 +37,12 @@ class Rule(Struct, frozen=True):
     is_default: Callable[[Config], bool] = lambda config: True
     replaces: Sequence[str] = ()  # checks of other linters, whose NOLINT comments it honours
     yields_to: Sequence[str] = ()  # rules whose finding at the same place has the same cause
-    # Loads what the rule will need for all the files at once, so that workers can share it.
+    # Loads at once what the rule would load file by file, so that workers can share it.
     prepare: Callable[[Analysis, Sequence[Node]], object] | None = None
     follows_headers: bool = False  # naming a header runs it on the files that reach the header
     runs_last: bool = False  # it judges the suppressions that other rules have left unused
+    enforces_targets: bool = False  # while it is on, no fix adds a header that a target lacks
+    cuts_cost: bool = False  # `hdrlint cost` offers its removals as remedies
     name: str = ""
     check: Check = lambda file: ()
 

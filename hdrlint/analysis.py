@@ -1,0 +1,158 @@
+"""The analysed project, and one file of it.
+
+Whatever is worked out above this layer is a function of one of the two. `per_file` and
+`per_project` remember such a function's answer, and `Analysis.make_room` alone forgets it.
+"""
+
+import gc
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any, TypeVar
+
+from hdrlint.base import tuning
+from hdrlint.base.budget import Budget
+from hdrlint.graph.build import Graph
+from hdrlint.graph.model import Edge, Node
+from hdrlint.headers.effects import Effects
+from hdrlint.headers.exports import Exports
+from hdrlint.headers.guards import Guards
+from hdrlint.headers.providers import Providers
+from hdrlint.headers.spelling import Speller
+from hdrlint.headers.visibility import Visibility
+from hdrlint.impact.check import Impact
+from hdrlint.impact.readers import Readers
+from hdrlint.project.languages import Language, Role
+from hdrlint.sema.index import Scanner, SymbolIndex
+from hdrlint.sema.project_facts import ProjectFacts
+from hdrlint.sema.requirements import Requirements
+
+T = TypeVar("T")
+
+
+class Analysis:
+    """The layers below, set up for one include graph. Each works on demand."""
+
+    def __init__(self, graph: Graph, scanner: Scanner) -> None:
+        self.graph = graph
+        self.project = graph.project
+        self.config = graph.project.config
+        self.index = SymbolIndex(graph, scanner)
+        self.facts = ProjectFacts(self.index)
+        self.exports = Exports(self.facts)
+        self.effects = Effects(self.facts)
+        self.providers = Providers(graph, self.exports)
+        self.visibility = Visibility(self.facts)
+        self.speller = Speller(graph)
+        self.guards = Guards(graph)
+        self.readers = Readers(self.facts, self.visibility)
+        self.impact = Impact(self.facts, self.exports, self.effects)
+        self.answers: dict[object, Any] = {}
+        self._budget = Budget()
+        self._room_for_sources = 2 * tuning.RECORDS_IN_MEMORY
+        self._files: dict[Node, AnalysedFile] = {}
+
+    def file(self, node: Node) -> "AnalysedFile":
+        if node not in self._files:
+            self._files[node] = AnalysedFile(self, node)
+        return self._files[node]
+
+    def make_room(self) -> None:
+        """Between two files, forget what has been unpacked if it has grown large.
+
+        Sources go first, as other files seldom ask about them. Summaries stay, and anything else
+        is worked out again if it is asked for.
+        """
+        index = self.index
+        forgotten = index.macros.release_tables()
+        with_headers = self._budget.is_spent(index.header_records)
+        if with_headers or index.source_records > self._room_for_sources:
+            # They are kept for the next stage, which is of no use unless nearly all of them fit.
+            self._room_for_sources = tuning.RECORDS_IN_MEMORY // 8
+            forgotten += index.forget(with_headers)
+        for node in forgotten:
+            self._files.pop(node, None)
+            self.facts.forget(node)
+        if forgotten:
+            gc.collect(0)
+
+
+class AnalysedFile:
+    def __init__(self, analysis: Analysis, node: Node) -> None:
+        self.analysis = analysis
+        self.node = node
+        self.outline = node.outline
+        self.facts = analysis.facts[node]
+        self.symbols = self.facts.symbols
+        self.problem = node.outline.problem or self.symbols.problem
+        self.answers: dict[object, Any] = {}
+
+    @property
+    def requirements(self) -> Requirements:
+        return self.analysis.facts.requirements[self.node]
+
+    def spelling(self, header: Node) -> str:
+        """Return what an include of a header should say in this file, with its delimiters."""
+        return self.analysis.speller.spell(self.node, header).text
+
+    @cached_property
+    def includes(self) -> list[Edge]:
+        """Return one edge for each include that is written in the file."""
+        return [edge for edge in self.node.edges if not edge.is_guess and not edge.is_forced]
+
+    @cached_property
+    def is_fragment(self) -> bool:
+        return self.analysis.exports.is_fragment(self.node)
+
+    @property
+    def is_header(self) -> bool:
+        """Whether it is a header in its own right, and no fragment."""
+        return self.node.role is Role.HEADER and not self.is_fragment
+
+    @cached_property
+    def has_reliable_uses(self) -> bool:
+        """Whether enough is known of what the file uses to judge its includes."""
+        symbols = self.symbols
+        return not (
+            self.node.language in (Language.OBJC, Language.CUDA)
+            or self.problem
+            or symbols.has_import
+            or symbols.is_objective_c
+            or symbols.is_malformed
+            or self.is_fragment
+        )
+
+    @cached_property
+    def own_headers(self) -> list[Edge]:
+        """Return the includes of the headers that a source file implements."""
+        stem = self.node.stem
+        return [
+            edge
+            for edge in self.includes
+            if edge.include.line in self.facts.iwyu.associated
+            or (edge.target.kind.has_text and not self.node.is_header and edge.target.stem == stem)
+        ]
+
+    @property
+    def tested_header(self) -> list[Edge]:
+        """Return a test's first include, if it is of the header under test."""
+        leading = () if self.node.is_header else self.includes[:1]
+        return [e for e in leading if e.target.kind.has_text and e.target.stem == self.node.subject]
+
+
+def per_file(question: Callable[[AnalysedFile], T]) -> Callable[[AnalysedFile], T]:
+    return _remembered(question)
+
+
+def per_project(question: Callable[[Analysis], T]) -> Callable[[Analysis], T]:
+    return _remembered(question)
+
+
+def _remembered(question: Callable[[Any], T]) -> Callable[[Analysis | AnalysedFile], T]:
+    @wraps(question)
+    def ask(subject: Analysis | AnalysedFile) -> T:
+        if question not in subject.answers:
+            subject.answers[question] = question(subject)
+        answer: T = subject.answers[question]
+        return answer
+
+    return ask

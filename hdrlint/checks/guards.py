@@ -1,0 +1,79 @@
+"""What is wrong with a header's guard."""
+
+from hdrlint.analysis import AnalysedFile
+from hdrlint.checks.sharing import may_be_reincluded
+from hdrlint.graph.model import Node
+from hdrlint.headers.guards import covers_everything, guards_itself, is_reserved
+from hdrlint.impact.edits import SetGuard
+from hdrlint.preprocessor.conditions import excludes
+from hdrlint.preprocessor.lexer import offset_of
+from hdrlint.preprocessor.records import Guard, GuardFault, Outline
+from hdrlint.project.platforms import are_ports
+from hdrlint.scanner.records import Symbols
+from hdrlint.sema.project_facts import ProjectFacts
+
+_SHARE_OF_AN_ALTERNATIVE = 0.5  # of the smaller header's names
+
+
+def lacks_guard(file: AnalysedFile) -> bool:
+    is_guarded = file.outline.is_guarded or guards_itself(file.outline)
+    return file.is_header and not is_guarded and not may_be_reincluded(file)
+
+
+def faulty_guard(file: AnalysedFile) -> Guard | None:
+    outline, guard = file.outline, file.outline.guard
+    if not guard or guard.fault is GuardFault.NONE or not file.node.is_header:
+        return None
+    is_harmless = guard.fault is GuardFault.CODE_OUTSIDE and (
+        outline.once_line or file.is_fragment or not _declares_outside_guard(outline, file.symbols)
+    )
+    return None if is_harmless else guard
+
+
+def restyled_guard(file: AnalysedFile) -> SetGuard | None:
+    """Return the guard that a header should have, if its own is not in the project's style."""
+    node, outline, guards = file.node, file.outline, file.analysis.guards
+    if not file.is_header or not outline.is_guarded:
+        return None
+    guard, name = outline.guard, guards.configured_name(node)
+    if guard is None:
+        is_odd = guards.style == "ifndef" and not guards_itself(outline)
+        return SetGuard(node, "ifndef", name) if is_odd else None
+    if guards.style == "pragma-once" and not outline.once_line:
+        # `#pragma once` would shut out an implementation block.
+        return SetGuard(node, "pragma-once") if covers_everything(outline) else None
+    is_misnamed = name != guard.tested if name else is_reserved(guard.tested, node)
+    return SetGuard(node, name=name) if is_misnamed else None
+
+
+def rival_of(file: AnalysedFile) -> Node | None:
+    """Return a header that has a better claim to a header's guard, and is no alternative to it."""
+    node, guards, facts = file.node, file.analysis.guards, file.analysis.facts
+    owners = guards.owners.get(node.outline.guard.tested, []) if node.outline.guard else []
+    earlier = owners[: owners.index(node)] if node in owners else []
+    return next((other for other in earlier if not _are_alternatives(node, other, facts)), None)
+
+
+def _are_alternatives(one: Node, other: Node, facts: ProjectFacts) -> bool:
+    if one.basename == other.basename:
+        return True
+    if one.platform and other.platform and one.platform != other.platform:
+        return True
+    if are_ports(one.name, other.name):
+        return True
+    pairs = [(a, b) for a in one.includers for b in other.includers]
+    if pairs and all(excludes(a.condition, b.condition) for a, b in pairs):
+        return True
+    ours, theirs = facts[one].declared, facts[other].declared
+    # Both define the guard, which says nothing.
+    return len(ours & theirs) - 1 > _SHARE_OF_AN_ALTERNATIVE * (min(len(ours), len(theirs)) - 1)
+
+
+def _declares_outside_guard(outline: Outline, symbols: Symbols) -> bool:
+    """Whether the code outside a guard is more than macros that expand to nothing."""
+    guard = outline.guard
+    inside = range(guard.line, guard.end_line) if guard else ()
+    outside = {s.start for s in outline.code_spans if s.line not in inside and not s.condition}
+    return symbols.has_unknown_macro_call or any(
+        offset_of(d.position) in outside for d in symbols.declarations
+    )

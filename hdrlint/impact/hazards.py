@@ -1,0 +1,85 @@
+"""Why an edit is not known to be safe. `report.reasons` has the words for each kind."""
+
+from enum import Enum, IntEnum, auto
+
+from msgspec import Struct
+
+from hdrlint.graph.model import Node
+from hdrlint.impact.edits import AddInclude
+
+
+class Level(IntEnum):
+    DOUBT = 1  # harm cannot be ruled out: the finding stands, and its fix is unsafe
+    HARM = 2  # the code shows the harm: an include that this keeps is not called unused
+    NEVER = 3  # not even `--unsafe-fixes` makes the edit
+
+
+class HazardKind(Enum):
+    # The edit is not ours to make.
+    OUTSIDE_PATHS = auto()
+    NOT_OURS = auto()
+    GENERATED = auto()
+    CYCLE = auto()
+    FUTURE_CYCLE = auto()
+
+    # Some reader of the edited file is not known.
+    PUBLIC_HEADER = auto()
+    AMBIGUOUS_READERS = auto()
+    UNREADABLE_READER = auto()
+
+    # A removal takes something from a reader.
+    LOST_NAME = auto()
+    LOST_NAME_FOR_HEADER = auto()
+    LOST_EFFECT = auto()
+    LOST_SETTINGS = auto()
+    LOST_OPTIONS = auto()
+    LOST_COMPLETIONS = auto()
+    LOST_OVERLOADS = auto()
+    LOST_CLASSES = auto()
+    LOST_UNKNOWN_NAMES = auto()
+    LOST_OPAQUE = auto()
+    LOST_PREREQUISITE = auto()
+    LOST_BEFORE_OPAQUE = auto()
+    READ_AFTER_MACROS = auto()
+    UNSAFE_REPAIR = auto()
+
+    # An added include may not be found, or may mean something else.
+    MAY_NOT_EXIST = auto()
+    MAY_NOT_BE_FOUND = auto()
+    NOT_ON_TARGETS = auto()
+    DEPRECATED = auto()
+    NEVER_REACHED = auto()
+    REACHED_SOMETIMES = auto()
+    REACHED_AMBIGUOUSLY = auto()
+    CONDITION_SET_LATER = auto()
+    MUST_FOLLOW = auto()
+    SURROUNDINGS = auto()
+    UNGUARDED = auto()
+    EXPOSES_PRIVATE = auto()
+    LATE_FEATURE_MACRO = auto()
+    NAME_CLASH = auto()
+
+    # A rewrite may change what is compiled.
+    OUT_OF_ORDER = auto()
+    OTHER_HEADER = auto()
+    REPEATED_CODE = auto()
+    HIDDEN_HEADER = auto()
+    GUARD_IN_USE = auto()
+    PUBLIC_GUARD = auto()
+
+    # `--verify` has seen it fail, or could not try it.
+    REJECTED = auto()
+    UNCONFIRMED = auto()
+
+
+class Hazard(Struct, frozen=True):
+    """It holds no mask, so it can travel between processes."""
+
+    kind: HazardKind
+    file: Node  # where the harm would show
+    level: Level = Level.DOUBT
+    header: Node | None = None
+    other: Node | None = None  # a second header, where order is the matter
+    name: str = ""
+    repair: AddInclude | None = None  # what would put it right
+    cause: "Hazard | None" = None  # why the repair is no way out

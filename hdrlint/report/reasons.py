@@ -1,0 +1,105 @@
+"""The words for the analysis's reasons: why an include stays, and why a fix is unsafe."""
+
+from hdrlint.impact.hazards import Hazard, HazardKind
+from hdrlint.project.source import display
+from hdrlint.usage.verdicts import KeepReason, Leaked, Unused, Used, Verdict
+
+_KEEP_REASONS = {
+    KeepReason.NOT_JUDGED: "the file is a fragment or not plain C or C++, so its includes are "
+    "not judged",
+    KeepReason.IN_PRECOMPILED: "a precompiled header has its includes for other files",
+    KeepReason.OWN_HEADER: "it is the file's own header",
+    KeepReason.TESTED_HEADER: "it is the header that this file tests",
+    KeepReason.PRAGMA: "a pragma says so",
+    KeepReason.EXPORTED: "the file exports it to its includers",
+    KeepReason.ENCLOSED: "it is included inside a declaration",
+    KeepReason.OPAQUE: "hdrlint cannot see what it declares",
+    KeepReason.ITSELF: "the file reads itself again",
+    KeepReason.PRECOMPILED: "it is a precompiled header",
+    KeepReason.SOURCE: "it is a source file",
+    KeepReason.EFFECT: "it works by effect, such as a setting, a pragma or a registration",
+    KeepReason.BUILD_OPTIONS: "it holds one build's options, and another build's may differ",
+    KeepReason.CONFIGURED: "it tests a macro that this file sets above it",
+    KeepReason.SUPPRESSED: "the file does not need it, but a comment suppresses the finding",
+}
+
+_HAZARDS = {
+    HazardKind.OUTSIDE_PATHS: "it needs an edit in {file}, which is outside the paths named",
+    HazardKind.NOT_OURS: "it needs an edit in {file}, which is {origin}",
+    HazardKind.GENERATED: "{file} is generated",
+    HazardKind.CYCLE: "{header} includes this file",
+    HazardKind.FUTURE_CYCLE: "{header} will include this file",
+    HazardKind.PUBLIC_HEADER: "public header: code outside the project may rely on this include",
+    HazardKind.AMBIGUOUS_READERS: "files that name this header ambiguously may rely on this "
+    "include",
+    HazardKind.UNREADABLE_READER: "{file} reaches it, and cannot be analysed",
+    HazardKind.LOST_NAME: "{file} may need `{name}`",
+    HazardKind.LOST_NAME_FOR_HEADER: "{file} may need `{name}` for {other}",
+    HazardKind.LOST_EFFECT: "{file} may need the effect of {header}",
+    HazardKind.LOST_SETTINGS: "{file} may need the settings in {header}",
+    HazardKind.LOST_OPTIONS: "{file} may need the options in {header}",
+    HazardKind.LOST_COMPLETIONS: "{file} may need the operators, specialisations or member "
+    "bodies in {header}",
+    HazardKind.LOST_OVERLOADS: "{file} may need the overloads in {header}",
+    HazardKind.LOST_CLASSES: "{file} may need the classes in {header}, for templates",
+    HazardKind.LOST_UNKNOWN_NAMES: "{file} may need whatever {header} declares",
+    HazardKind.LOST_OPAQUE: "{file} would lose the only route to {header}, which is not in the "
+    "project",
+    HazardKind.LOST_PREREQUISITE: "{file} may need {header} before {other}",
+    HazardKind.LOST_BEFORE_OPAQUE: "{file} would lose {header} before {other}, which is not in "
+    "the project",
+    HazardKind.READ_AFTER_MACROS: "{file} may need {header} before the macros of {other}",
+    HazardKind.UNSAFE_REPAIR: "{file} would need {name}, but {cause}",
+    HazardKind.MAY_NOT_EXIST: "the header may not exist wherever this file compiles",
+    HazardKind.MAY_NOT_BE_FOUND: "the build may not find {name} from here",
+    HazardKind.NOT_ON_TARGETS: "{header} does not exist on {name}",
+    HazardKind.DEPRECATED: "{header} is deprecated",
+    HazardKind.NEVER_REACHED: "no configuration that has the use reaches {header}",
+    HazardKind.REACHED_SOMETIMES: "{header} is reached in some configurations only",
+    HazardKind.REACHED_AMBIGUOUSLY: "{header} is reached only through an ambiguous include",
+    HazardKind.CONDITION_SET_LATER: "it is needed only under `{name}`, which is set further down",
+    HazardKind.MUST_FOLLOW: "it may have to follow {other}",
+    HazardKind.SURROUNDINGS: "{header} is now read inside {name}",
+    HazardKind.UNGUARDED: "{header} has no guard",
+    HazardKind.EXPOSES_PRIVATE: "it would put {header} in a public header",
+    HazardKind.LATE_FEATURE_MACRO: '"{file}" sets a feature-test macro after including this file',
+    HazardKind.NAME_CLASH: '"{file}" declares `{name}`, and so does {header}',
+    HazardKind.OUT_OF_ORDER: "{header} may have to follow {other}",
+    HazardKind.OTHER_HEADER: "the code may have to change with it",
+    HazardKind.REPEATED_CODE: "the code outside the guard may be meant to repeat",
+    HazardKind.HIDDEN_HEADER: "the header that the shared guard was hiding will be compiled",
+    HazardKind.GUARD_IN_USE: "other code refers to `{name}`",
+    HazardKind.PUBLIC_GUARD: "public header: code outside the project may test its guard",
+    HazardKind.REJECTED: "{name}",
+    HazardKind.UNCONFIRMED: "{cause}; not confirmed, as {name}",
+}
+
+
+def hazard_text(hazard: Hazard | None) -> str:
+    """Return why a fix is unsafe; "" for a safe one."""
+    if hazard is None:
+        return ""
+    return display(
+        _HAZARDS[hazard.kind].format(
+            file=hazard.file.name,
+            origin=hazard.file.origin.value,
+            header=hazard.header and hazard.header.label,
+            other=hazard.other and hazard.other.label,
+            name=hazard.name,
+            cause=hazard_text(hazard.cause),
+        )
+    )
+
+
+def verdict_text(verdict: Verdict) -> tuple[str, str]:
+    """Return a verdict in one word, and its reason."""
+    if isinstance(verdict, Used):
+        return "used", f"the file needs `{display(verdict.symbol)}` from it"
+    if isinstance(verdict, Leaked):
+        symbol = display(verdict.references[0].symbol)
+        return "leaked", f"only {verdict.source.label} needs it, for `{symbol}`"
+    if isinstance(verdict, Unused):
+        return "unused", "nothing keeps it"
+    if isinstance(verdict.reason, Hazard):
+        return "kept", f"without it, {hazard_text(verdict.reason)}"
+    return "kept", _KEEP_REASONS[verdict.reason]

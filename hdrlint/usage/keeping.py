@@ -1,0 +1,67 @@
+"""The standing reasons to keep an include: those that hold whatever the file uses.
+
+    #define STB_IMAGE_IMPLEMENTATION
+    #include "stb_image.h"  // included to be read, though nothing in it is named
+
+The first reason that applies is the one that `why` gives. A reason that depends on what else would
+go with the include is no standing one: that is a hazard, and `impact` finds it.
+"""
+
+from itertools import takewhile
+
+from hdrlint.analysis import AnalysedFile
+from hdrlint.graph.model import Edge
+from hdrlint.headers.effects import describes_options
+from hdrlint.project import conventions
+from hdrlint.project.project import Origin
+from hdrlint.usage.verdicts import KeepReason
+
+
+def keep_reason(file: AnalysedFile, edge: Edge) -> KeepReason | None:
+    return _reason_in_file(file, edge) or _reason_in_header(file, edge)
+
+
+def _reason_in_file(file: AnalysedFile, edge: Edge) -> KeepReason | None:
+    if not file.has_reliable_uses:
+        return KeepReason.NOT_JUDGED
+    if conventions.is_precompiled(file.node.basename):
+        return KeepReason.IN_PRECOMPILED
+    if edge in file.own_headers:
+        return KeepReason.OWN_HEADER
+    if edge in file.tested_header:
+        return KeepReason.TESTED_HEADER
+    if edge.include.line in file.facts.iwyu.kept:
+        return KeepReason.PRAGMA
+    if file.analysis.exports.kind(edge):
+        return KeepReason.EXPORTED
+    if edge.include.position in file.symbols.enclosed_includes:
+        return KeepReason.ENCLOSED
+    return None
+
+
+def _reason_in_header(file: AnalysedFile, edge: Edge) -> KeepReason | None:
+    header = edge.target
+    if header.is_opaque:
+        return KeepReason.OPAQUE
+    if not header.kind.has_text:
+        return None
+    if header is file.node:
+        return KeepReason.ITSELF
+    if conventions.is_precompiled(header.basename):
+        return KeepReason.PRECOMPILED
+    if not header.is_header:
+        return KeepReason.SOURCE
+    if file.analysis.effects[header]:
+        return KeepReason.EFFECT
+    if header.outline.switched_off or (
+        header.origin is Origin.GENERATED and describes_options(header)
+    ):
+        return KeepReason.BUILD_OPTIONS
+    return KeepReason.CONFIGURED if _tests_macro_set_above(file, edge) else None
+
+
+def _tests_macro_set_above(file: AnalysedFile, edge: Edge) -> bool:
+    if not (tested := file.analysis.facts[edge.target].tested_macros):
+        return False
+    above = takewhile(lambda macro: macro.position < edge.include.position, file.outline.macros)
+    return any(macro.name in tested for macro in above)
