@@ -117,6 +117,9 @@ class Symbols(Record, frozen=True):
     has_import: bool = False
     is_objective_c: bool = False  # Objective-C in a `.h`
     problem: str = ""
+    # Whatever they are to the language, a macro can change these. Each string has blanks between.
+    words: str = ""  # every name and keyword in the code, as written
+    called: str = ""  # those that some `(` follows
 
 
 def qualify(scope: str, name: str) -> str:

@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress, islice, pairwise
 
 from hdrlint.graph.model import Node
 from hdrlint.preprocessor.conditions import conjoin
@@ -50,6 +50,7 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
     else:
         _walk_own_macros(node, text, macros, dialect, effort, found)
     tokens = stream.tokens
+    written = [*chain.from_iterable(piece.tokens for piece in (*pieces, *aside)), ""]
     return Symbols(
         declarations=tuple(recorder.declarations),
         uses=tuple(sorted(found.uses.values(), key=lambda use: use.position)),
@@ -66,7 +67,13 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
         is_malformed=recorder.is_malformed,
         has_import=parser.has_import,
         is_objective_c="@" in tokens and tokens[tokens.index("@") + 1] in _OBJECTIVE_C,
+        words=_joined(written),
+        called=_joined(compress(written, map("(".__eq__, islice(written, 1, None)))),
     )
+
+
+def _joined(tokens: Iterable[str]) -> str:
+    return " ".join(filter(is_name, set(tokens)))
 
 
 def _pragmas(tokens: Sequence[str]) -> Iterator[str]:
