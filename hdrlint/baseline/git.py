@@ -1,22 +1,15 @@
-"""Reading old commits.
-
-A repository's configuration can name programs: filters, monitors, hooks, transports. Only commands
-that read the object store are run here, with fetching forbidden, so none of those is started.
-"""
+"""Reading old commits, from the object store alone."""
 
 import hashlib
 import os
-import shutil
-import subprocess
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 
 from msgspec import Struct
 
 from hdrlint.base.errors import UserError
+from hdrlint.project.git import Completed, find_git, run_git
 
-_OPTIONS = ("--no-pager", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
-_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
 _DEEPEN = "run `git fetch --unshallow`, or check out with `fetch-depth: 0` or `GIT_DEPTH: 0`"
 _SUBMODULE_MODE = b"160000"
 _FILE_MODE = b"100"
@@ -32,8 +25,7 @@ class Git:
     """The part of a repository that lies in one folder."""
 
     def __init__(self, folder: str) -> None:
-        program = shutil.which("git")
-        if program is None or not os.path.isabs(program):  # Windows looks in `.` first
+        if (program := find_git()) is None:
             raise UserError("--since needs git on the PATH; install it, or use --baseline")
         self._program = program
         self._folder = folder
@@ -88,15 +80,8 @@ class Git:
         done = self._run(*arguments)
         return "" if done.returncode else done.stdout.decode().strip()
 
-    def _run(self, *arguments: str, feed: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        return subprocess.run(
-            [self._program, *_OPTIONS, *arguments],
-            cwd=self._folder,
-            env=os.environ | _ENVIRONMENT,
-            input=feed,
-            capture_output=True,
-            check=False,
-        )
+    def _run(self, *arguments: str, feed: bytes = b"") -> Completed:
+        return run_git(self._program, self._folder, *arguments, feed=feed)
 
 
 def holds(blob: bytes, data: bytes) -> bool:
@@ -107,7 +92,7 @@ def holds(blob: bytes, data: bytes) -> bool:
     return digest.hexdigest().encode() == blob
 
 
-def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+def _complaint(done: Completed) -> str:
     return done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
 
 

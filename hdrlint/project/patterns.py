@@ -1,6 +1,7 @@
 """Lists of file patterns, all in the syntax of `.gitignore`."""
 
 import re
+import warnings
 from collections.abc import Iterable
 
 from hdrlint.base.errors import UserError
@@ -11,11 +12,14 @@ class Patterns:
     def __init__(self, lines: Iterable[str]) -> None:
         self._spec = None
         if patterns := [line for line in lines if line.strip() and not line.startswith("#")]:
+            import re2
             from pathspec import GitIgnoreSpec
 
             try:
-                self._spec = GitIgnoreSpec.from_lines(map(from_path, patterns), backend="re2")
-            except (ValueError, re.error) as error:
+                with warnings.catch_warnings():  # of `re`, about `[[:digit:]]`; RE2 does the work
+                    warnings.simplefilter("ignore", FutureWarning)
+                    self._spec = GitIgnoreSpec.from_lines(map(from_path, patterns), backend="re2")
+            except (ValueError, re.error, re2.error) as error:
                 raise UserError(str(error)) from error
 
     def __bool__(self) -> bool:

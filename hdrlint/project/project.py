@@ -13,12 +13,13 @@ from hdrlint.base.errors import UnreadableError, UserError
 from hdrlint.project.build import Build
 from hdrlint.project.config import FILE_NAME, Config, load_config
 from hdrlint.project.conventions import BUILD_FOLDER, GENERATED_NAME, VENDOR_FOLDER
-from hdrlint.project.discovery import find_root, is_inside, leaves_by_link, walk
+from hdrlint.project.discovery import find_root, is_inside, leaves_by_link
 from hdrlint.project.flags import Flags, absolute, check_standard
 from hdrlint.project.languages import is_c_family
 from hdrlint.project.patterns import Patterns
 from hdrlint.project.platforms import DEFAULT_TARGETS, PATH_WORDS, platform_of
 from hdrlint.project.source import Sources
+from hdrlint.project.tree import list_tree
 
 _LIBRARY_RULE = re.compile(
     r"(?i)library ?\(|_(?:LT)?LIBRARIES *\+?=|include_HEADERS|install_headers|includedir"
@@ -72,7 +73,7 @@ class Project:
             for path in escaping
         ]
         self.sources = Sources(overlay, self.build.encoding())
-        self.tree = walk(self.root)
+        self.tree = list_tree(self.root)
         self._prefix = os.path.join(self.root, "")
         self._listed = set(self.tree.files)
         self._excluded = Patterns(self.config.exclude + options.exclude)

@@ -1,0 +1,121 @@
+"""The files of the repository.
+
+git says which files are the project's: those that it tracks, whatever `.gitignore` says of them,
+and the untracked ones that it does not ignore. The disk says which are there, and which are links.
+What a link points to inside the tree is found at its real place, so no file is linted twice.
+"""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+
+from hdrlint.project.conventions import BUILD_FOLDER
+from hdrlint.project.discovery import repository_of
+from hdrlint.project.git import list_files
+from hdrlint.project.ignores import EVERYTHING, GitIgnores, Ignores, PatternIgnores
+from hdrlint.project.languages import is_c_family
+
+_BUILD_SCRIPTS = frozenset(
+    {"CMakeLists.txt", "meson.build", "Makefile", "GNUmakefile", "makefile", "Makefile.am",
+     "Makefile.in", "BUILD", "BUILD.bazel", "BUILD.gn", "SConstruct", "premake5.lua", "xmake.lua"}
+)  # fmt: skip
+_OUTPUT_MARKERS = frozenset(
+    {"CMakeCache.txt", "meson-private", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}
+)
+_VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".jj", ".bzr"})
+_TEMPLATE_SUFFIXES = (".in", ".cmake", ".cmakein", ".meson", ".tmpl", ".template", ".generic")
+_ASSEMBLER_SUFFIXES = (".s", ".sx", ".asm")
+
+_Folder = tuple[str, Ignores]
+
+
+class Tree:
+    """What lies below a root. All paths are absolute."""
+
+    def __init__(self, root: str, asks_git: bool = True) -> None:
+        self.files: list[str] = []  # C-family, in sight and not ignored; those of submodules too
+        self.absent: list[str] = []  # tracked, and left out by a sparse checkout
+        self.submodules: list[str] = []  # and other repositories inside this one
+        self.templates: set[str] = set()  # names of the headers that a build writes from a template
+        self.build_scripts: list[str] = []
+        self._root = root
+        self._others: list[str] = []
+        self._put_off: list[_Folder] = []  # hidden and ignored folders, which may be huge
+        if asks_git:
+            ignores = self._from_git(root) if repository_of(root) else None
+            self._walk([(root, ignores or PatternIgnores())], lints=True)
+        else:
+            self._walk([(root, PatternIgnores(unheeded=root))], lints=True)
+        self.files.sort()
+
+    @cached_property
+    def others(self) -> list[str]:
+        """Return every file that is present and not in `files`, and every link, even to a folder.
+
+        Of ignored files, only C-family and assembler ones count. Build output, virtual
+        environments and the stores of version control are left out.
+        """
+        self._walk(self._put_off, lints=False)
+        return sorted(self._others)
+
+    def _from_git(self, folder: str) -> Ignores | None:
+        if (listing := list_files(folder)) is None:
+            return None
+        self.absent += (path for path in listing.sparse if not os.path.lexists(path))
+        return GitIgnores(listing)
+
+    def _walk(self, pending: list[_Folder], lints: bool) -> None:
+        while pending:
+            folder, ignores = pending.pop()
+            try:
+                with os.scandir(folder) as listing:
+                    entries = {entry.name: entry for entry in listing}
+            except OSError:
+                continue
+            if folder != self._root:
+                if _is_output(folder, _OUTPUT_MARKERS.intersection(entries), ignores):
+                    continue
+                if lints and ".git" in entries and not _any_tracked(entries.values(), ignores):
+                    self.submodules.append(folder)
+                    ignores = self._from_git(folder) or PatternIgnores()
+            ignores = ignores.inside(folder, entries)
+            for name, entry in entries.items():
+                if name in _VERSION_CONTROL:
+                    continue
+                if not entry.is_dir(follow_symlinks=False):
+                    self._add_file(entry, ignores, lints)
+                elif not ignores.hides(entry.path, is_folder=True):
+                    (self._put_off if name[0] == "." else pending).append((entry.path, ignores))
+                elif name != "node_modules" and not BUILD_FOLDER.match(name + "/"):
+                    self._put_off.append((entry.path, EVERYTHING))
+
+    def _add_file(self, entry: os.DirEntry[str], ignores: Ignores, lints: bool) -> None:
+        name, path = entry.name, entry.path
+        is_code, is_plain = is_c_family(name), entry.is_file(follow_symlinks=False)
+        if not is_plain and not entry.is_symlink():
+            return
+        if not ignores.hides(path, is_folder=False):
+            (self.files if lints and is_code and is_plain else self._others).append(path)
+        elif is_code or name.lower().endswith(_ASSEMBLER_SUFFIXES):
+            self._others.append(path)
+        if lints and name in _BUILD_SCRIPTS:
+            self.build_scripts.append(path)
+        elif lints and name.endswith(_TEMPLATE_SUFFIXES):
+            self.templates.add(name.partition(".")[0])
+
+
+def list_tree(root: str) -> Tree:
+    tree = Tree(root)
+    # A packager's `.gitignore` may hide everything but the packaging, as Debian's do.
+    return tree if tree.files or tree.absent else Tree(root, asks_git=False)
+
+
+def _is_output(folder: str, markers: frozenset[str], ignores: Ignores) -> bool:
+    """Whether a tool owns a folder. It does not if somebody ran it among tracked files."""
+    if not markers or not ignores.tracks(folder):
+        return bool(markers)
+    return any(ignores.tracks(os.path.join(folder, marker)) for marker in markers)
+
+
+def _any_tracked(entries: Iterable[os.DirEntry[str]], ignores: Ignores) -> bool:
+    return any(ignores.tracks(entry.path) for entry in entries)
