@@ -97,11 +97,12 @@ def _unsampled(
     drawn: dict[str, Compilation] = {}
     for compilation in sorted(compilations, key=lambda each: digest(msgspec.json.encode(each))):
         drawn.setdefault(compilation.unit.path, compilation)
+    also = [*scope.also, *(release.project.also.split() if size else ())]
     chosen = set(list(drawn.values())[:size])
     return {
         each
         for each in compilations
-        if each not in chosen and not any(fnmatch(each.unit.path, glob) for glob in scope.also)
+        if each not in chosen and not any(fnmatch(each.unit.path, glob) for glob in also)
     }
 
 

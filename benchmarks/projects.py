@@ -29,6 +29,8 @@ class Project(Struct, frozen=True):
     """More CMake options, each for a build that is judged and that hdrlint is not told of."""
     sample: int | None = None
     """How many sources to compile, where all would cost too much. The rest are preprocessed."""
+    also: str = ""
+    """Patterns of sources that are in every sample, since a fix has harmed them before."""
     public: str = ""
     """The headers that are installed, or their folders."""
     needs: str = ""
@@ -232,6 +234,7 @@ OWN_BUILDS = (
         cmake="-DBUILD_TESTING=OFF",
         needs="libncurses-dev libssl-dev",
         sample=60,
+        also="Source/cmQtAutoGenerator.cxx",
     ),
 )
 
