@@ -186,6 +186,23 @@ def test_a_build_outside_the_project_reads_the_fixed_headers(tree):
     assert tree.read("bits.h") == header.replace("#include <math.h>\n", "")
 
 
+@needs_gcc
+def test_a_unity_build_outside_the_project_judges_its_parts(tree):
+    build = tree.root.parent / "out"
+    entries = [
+        {"directory": str(build), "file": source, "command": f"gcc {HIDDEN_USE} -c {source}"}
+        for source in ("unity.c", f"{tree.root}/alone.c")
+    ]
+    files = {
+        "a.c": FRAGILE,
+        "alone.c": "int alone;\n",
+        "../out/unity.c": f'#include "{tree.root}/a.c"\n',
+        "../out/compile_commands.json": json.dumps(entries),
+    }
+    tree.write(files).run("--fix", "--verify", "-p", build)
+    assert tree.read("a.c") == "#include <limits.h>\nchar bits[SIZE];\n"
+
+
 # In a public header, a removal is unsafe.
 LIBRARY = {
     "include/lib.h": "#pragma once\n#include <math.h>\nint lib(void);\n",

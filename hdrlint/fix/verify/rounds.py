@@ -26,7 +26,7 @@ from hdrlint.fix.plan.planner import Fix, Plan, plan_fixes
 from hdrlint.fix.rounds import Choose, Outcome, fix_in_memory
 from hdrlint.fix.verify.commands import Unit, database_units, inferred_units
 from hdrlint.fix.verify.compiler import Sandbox
-from hdrlint.fix.verify.judge import Baseline, Judge
+from hdrlint.fix.verify.judge import Baseline, Judge, Place
 from hdrlint.fix.write.render import render
 from hdrlint.graph.model import Node
 from hdrlint.graph.reach import includers_of
@@ -111,15 +111,24 @@ class _Verifier:
         seen = {unit for node in nodes for unit in self._seen_reading.get(node.path, ())}
         return [unit for unit in self._units if unit.path in sources or unit in seen]
 
+    def _ask_who_reads(
+        self, places: Sequence[Place], units: Sequence[Unit], session: Session
+    ) -> dict[Place, list[Unit]]:
+        readers = self._judge.readers(units, places, session.request.overlay)
+        for (path, _), found in readers.items():
+            self._seen_reading[path].update(found)
+        return readers
+
     def _drop_unconfirmable(
         self, findings: Sequence[Diagnostic], plan: Plan, session: Session
     ) -> None:
-        # All units are asked, since a fix may be unsafe just because its readers are not known.
-        places = [(finding.file.path, line) for finding in findings for line in (1, finding.line)]
-        readers = self._judge.readers(self._units, places, session.request.overlay)
-        for (path, _), units in readers.items():
-            self._seen_reading[path].update(units)
         files = dict.fromkeys(finding.file for finding in findings)
+        places = [(finding.file.path, finding.line) for finding in findings]
+        # A source with no command of its own may be part of a unity build.
+        sources = [node for node in includers_of(files) if not node.is_header]
+        places += [(node.path, 1) for node in (*files, *sources)]
+        # All units are asked, since a fix may be unsafe just because its readers are not known.
+        readers = self._ask_who_reads(places, self._units, session)
         self._baselines |= self._judge.baselines(self._readers((f.path for f in files), session))
         gaps = {file: self._gap_in_readers(file, session) for file in files}
         for finding in findings:
@@ -139,7 +148,8 @@ class _Verifier:
                 return f"{session.project.relative(unit.path)} {problem}"
         built = {unit.path for unit in units}
         for node in includers_of([file]):
-            if not (node.is_header or node.includers or node.path in built):
+            is_built = node.path in built or self._seen_reading[node.path]
+            if not (node.is_header or node.includers or is_built):
                 return f"no command compiles {node.name}"
         return ""
 
@@ -147,16 +157,23 @@ class _Verifier:
         session, contents = result.session, render(plan)
         if not contents:
             return
+        if unscanned := [unit for unit in self._units if unit.path not in session.graph.files]:
+            self._ask_who_reads([(path, 1) for path in contents], unscanned, session)
         units = self._readers(contents, session)
         self._baselines |= self._judge.baselines(units)
-        harmed = list(self._judge.harm(units, {**session.request.overlay, **contents}))
+        harmed = self._judge.harm(units, {**session.request.overlay, **contents})
         planned = [finding for finding, fix in plan.fixes.items() if fix.is_planned]
         planned.sort(key=lambda finding: not isinstance(finding.intent, AddInclude))
         dropped_before = len(self._dropped)
         for unit in harmed:
             self._drop_culprits(unit, _in_sight(unit, planned, session), result, unsafe)
         if harmed and len(self._dropped) == dropped_before:  # the graph does not show the route
-            self._drop_culprits(harmed[0], planned, result, unsafe)
+            unit, harm = next(iter(harmed.items()))
+            self._drop_culprits(unit, planned, result, unsafe)
+            if len(self._dropped) == dropped_before:  # no one fix is to blame, so none may stay
+                for finding in planned:
+                    hazard = _rejection(finding, unit, harm, session)
+                    self._drop(finding, plan.fixes[finding], hazard)
 
     def _drop_culprits(
         self, unit: Unit, suspects: Sequence[Diagnostic], result: Result, unsafe: bool
@@ -171,9 +188,13 @@ class _Verifier:
         while (suspects := self._standing(suspects)) and harm_with(len(suspects)):
             count = bisect_left(range(len(suspects)), True, 1, key=lambda n: bool(harm_with(n)))
             culprit = suspects[count - 1]
-            harm = f"{session.project.relative(unit.path)} {harm_with(count)}"
-            hazard = Hazard(HazardKind.REJECTED, culprit.file, Level.NEVER, name=harm)
+            hazard = _rejection(culprit, unit, harm_with(count), session)
             self._drop(culprit, plan_fixes(result, [culprit]).fixes[culprit], hazard)
+
+
+def _rejection(finding: Diagnostic, unit: Unit, harm: str, session: Session) -> Hazard:
+    source = session.project.relative(unit.path)
+    return Hazard(HazardKind.REJECTED, finding.file, Level.NEVER, name=f"{source} {harm}")
 
 
 def _in_sight(unit: Unit, findings: Sequence[Diagnostic], session: Session) -> list[Diagnostic]:
