@@ -39,6 +39,11 @@ COMPUTED_DEFINITIONS = 16  # later definitions of an include's macro are not fol
 COMPUTED_LOOKUPS = 2_000  # a computed include that takes more is opaque
 BANNER_CHARACTERS = 2000  # "do not edit" is not seen further down
 
+# Build scripts.
+OTHER_SCRIPTS = 1_000  # such as `*.cmake`; of more, the deepest are not read
+SCRIPT_WORDS = 4_000  # in one statement; past them, variables count as unknown
+SCRIPT_LINE = 1_000  # a longer word is not expanded, and a `#` further back is not seen
+
 # The scan.
 DEFAULT_BUILD_LOOKUPS = 500  # a test that takes more is false in the default build
 DEFAULT_BUILD_NESTING = 8  # of tests within tests; a deeper macro counts as undefined

@@ -31,7 +31,13 @@ class Visibility:
     def is_public(self, node: Node) -> bool:
         if not node.is_header or self.is_marked_private(node):
             return False
-        if self._project.config.public is not None:
+        if self._project.config.public is not None and not self._public:
+            return False
+        return self._is_published(node) or node.path in self._project.scripts.installed
+
+    def _is_published(self, node: Node) -> bool:
+        """Whether the configuration, or else a header's place, makes it public."""
+        if self._public:
             return node.name in self._public
         if os.path.basename(self._project.root) == "include":
             return True
@@ -47,7 +53,7 @@ class Visibility:
 
     @cached_property
     def _is_only_a_program(self) -> bool:
-        if self._project.builds_a_library():
+        if self._project.scripts.make_a_library:
             return False
         sources = [n for n in self._own if not n.is_header and not TEST_PATH.search(n.name)]
         return any(

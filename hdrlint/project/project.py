@@ -1,16 +1,14 @@
 """The project: its files, and what their places in the tree say about them."""
 
 import os
-import re
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from enum import Enum
-from functools import cached_property
 
 from msgspec import Struct
 
-from hdrlint.base.errors import UnreadableError, UserError
+from hdrlint.base.errors import UserError
 from hdrlint.project.build import Build
+from hdrlint.project.build_scripts import BuildScripts
 from hdrlint.project.config import FILE_NAME, Config, load_config
 from hdrlint.project.conventions import BUILD_FOLDER, GENERATED_NAME, VENDOR_FOLDER
 from hdrlint.project.discovery import find_root, is_inside, leaves_by_link
@@ -20,12 +18,6 @@ from hdrlint.project.patterns import Patterns
 from hdrlint.project.platforms import DEFAULT_TARGETS, PATH_WORDS, platform_of
 from hdrlint.project.source import Sources
 from hdrlint.project.tree import list_tree
-
-_LIBRARY_RULE = re.compile(
-    r"(?i)library ?\(|_(?:LT)?LIBRARIES *\+?=|include_HEADERS|install_headers|includedir"
-    r"|install ?\( *(?:FILES|DIRECTORY)|\$[({]AR[)}]|-shared\b|\blib\w+\.(?:a|so)\b"
-    r"|(?:static|shared)lib"
-)
 
 
 class Origin(Enum):
@@ -74,6 +66,7 @@ class Project:
         ]
         self.sources = Sources(overlay, self.build.encoding())
         self.tree = list_tree(self.root)
+        self.scripts = BuildScripts(self.tree, self.sources)
         self._prefix = os.path.join(self.root, "")
         self._listed = set(self.tree.files)
         self._excluded = Patterns(self.config.exclude + options.exclude)
@@ -120,21 +113,9 @@ class Project:
             and not self.is_excluded(path)
         )
 
-    def builds_a_library(self) -> bool:
-        """Whether any build script has a rule that makes a library or installs headers."""
-        return bool(_LIBRARY_RULE.search(self._build_scripts))
-
     def builds(self, name: str) -> bool:
         """Whether a build script speaks of a file that is not in the tree, and so may write it."""
-        return name in self._build_scripts
-
-    @cached_property
-    def _build_scripts(self) -> str:
-        scripts = []
-        for path in self.tree.build_scripts:
-            with suppress(UnreadableError):
-                scripts.append(self.sources.text(path))
-        return "\n".join(scripts)
+        return self.scripts.mention(name)
 
     def _user_flags(self) -> Flags:
         options, config = self.options, self.config

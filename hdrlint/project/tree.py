@@ -47,6 +47,7 @@ class Tree:
         else:
             self._walk([(root, PatternIgnores(unheeded=root))], lints=True)
         self.files.sort()
+        self.in_sight = sorted(self._others)  # those of `others` that cost no second walk
 
     @cached_property
     def others(self) -> list[str]:
