@@ -54,6 +54,8 @@ LOOK_BACK_TOKENS = 300  # a local whose declaration starts further back is taken
 
 # The analysis and the plan.
 LOOKUP_DEPTH = 12  # of bases or aliases; deeper ones are unknown
+PASTED_NAMES = 20_000  # past it, two pasted arguments make only the default build's names
+PASTED_IN_TESTS = 500  # of more names that a file's tests may paste, only those in sight count
 TYPE_DEPTH = 16  # a deeper type matches any other
 INCLUDER_DEPTH = 8  # a provider that is further up is taken not to come first
 COMPARED_REPEATS = 32  # a repeat of a later include of one header is not reported

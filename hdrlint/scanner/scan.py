@@ -8,12 +8,13 @@ from itertools import chain, compress, islice, pairwise
 from hdrlint.graph.model import Node
 from hdrlint.preprocessor.conditions import conjoin
 from hdrlint.preprocessor.lexer import Position, Text, is_name, offset_of, tokenize
-from hdrlint.preprocessor.records import Branch, Macro
+from hdrlint.preprocessor.records import Branch, Macro, Outline
 from hdrlint.preprocessor.replacements import body_tokens, parameter_names
 from hdrlint.scanner import keywords
 from hdrlint.scanner.declarations import Parser
 from hdrlint.scanner.effort import Effort
 from hdrlint.scanner.keywords import Dialect
+from hdrlint.scanner.loose_code import loose_names, pragma_names, quoted_names
 from hdrlint.scanner.recorder import Recorder
 from hdrlint.scanner.records import Form, Symbols, Use
 from hdrlint.scanner.stream import Piece, Stream, UnbalancedError, read_pieces
@@ -22,6 +23,9 @@ from hdrlint.scanner.visible_macros import VisibleMacros
 
 _HEADER_TEST = re.compile(r"__has_include\w* ?\([^)]*\)")
 _LIBRARY_MACRO = re.compile(r"[A-Z][A-Z0-9_]{2,}|offsetof|assert|errno")
+_PIECE = re.compile(r"\w+")
+# Objective-C and CUDA, whose syntax the parser may take for something else.
+_OTHER_LANGUAGES = frozenset({"@", "__global__", "__device__"})
 _OBJECTIVE_C = frozenset({"interface", "protocol", "class", "implementation"})
 
 
@@ -37,10 +41,17 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
         parser.read_file()
     except UnbalancedError:
         recorder.is_malformed = True
-        recorder.walker.mention(stream.tokens)
+    tokens = stream.tokens
+    if recorder.is_malformed or parser.has_import or not _OTHER_LANGUAGES.isdisjoint(tokens):
+        recorder.walker.mention(tokens)
     for piece in aside:
         recorder.walker.mention(piece.tokens)
         found.members.update(filter(is_name, piece.tokens))
+    for arguments in stream.dropped:
+        recorder.walker.mention(arguments)
+    dropped = {name for arguments in stream.dropped for name in loose_names(arguments)[0]}
+    in_pragmas = [*quoted_names(tokens), *_pragma_names(node.outline)]
+    found.mentions.update(in_pragmas)
     for branch in node.outline.branches:
         for use in _tested_names(text, branch):
             found.add(use)
@@ -49,13 +60,14 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
             found.add(use)
     else:
         _walk_own_macros(node, text, macros, dialect, effort, found)
-    tokens = stream.tokens
     written = [*chain.from_iterable(piece.tokens for piece in (*pieces, *aside)), ""]
     return Symbols(
         declarations=tuple(recorder.declarations),
         uses=tuple(sorted(found.uses.values(), key=lambda use: use.position)),
         members=frozenset(found.members),
         mentions=frozenset(found.mentions),
+        dropped=frozenset(dropped - stream.pasted - dialect.keywords),
+        pieces=frozenset(filter(_PIECE.fullmatch, stream.pasted)),
         implied=frozenset(found.implied),
         local_directives=tuple(found.directives),
         enclosed_includes=_includes_within(node, stream, parser.statements),
@@ -67,13 +79,19 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
         is_malformed=recorder.is_malformed,
         has_import=parser.has_import,
         is_objective_c="@" in tokens and tokens[tokens.index("@") + 1] in _OBJECTIVE_C,
-        words=_joined(written),
+        words=_joined(written + in_pragmas),
         called=_joined(compress(written, map("(".__eq__, islice(written, 1, None)))),
     )
 
 
 def _joined(tokens: Iterable[str]) -> str:
     return " ".join(filter(is_name, set(tokens)))
+
+
+def _pragma_names(outline: Outline) -> Iterator[str]:
+    for pragma in outline.pragmas:
+        if pragma.keyword == "pragma":
+            yield from pragma_names(pragma.text)
 
 
 def _pragmas(tokens: Sequence[str]) -> Iterator[str]:

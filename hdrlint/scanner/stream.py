@@ -7,8 +7,8 @@ first can stay, and the others are set aside, to be searched for uses alone.
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import compress, count
+from collections.abc import Sequence, Set
+from itertools import compress, count, pairwise
 
 from msgspec import Struct
 
@@ -20,6 +20,7 @@ from hdrlint.preprocessor.lexer import (
     END_OF_FILE,
     Position,
     Text,
+    is_name,
     open_string,
     position_at,
     tokenize,
@@ -59,7 +60,9 @@ class Stream:
         self.effort = effort
         self.tokens: list[str] = []
         self.macro_uses: dict[tuple[str, Condition], Use] = {}
-        self.arguments: set[str] = set()  # of expanded macros, which another branch may use
+        # The arguments of expanded macros, which another definition may treat otherwise.
+        self.dropped: list[Sequence[str]] = []
+        self.pasted: set[str] = set()
         self._macros = macros
         self._starts = [0]
         self._spans = [_Span(0, ALWAYS)]
@@ -146,15 +149,18 @@ class Stream:
     def _expand(self, piece: Piece, start: int, end: int) -> None:
         macros = self._macros
         invocation = piece.tokens[start:end]
-        lookup = macros.any_definition if macros.pastes(invocation[0]) else macros.shaping
+        pastes = macros.pastes(invocation[0])
+        lookup = macros.any_definition if pastes else macros.shaping
         expander = Expander(lookup, inert=macros.plain)
         expansion = expander.expand(invocation)
         self.effort.expand(expander.produced)
+        self.pasted.update(invocation[2:] if pastes else ())
         if _is_derailed(expansion):
             self._copy(piece, start, end)
             return
         self._expanded.append((len(self.tokens), invocation[0]))
-        self.arguments.update(set(invocation[2:]).difference(expansion))
+        if lost := set(filter(is_name, invocation[2:])).difference(expansion):
+            self.dropped.append(_without_names(invocation[2:], set(invocation) - lost))
         if expansion:
             self._starts.append(len(self.tokens))
             self._spans.append(_Span(piece.position + start, piece.condition, invocation))
@@ -165,6 +171,12 @@ def _is_stubbed(macro: Macro, tokens: Sequence[str], start: int, end: int) -> bo
     """Match `void trace(int level) {`, where some other build has an empty macro `trace`."""
     is_defined = start > 0 and end < len(tokens) and tokens[end] == "{"
     return not macro.body and is_defined and tokens[start - 1] in C.types
+
+
+def _without_names(tokens: Sequence[str], names: Set[str]) -> list[str]:
+    """Blank some names out, but not those that qualify another."""
+    pairs = pairwise((*tokens, ""))
+    return ["" if t in names and is_name(t) and after != "::" else t for t, after in pairs]
 
 
 def _is_derailed(expansion: Sequence[str]) -> bool:

@@ -1,8 +1,7 @@
 """Collecting the names that a stretch of code uses, past locals, members and labels."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import compress, islice
 
@@ -11,21 +10,14 @@ from hdrlint.preprocessor.lexer import NAME_START, Position, is_name
 from hdrlint.scanner import keywords
 from hdrlint.scanner.keywords import SELECTORS, Dialect, looks_like_macro
 from hdrlint.scanner.locals import AFTER_DECLARED_NAME, LocalDeclarations
+from hdrlint.scanner.loose_code import (
+    LANGUAGE_SUPPORT,
+    literal_operator,
+    literal_suffix,
+    loose_names,
+)
 from hdrlint.scanner.records import Form, Use
 from hdrlint.scanner.stream import Stream
-
-_LITERAL_SUFFIX = re.compile(
-    r"(?:.*[\"']|[\d.'][\d.']*(?:[eE][-+]?\d+)?|0x[\dA-Fa-f']+)(\w*)", re.S
-)
-_BUILT_IN_SUFFIX = re.compile(r"[uUlLzZfF]*|[xXbB].*|[uU]?i\d+")
-# Syntax that does not compile without a standard header, and a name that stands for the header.
-_LANGUAGE_SUPPORT = {
-    "typeid": "std::type_info",
-    "<=>": "std::strong_ordering",
-    "co_await": "std::coroutine_traits",
-    "co_yield": "std::coroutine_traits",
-    "co_return": "std::coroutine_traits",
-}
 
 
 class Gathered:
@@ -65,7 +57,6 @@ class Walker:
             found.add(use)
             if not use.condition and not use.name.islower():
                 self._inert.add(use.name)
-        found.mentions.update(filter(self.is_identifier, stream.arguments))
         found.members.update(compress(islice(tokens, 1, None), map(SELECTORS.__contains__, tokens)))
 
     def is_identifier(self, token: str) -> bool:
@@ -85,8 +76,11 @@ class Walker:
             self._locals.add(name)
             self._blocks[-1].append(name)
 
-    def mention(self, tokens: Iterable[str]) -> None:
-        self._found.mentions.update(filter(self.is_identifier, tokens))
+    def mention(self, tokens: Sequence[str]) -> None:
+        """Record that any name in some code that is not parsed may be a use."""
+        names, members = loose_names(tokens)
+        self._found.members |= members
+        self._found.mentions |= names.union(filter(is_name, tokens)) - self._dialect.keywords
 
     def walk(self, start: int, end: int, scope: str, in_parameters: bool = False) -> None:
         """Record the uses in a range of tokens. This is the hot loop: most tokens stop at once."""
@@ -169,7 +163,11 @@ class Walker:
         if before == "::" and not is_global:
             return
         if head in self._locals or before == "template":
-            self._found.mentions.add(tokens[colons + 1])
+            # A local hides a namespace or a class only if it is a type itself.
+            last = colons + 1
+            while tokens[last + 1] == "::":
+                last += 2
+            self.mention(tokens[colons - 1 : last + 1])
             return
         if head in (">", ">>") or (head == ")" and tokens[colons + 1].endswith(("type", "value"))):
             return
@@ -212,16 +210,9 @@ class Walker:
 
     def _literal(self, token: str) -> None:
         self._inert.add(token)
-        if (
-            self._dialect.cxx
-            and token[-1].isalpha()
-            and (match := _LITERAL_SUFFIX.fullmatch(token))
-        ):
-            suffix = match[1]
-            if not _BUILT_IN_SUFFIX.fullmatch(suffix):
-                library = "" if suffix[0] == "_" else "std::"
-                self._found.implied.add(f'{library}operator""{suffix}')
-                self._found.mentions.add(suffix)  # `"%"PRIu64`
+        if self._dialect.cxx and token[-1].isalpha() and (suffix := literal_suffix(token)):
+            self._found.implied.add(literal_operator(suffix))
+            self._found.mentions.add(suffix)  # `"%"PRIu64`
 
     def _enter_block(self, index: int) -> None:
         block: list[str] = []
@@ -257,7 +248,7 @@ class Walker:
             index = self._stream.closer(index + 2) + 1 if tokens[index + 2] == "(" else index + 2
 
     def _language_support(self, index: int) -> None:
-        self._found.implied.add(_LANGUAGE_SUPPORT[self._tokens[index]])
+        self._found.implied.add(LANGUAGE_SUPPORT[self._tokens[index]])
 
     def _new(self, index: int) -> None:
         if self._tokens[index + 1] == "(":
@@ -311,7 +302,7 @@ _C_HANDLERS: dict[str, Callable[[Walker, int], None]] = {
 }
 _CXX_HANDLERS = {
     **_C_HANDLERS,
-    **dict.fromkeys(_LANGUAGE_SUPPORT, Walker._language_support),
+    **dict.fromkeys(LANGUAGE_SUPPORT, Walker._language_support),
     "::": Walker._qualified_name,
     "using": Walker._using,
     "new": Walker._new,

@@ -1,7 +1,7 @@
 """Everything that follows from one file and what it reaches, each part worked out on demand."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from hdrlint.graph.model import Mask, Node
@@ -61,6 +61,15 @@ class FileFacts:
     @cached_property
     def declared(self) -> frozenset[str]:
         return declared_names(self.node.outline, self.symbols)
+
+    def included_names(self) -> Iterator[str]:
+        """Yield what its includes declare, and theirs where they hold no code of their own."""
+        pending = [self.node]
+        for includer in pending:
+            for header in (edge.target for edge in includer.edges if edge.target.kind.has_text):
+                yield from declared_names(header.outline, self._index.symbols(header))
+                if not header.outline.code_spans and header not in pending:
+                    pending.append(header)
 
     @cached_property
     def may_reach_namesakes(self) -> bool:

@@ -2,29 +2,32 @@
 
 `store_first()->weight` needs the body of whatever `store_first` returns. Without a type checker we
 take the wider answer: follow the types in the declarations of everything that the file uses, then
-their bases and the types of the members that it names, and so on. Macros are followed the same
-way, through every definition. Names here are unqualified, which can only make the answer wider.
+their bases and the types of the members that it names, and so on. Macros are followed first, in
+`expansions`. Names here are unqualified, which can only make the answer wider.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from functools import lru_cache
 
 from hdrlint import stdlib
+from hdrlint.base import limits
 from hdrlint.graph.model import Node
-from hdrlint.preprocessor.lexer import is_name
+from hdrlint.preprocessor.directives import command_line_macro
+from hdrlint.preprocessor.lexer import is_name, tokenize
 from hdrlint.preprocessor.records import Macro
-from hdrlint.preprocessor.replacements import body_tokens, parameter_names
-from hdrlint.scanner.keywords import CXX, ISO_C
+from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.macro_index import MacroView
 from hdrlint.scanner.records import Declaration, Form, Kind, Symbols, Trait
+from hdrlint.sema.expansions import Expansion, pieces_among
 from hdrlint.sema.index import Entry, SymbolIndex
 from hdrlint.sema.lookup import Lookup
-from hdrlint.sema.references import Resolution
+from hdrlint.sema.references import Reference, Resolution
 
 _TYPE_WORD = re.compile(r"std(?: :: \w+)+|(?:struct|union) \w+|[^\W\d][\w$]*")
-_PASTE = re.compile(r"\b\w+(?:\s*##\s*\w+)+")
+_ASKED = re.compile(r"\bdefined ?\(? ?\w+|__has_include\w* ?\( ?[<\"][^)]*")
+_NOT_EXPANDED = (Form.IN_OWN_MACRO, Form.TEST)
 _TYPE_KINDS = (Kind.CLASS, Kind.FORWARD, Kind.ALIAS, Kind.USING)
 # Members that code reaches without naming them.
 _SILENT_MEMBERS = frozenset({"()", "begin", "end", "get", "value_type", "promise_type"})
@@ -40,47 +43,18 @@ def type_words(signature: str) -> frozenset[str]:
     return frozenset(words - CXX.keywords)
 
 
-def is_number(body: str) -> bool:
-    """Match the body of most macros, which is not worth lexing."""
-    return body[0].isdigit() and body.isalnum()
+@lru_cache(maxsize=1 << 8)
+def _command_line_macros(defines: tuple[str, ...]) -> dict[str, list[Macro]]:
+    named: dict[str, list[Macro]] = {}
+    for macro in map(command_line_macro, defines):
+        named.setdefault(macro.name, []).append(macro)
+    return named
 
 
-@lru_cache(maxsize=1 << 16)
-def macro_words(macro: Macro) -> tuple[frozenset[str], frozenset[str]]:
-    """Return the names in a macro's body, and apart from them the members that it selects."""
-    tokens = body_tokens(macro.body or "")
-    names, members = set(), set()
-    qualified = ""
-    for before, token in zip(("", *tokens), tokens, strict=False):
-        if not is_name(token):
-            qualified = qualified if token == "::" else ""
-        elif before in (".", "->"):
-            members.add(token)
-        elif qualified or token == "std":
-            qualified = f"{qualified}::{token}" if qualified else token
-            names.add(qualified)
-        elif before in ("struct", "union"):
-            names.add(f"struct {token}")
-        else:
-            names.add(token)
-    if "new" in names:
-        names.add("std::nothrow_t")
-    if "typeid" in names:
-        names.add("std::type_info")
-    return frozenset(names - ISO_C - {"std", *parameter_names(macro)}), frozenset(members)
-
-
-@lru_cache(maxsize=1 << 12)
-def _affixes(macro: Macro) -> set[tuple[str, str]]:
-    """Return what a macro pastes before and after an argument: `DBL_##name` gives ("DBL_", "")."""
-    parameters = parameter_names(macro)
-    affixes = set()
-    for chain in _PASTE.findall(macro.body or ""):
-        parts = [part.strip() for part in chain.split("##")]
-        places = [n for n, part in enumerate(parts) if part in parameters]
-        if len(places) == 1:
-            affixes.add(("".join(parts[: places[0]]), "".join(parts[places[0] + 1 :])))
-    return affixes
+@lru_cache(maxsize=1 << 14)
+def _expanded_words(test: str) -> frozenset[str]:
+    """Return the words and numbers of an `#if`, but for those that it only asks about."""
+    return frozenset(pieces_among(tokenize(_ASKED.sub("", test))))
 
 
 class ImplicitUses:
@@ -95,6 +69,7 @@ class ImplicitUses:
         resolution: Resolution,
     ) -> None:
         self.from_macros: set[str] = set()  # names in the bodies of the macros that it expands
+        self.in_tests: set[str] = set()  # every name that its `#if`s and computed includes may read
         self.types: set[str] = set()
         self.members = set(symbols.members) | resolution.members
         self._owners: dict[str, list[Entry]] = defaultdict(list)  # of each member that it names
@@ -107,54 +82,83 @@ class ImplicitUses:
             if declaration.kind is Kind.FUNCTION and declaration.traits & Trait.QUALIFIED
         }
         self._node = node
+        self._index = index
         in_sight = index.graph.reach.maybe(node) | index.graph.context(node)
         self._macros = MacroView(index.macros, in_sight, node)
-        self._follow_macros(resolution, symbols.mentions)
+        self._follow_directives(symbols)
+        self._follow_macros(symbols, resolution)
         self._may_be_members = self.members | symbols.mentions
         self._may_be_members.update(use.name for use in resolution.unresolved)
-        self._follow_types(resolution, self.from_macros | symbols.mentions)
+        unresolved = {part for use in resolution.unresolved for part in use.name.split("::")}
+        self._follow_types(resolution, self.from_macros | symbols.mentions | unresolved)
 
     def accessed(self) -> list[Entry]:
         """Return the classes of which the file names a member that no other class in sight has."""
         owners = self._owners.values()
         return [entry for each in owners if len({e[1].name for e in each}) == 1 for entry in each]
 
-    def _follow_macros(self, resolution: Resolution, mentions: Set[str]) -> None:
-        uses = [
-            reference.use for reference in resolution.references if reference.macros
-        ] + resolution.unresolved
-        self._expand({use.name for use in uses if use.form is Form.TEST})
-        # In `#if`, only other macros matter.
-        tested, self.from_macros = set(filter(str.isupper, self.from_macros)), set()
-        names = {use.name for use in uses if use.form not in (Form.IN_OWN_MACRO, Form.TEST)}
-        if affixes := self._expand(names):
-            # The scanner has pasted with one definition of each macro. Others paste other names.
-            known = self._macros
-            pieces = [w for w in self.from_macros | mentions if w.isupper() and not known[w]]
-            pasted = {front + piece + back for front, back in affixes for piece in pieces}
-            real = {n for n in pasted if known[n] or self._lookup.visible(n) or stdlib.lookup(n)}
-            self.from_macros |= real
-            self._expand(real)
-        self.from_macros |= tested
+    def _follow_directives(self, symbols: Symbols) -> None:
+        outline = self._node.outline
+        tests = [branch.test for branch in outline.branches]
+        tests += [include.name for include in outline.includes if not include.delimiter]
+        words = set().union(*map(_expanded_words, tests))
+        written = {use.name for use in symbols.uses if use.form is Form.TEST}
+        expansion = self._expand(words, words, self._tested_among)
+        self.in_tests = set(filter(is_name, words | written | expansion.names)) - {"defined"}
+        # In a directive, only other macros matter.
+        self.from_macros.update(
+            name for name in self.in_tests - written if name.isupper() or self._macros[name]
+        )
 
-    def _expand(self, names: Set[str]) -> set[tuple[str, str]]:
-        """Gather the words of macros, and of those in them. Return what they paste."""
-        macros = self._macros
-        affixes = set()
-        pending = list(macros.candidates(names))
-        while pending:
-            for _, macro in macros[pending.pop()]:
-                if macro.body and not is_number(macro.body):
-                    words, members = macro_words(macro)
-                    if members:
-                        self.members |= members
-                        words = words.union(filter(macros.__getitem__, members))
-                    if fresh := words - self.from_macros:
-                        self.from_macros |= fresh
-                        pending += macros.candidates(fresh)
-                    if "##" in macro.body:
-                        affixes |= _affixes(macro)
-        return affixes
+    def _follow_macros(self, symbols: Symbols, resolution: Resolution) -> None:
+        unresolved = {use.name for use in resolution.unresolved if use.form not in _NOT_EXPANDED}
+        names, pieces = set(unresolved), set(unresolved)
+        for each in (symbols, *self._templates()):
+            names.update(each.mentions, (use.name for use in each.uses if use.form is Form.MACRO))
+            pieces.update(each.pieces, filter(str.isidentifier, each.mentions))
+            if each is not symbols:  # its scan knew the macros of one includer only
+                unknown = {use.name for use in each.uses if not self._lookup.visible(use.name)}
+                names |= unknown
+                pieces |= unknown
+        names.update(r.use.name for r in resolution.references if _is_expanded(r))
+        expansion = self._expand(names, pieces, self._known_among)
+        self.from_macros |= expansion.names
+        self.members |= expansion.members
+
+    def _templates(self) -> Iterator[Symbols]:
+        """Yield the headers whose code is read under this file's macros, and so is its own."""
+        node = self._node
+        own = node.outline.definitions.keys()
+        has_parameters = len(own) > bool(node.outline.guard)
+        pending, seen = [node], {node}
+        for includer in pending:
+            for edge in includer.edges:
+                header = edge.target
+                if header in seen or not header.kind.has_text:
+                    continue
+                seen.add(header)
+                symbols = self._index.symbols(header)
+                if not header.outline.is_guarded:
+                    pending.append(header)
+                    yield symbols
+                elif has_parameters and not own.isdisjoint(symbols.words.split()):
+                    yield symbols
+
+    def _expand(
+        self, names: Set[str], pieces: Set[str], known: Callable[[Set[str]], Set[str]]
+    ) -> Expansion:
+        expansion = Expansion(self._macros, _command_line_macros(self._node.flags.defines), known)
+        expansion.follow(names, pieces)
+        return expansion
+
+    def _known_among(self, names: Set[str]) -> set[str]:
+        found = set(filter(self._macros.__getitem__, self._macros.candidates(names)))
+        found.update(filter(self._lookup.visible, self._index.entries.keys() & names))
+        return found | stdlib.names_among(names)
+
+    def _tested_among(self, names: Set[str]) -> Set[str]:
+        """A test also reads a macro that is not in sight, and may come to be."""
+        return names if len(names) <= limits.PASTED_IN_TESTS else self._known_among(names)
 
     def _follow_types(self, resolution: Resolution, names: Iterable[str]) -> None:
         visible = self._lookup.visible
@@ -191,6 +195,10 @@ class ImplicitUses:
         if entry[0] is self._node:  # it spells the types of its own members
             return []
         return [declaration.name, declaration.signature, *(f"{n} {members[n]}" for n in names)]
+
+
+def _is_expanded(reference: Reference) -> bool:
+    return bool(reference.macros) and reference.use.form not in _NOT_EXPANDED
 
 
 def _silent_members(declaration: Declaration, members: dict[str, str]) -> list[str]:

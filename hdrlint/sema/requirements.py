@@ -1,5 +1,6 @@
 """All that a file must still reach after an edit: its uses of every strength, with providers."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -13,8 +14,9 @@ from hdrlint.preprocessor.conditions import ALWAYS, Condition
 from hdrlint.preprocessor.lexer import Position
 from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.records import Form, Kind, Trait
+from hdrlint.sema.expansions import body_of, is_number
 from hdrlint.sema.file_facts import FileFacts
-from hdrlint.sema.implicit_uses import find_in_stdlib, is_number, macro_words
+from hdrlint.sema.implicit_uses import find_in_stdlib
 from hdrlint.sema.index import Entry
 from hdrlint.sema.linkage import is_entity, is_internal
 from hdrlint.sema.references import Reference, StdlibMasks, Strength
@@ -26,6 +28,7 @@ OFTEN_BUILT_IN = frozenset(
     {"bool", "true", "false", "static_assert", "alignas", "alignof", "thread_local", "nullptr",
      "noreturn", "complex", "imaginary", "I", "and", "or", "not", "xor", "unreachable"}
 )  # fmt: skip
+_TELLING_AFFIX = 3  # characters; `name##_t` says nothing of where its names come from
 # With only one pair, `abs(0.5)` may still compile, and mean something else.
 _ABS_OVERLOADS = (("cmath", "math.h"), ("cstdlib", "stdlib.h"))
 
@@ -71,11 +74,12 @@ class Requirements:
     @cached_property
     def tested(self) -> list[Requirement]:
         """Return those of the file's `#if`s."""
-        return self._of_references(
-            reference
-            for reference in self._resolution.references
-            if reference.use.form is Form.TEST
-        )
+        uses = self._file.implicit_uses
+        written = (r for r in self._resolution.references if r.use.form is Form.TEST)
+        return [
+            *self._of_references(written),
+            *self._of_names(uses.in_tests & uses.from_macros, Strength.IMPLIED),
+        ]
 
     @cached_property
     def of_stdlib(self) -> list[Requirement]:
@@ -98,6 +102,8 @@ class Requirements:
             else requirement
             for requirement in self._of_names(self._implied_names(), Strength.IMPLIED)
         ]
+        for name in sorted(self._symbols.dropped):  # another build's macro may keep them
+            requirements += self._of_entries(name, self._lookup.visible(name), Strength.IMPLIED)
         requirements += self._earlier_declarations()
         requirements += [
             Requirement(declaration.name, node.bit, Strength.IMPLIED)
@@ -120,10 +126,20 @@ class Requirements:
         for use in self._resolution.unresolved:
             names.update(use.name.split("::")[-2:])
         names.update(self._found_by_arguments())
+        names.update(self._left_to_users() if self._node.is_header else ())
         for macro in self._node.outline.macros:
             if macro.body and not is_number(macro.body):
-                names |= macro_words(macro)[0]
+                names |= body_of(macro).names
         return names
+
+    def _left_to_users(self) -> Iterator[str]:
+        """A header with `USE_##name` brings every `USE_` name of its includes for its users."""
+        macros = (macro for macro in self._node.outline.macros if "##" in (macro.body or ""))
+        pastes = {paste for macro in macros for paste in body_of(macro).pastes}
+        telling = [paste for paste in pastes if len("".join(paste)) >= _TELLING_AFFIX]
+        if telling:
+            pattern = re.compile("|".join(".+".join(paste) for paste in telling))
+            yield from filter(pattern.fullmatch, self._file.included_names())
 
     def _earlier_declarations(self) -> Iterator[Requirement]:
         """What the file defines, a header may give its linkage, attributes or default arguments."""

@@ -8,6 +8,7 @@ its rows, and parsing all of them would cost more than linting a file.
 import os
 import re
 from bisect import bisect_left
+from collections.abc import Set
 from functools import cache, lru_cache
 
 import msgspec
@@ -73,6 +74,11 @@ def lookup(name: str) -> StdlibName | None:
     return StdlibName(kind, origin, tuple(providers.split()), tuple("".join(forward).split()))
 
 
+def names_among(words: Set[str]) -> set[str]:
+    """Sift many words at once for those that `lookup` describes."""
+    return set(_names().intersection(words))
+
+
 def guarded_by(name: str) -> StdlibName | None:
     """Describe a macro that C libraries guard a header with, such as `_STDIO_H`."""
     match = _GUARD.fullmatch(name)
@@ -104,6 +110,11 @@ def _row(table: str, key: str) -> list[str]:
     prefix = key.encode(errors="replace") + b"\t"
     line = lines[min(bisect_left(lines, prefix), len(lines) - 1)]
     return line[len(prefix) :].decode().split("\t") if line.startswith(prefix) else []
+
+
+@cache
+def _names() -> frozenset[str]:
+    return frozenset(line.partition(b"\t")[0].decode() for line in _read("names"))
 
 
 @cache
