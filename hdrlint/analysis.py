@@ -21,6 +21,7 @@ from hdrlint.headers.spelling import Speller
 from hdrlint.headers.visibility import Visibility
 from hdrlint.impact.check import Impact
 from hdrlint.impact.readers import Readers
+from hdrlint.impact.same_files import SameFiles
 from hdrlint.project.languages import Language, Role
 from hdrlint.sema.index import Scanner, SymbolIndex
 from hdrlint.sema.project_facts import ProjectFacts
@@ -40,10 +41,11 @@ class Analysis:
         self.facts = ProjectFacts(self.index)
         self.exports = Exports(self.facts)
         self.effects = Effects(self.facts)
-        self.providers = Providers(graph, self.exports)
+        self.providers = Providers(self.facts, self.exports)
         self.visibility = Visibility(self.facts)
         self.speller = Speller(graph)
-        self.guards = Guards(graph)
+        self.guards = Guards(self.facts)
+        self.same_files = SameFiles(self.facts, self.providers, self.speller)
         self.readers = Readers(self.facts, self.visibility)
         self.impact = Impact(self.facts, self.exports, self.effects)
         self.answers: dict[object, Any] = {}

@@ -37,7 +37,7 @@ def deprecated_header(file: FileView) -> Iterator[Finding]:
     for edge, reason in file.ask(deprecated_includes):
         fix, system = None, edge.target.system
         if system and system.replacement:
-            is_same = system.replacement in system.includes
+            is_same = system.includes == (system.replacement,)
             fix = RespellInclude(edge, f"<{system.replacement}>", is_same)
         yield Finding(
             edge.include.position, f"{edge.include.spelling} {reason}", header=edge, fix=fix

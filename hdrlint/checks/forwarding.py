@@ -12,6 +12,10 @@ from hdrlint.sema.references import Reference
 
 _NOT_DECLARABLE = Trait.TEMPLATE | Trait.NESTED | Trait.UNNAMED_NAMESPACE | Trait.GENERATED
 _BEFORE_DECLARED_NAME = frozenset({"*", "&", "&&", "const", ">", ">>"})
+_ELABORATING = frozenset({"const", "volatile", "class", "struct"})
+_NEED_WHOLE_OPERAND = frozenset(
+    {"static_cast", "dynamic_cast", "catch", "throw", "typeid", "sizeof", "alignof", "return"}
+)
 
 
 def forward_declarations(file: AnalysedFile, edge: Edge) -> list[str]:
@@ -35,8 +39,12 @@ def forward_declarations(file: AnalysedFile, edge: Edge) -> list[str]:
     if any(_has_hidden_namespace(analysis.facts[provider]) for provider in providing):
         return []
     tokens = tokenize(analysis.project.sources.text(file.node.path))
-    if _are_handled(tokens, {declaration.name for declaration in found}):
+    names = {declaration.name for declaration in found}
+    if _are_handled(tokens, names) or _are_operands(tokens, names):
         return []
+    derived = {declaration.name for declaration in found if declaration.signature}
+    if _has_derived_class(file) and _are_returned(tokens, derived):
+        return []  # an override may return a derived class only if that is complete
     return list(dict.fromkeys(map(_line, found)))
 
 
@@ -54,12 +62,43 @@ def _are_handled(tokens: Sequence[str], classes: set[str]) -> bool:
 
     `delete p`, `++p`, `a = b` and a conversion to a base all need the class without naming it.
     """
-    declared = set()
-    for start in (index for index, token in enumerate(tokens) if token in classes):
-        after = range(start + 1, len(tokens))
-        declared.add(next((n for n in after if tokens[n] not in _BEFORE_DECLARED_NAME), start))
+    declared = {_past_type(tokens, index) for index in _occurrences(tokens, classes)}
     handles = {tokens[index] for index in declared if is_name(tokens[index])} - classes
     return any(token in handles and index not in declared for index, token in enumerate(tokens))
+
+
+def _are_operands(tokens: Sequence[str], classes: set[str]) -> bool:
+    """Whether a cast, `catch` or the like names a class: `(T *)p` adjusts `p` only if it can."""
+    for index in _occurrences(tokens, classes):
+        before = [token for token in tokens[max(index - 4, 0) : index] if token not in _ELABORATING]
+        keyword, bracket = ["", "", *before][-2:]
+        if bracket in ("(", "<") and keyword in _NEED_WHOLE_OPERAND:
+            return True
+        if bracket == "(" and not is_name(keyword) and keyword != ")":
+            return True
+    return False
+
+
+def _has_derived_class(file: AnalysedFile) -> bool:
+    return any(d.kind is Kind.CLASS and d.signature for d in file.symbols.declarations)
+
+
+def _are_returned(tokens: Sequence[str], classes: set[str]) -> bool:
+    """Match `T *name(` and `-> T *`."""
+    return any(
+        tokens[index - 1] == "->" or "(" in tokens[_past_type(tokens, index) + 1 :][:1]
+        for index in _occurrences(tokens, classes)
+    )
+
+
+def _occurrences(tokens: Sequence[str], names: set[str]) -> list[int]:
+    return [index for index, token in enumerate(tokens) if token in names]
+
+
+def _past_type(tokens: Sequence[str], start: int) -> int:
+    """Return the index of what follows a class's name and the `*` or `&` after it."""
+    after = range(start + 1, len(tokens))
+    return next((index for index in after if tokens[index] not in _BEFORE_DECLARED_NAME), start)
 
 
 def _declarable(reference: Reference, file: AnalysedFile) -> Declaration | None:

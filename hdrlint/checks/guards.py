@@ -1,6 +1,7 @@
 """What is wrong with a header's guard."""
 
 from hdrlint.analysis import AnalysedFile
+from hdrlint.checks.rereading import Rereading, rereading
 from hdrlint.checks.sharing import may_be_reincluded
 from hdrlint.graph.model import Node
 from hdrlint.headers.guards import covers_everything, guards_itself, is_reserved
@@ -17,7 +18,9 @@ _SHARE_OF_AN_ALTERNATIVE = 0.5  # of the smaller header's names
 
 def lacks_guard(file: AnalysedFile) -> bool:
     is_guarded = file.outline.is_guarded or guards_itself(file.outline)
-    return file.is_header and not is_guarded and not may_be_reincluded(file)
+    if not file.is_header or is_guarded or may_be_reincluded(file):
+        return False
+    return rereading(file) is not Rereading.INTENDED
 
 
 def faulty_guard(file: AnalysedFile) -> Guard | None:

@@ -9,6 +9,7 @@ from hdrlint.graph.model import Edge, Node
 from hdrlint.headers.guards import covers_everything
 from hdrlint.preprocessor.conditions import implies
 from hdrlint.preprocessor.lexer import position_at
+from hdrlint.preprocessor.records import GuardFault
 from hdrlint.project.conventions import PAIRED_HEADER
 from hdrlint.stdlib.traits import READ_ANEW
 
@@ -32,17 +33,23 @@ def _is_repeat(file: AnalysedFile, first: Edge, again: Edge) -> bool:
     if not implies(again.condition, first.condition):
         return False
     changed = _macros_changed(file, first, again)
-    if any(changed.intersection(re.findall(r"\w+", test)) for test in first.condition):
+    tested = {word for test in first.condition for word in re.findall(r"\w+", test)}
+    if tested and (changed | _set_between(file, first, again)) & tested:
         return False
     if target.kind.has_text:
         guard = target.outline.guard
         return bool(target.outline.once_line) or (
-            guard is not None and guard.tested not in changed and covers_everything(target.outline)
+            guard is not None
+            and guard.fault is GuardFault.NONE
+            and covers_everything(target.outline)
+            and guard.tested not in changed | _set_between(file, first, again)
         )
     if target.name in READ_ANEW:
-        return not changed.intersection(("NDEBUG", "assert"))
+        return (changed | _set_between(file, first, again)).isdisjoint(("NDEBUG", "assert"))
     if target.system and target.system.listed:
         return not any(name.startswith("__need_") for name in changed)
+    if include.delimiter != first.include.delimiter:
+        return False  # "config.h" and <config.h> need not be one file
     # An unseen header may have no guard, so nothing may have happened in between.
     is_enclosed = include.position in file.symbols.enclosed_includes
     has_code = any(
@@ -53,12 +60,20 @@ def _is_repeat(file: AnalysedFile, first: Edge, again: Edge) -> bool:
 
 
 def _macros_changed(file: AnalysedFile, first: Edge, again: Edge) -> set[str]:
-    """Return what the file sets between two includes, and what headers there undefine or switch."""
+    """Return what the file sets between two includes, itself or by a header with no guard."""
     start, end = first.include.position, again.include.position
     between = [edge.target for edge in file.includes if start < edge.include.position < end]
     return {macro.name for macro in file.outline.macros if start < macro.position < end} | {
         macro.name
         for header in between
         for macro in header.outline.macros
-        if not header.outline.is_guarded or macro.name == "NDEBUG"
+        if not header.outline.is_guarded
     }
+
+
+def _set_between(file: AnalysedFile, first: Edge, again: Edge) -> set[str]:
+    """Return what is set by the headers that may first be read between two includes."""
+    graph, start, end = file.analysis.graph, first.include.position, again.include.position
+    between = (edge for edge in file.node.edges if start < edge.include.position < end)
+    headers = graph.nodes(graph.reach.maybe_through(between) & ~first.target.bit)
+    return {macro.name for header in headers for macro in header.outline.macros}

@@ -9,11 +9,14 @@ from itertools import chain, count
 
 from msgspec import Struct
 
-from hdrlint.graph.build import Graph
+from hdrlint import stdlib
 from hdrlint.graph.model import Node
 from hdrlint.preprocessor.conditions import excludes, implies
+from hdrlint.preprocessor.lexer import tokenize
 from hdrlint.preprocessor.records import GuardFault, Outline
+from hdrlint.project.conventions import LIBRARY_GUARDS
 from hdrlint.project.project import Origin
+from hdrlint.sema.project_facts import ProjectFacts
 
 _LATEST_GUARD = 4  # of the macros in a header
 
@@ -58,8 +61,9 @@ def guards_itself(outline: Outline) -> bool:
 
 
 class Guards:
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
+    def __init__(self, facts: ProjectFacts) -> None:
+        self._graph = graph = facts.graph
+        self._words = facts.words
         self._own = [n for n in graph.files.values() if n.origin is Origin.OWN and n.is_header]
         self._settings = graph.project.config.guard_style
 
@@ -88,7 +92,7 @@ class Guards:
         return name if self._claims[name] == 1 and name.isidentifier() else ""
 
     def fresh_name(self, node: Node, taken: set[str]) -> str:
-        """Return a valid, unreserved name in the project's habit that no other macro has."""
+        """Return a valid, unreserved name in the project's habit that nothing else has."""
         habit = self._habit
         parts = _path_parts(node, habit.with_extension)
         depth = habit.depth
@@ -99,12 +103,35 @@ class Guards:
         valid = (re.sub(r"^(?=\d)", "H_", re.sub("__+", "_", name).lstrip("_")) for name in made)
         names = chain([self.configured_name(node)], valid)
         return next(
-            name for name in names if name and name not in taken and name not in self._macros
+            name for name in names if name and name not in taken and not self.is_taken(name, node)
+        )
+
+    def is_taken(self, name: str, node: Node) -> bool:
+        """Whether a name means something in the project or in a library, but for being the guard
+        of one header."""
+        return self.is_referred_to(name, node) or (
+            not (node.outline.guard and node.outline.guard.tested == name)
+            and (name.upper() in self._library_guards or stdlib.lookup(name) is not None)
         )
 
     def is_referred_to(self, name: str, node: Node) -> bool:
-        """Whether anything but a header's own guard tests or defines a name."""
-        return name in self._tested or any(n is not node for n in self._macros.get(name, ()))
+        """Whether anything but a header's own guard spells a name, short of a comment."""
+        guard, project = node.outline.guard, self._graph.project
+        own = [guard.tested, guard.defined].count(name) if guard else 0
+        is_set_by_build = name in self._build_words or project.builds(f"-D{name}")
+        return is_set_by_build or any(
+            file.is_opaque
+            or tokenize(project.sources.text(file.path)).count(name) > (own if file is node else 0)
+            for file in self._words.mentioning({name}, list(self._graph.files.values()))
+        )
+
+    @cached_property
+    def _library_guards(self) -> set[str]:
+        """Return the likely guards of the headers that are not in the tree."""
+        unread = self._graph.nodes(self._graph.mask_where(lambda node: not node.kind.has_text))
+        names = {name for node in unread if node.includers for name in (node.name, node.basename)}
+        stems = {_mangle(name) for name in names} | LIBRARY_GUARDS
+        return {stem + suffix for stem in stems for suffix in ("", "_", "_INCLUDED")}
 
     @cached_property
     def models(self) -> list[Node]:
@@ -126,20 +153,10 @@ class Guards:
         return Counter(map(self._from_template, self._own))
 
     @cached_property
-    def _tested(self) -> set[str]:
-        tests = {b.test for node in self._graph.files.values() for b in node.outline.branches}
-        return set(re.findall(r"\w+", " ".join(tests)))
-
-    @cached_property
-    def _macros(self) -> dict[str, list[Node]]:
-        definers = defaultdict(list)
-        for node in self._graph.files.values():
-            outline = node.outline
-            guard = [outline.guard.defined] if outline.guard else []
-            for name in guard if outline.is_table else [macro.name for macro in outline.macros]:
-                definers[name].append(node)
-            outline.release()
-        return definers
+    def _build_words(self) -> set[str]:
+        """Return the macros that a compiler's command line defines."""
+        flags = {node.flags for node in self._graph.files.values()}
+        return {define.partition("=")[0] for each in flags for define in each.defines}
 
     @cached_property
     def _habit(self) -> _Habit:

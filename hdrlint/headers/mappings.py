@@ -78,7 +78,7 @@ class Mappings:
             self._add(item)
 
     def _add(self, item: _Item) -> None:
-        if item.symbol:
+        if item.symbol and item.symbol[1] != "fwd-decl":  # which serves no use of the whole class
             self.symbols[item.symbol[0]].append(item.symbol[2])
         if item.include:
             source, visibility, target, target_visibility = item.include

@@ -44,7 +44,7 @@ def is_platform_specific(node: Node) -> bool:
     """Whether a file's path names a platform, or only such code includes it."""
     pending, seen, is_chosen = [node], {node}, False
     for current in pending:
-        if current.platform or _refuses_other_platforms(current):
+        if current.platform or refuses_other_platforms(current):
             is_chosen = True
             continue
         users = _users(current)
@@ -69,7 +69,7 @@ def _users(node: Node) -> list[Edge]:
     ]
 
 
-def _refuses_other_platforms(node: Node) -> bool:
+def refuses_other_platforms(node: Node) -> bool:
     """Match `#ifndef __linux__ / #error`."""
     errors = (pragma for pragma in node.outline.pragmas if pragma.keyword == "error")
     return any(

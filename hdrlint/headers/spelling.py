@@ -8,9 +8,12 @@ from functools import cache, cached_property, lru_cache
 from msgspec import Struct
 
 from hdrlint.graph.build import Graph
-from hdrlint.graph.model import Edge, Mask, Node
-from hdrlint.graph.reach import mask_of
+from hdrlint.graph.model import Edge, Node
+from hdrlint.headers.search_folders import SearchFolders
+from hdrlint.preprocessor.conditions import ALWAYS, Condition
+from hdrlint.preprocessor.records import Include
 from hdrlint.project.discovery import ancestors, is_inside
+from hdrlint.project.project import Origin
 from hdrlint.project.source import from_path
 
 _Form = tuple[str, str]  # a name, and its opening delimiter
@@ -36,23 +39,30 @@ class _UsualForms(Struct, frozen=True):
 class Speller:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
+        self._folders = SearchFolders(graph)
         self._usual_forms = cache(_usual_forms_of)
-        self._users_of = cache(self._find_users_of)
         self.spell = lru_cache(maxsize=1 << 12)(self._spell)
 
-    def _spell(self, file: Node, header: Node) -> Spelling:
+    def _spell(self, file: Node, header: Node, condition: Condition = ALWAYS) -> Spelling:
         if not header.kind.has_text:
             quoted = not header.system and any(e.include.delimiter == '"' for e in header.includers)
             return Spelling(header.name, '"' if quoted else "<", bool(header.system))
-        for name, delimiter in self._candidates(file, header):
+        usual = self._usual_forms(header).anywhere
+        # Where a build puts its own output, or finds a library, differs from machine to machine.
+        is_in_tree = header.origin in (Origin.OWN, Origin.VENDORED)
+        for name, delimiter in dict.fromkeys(self._candidates(file, header)):
             found = self._graph.find(file, name, delimiter)
-            is_right = found.is_sure and found.paths[0] == header.path and not found.is_miscased
-            if is_right and (not found.root or self._is_searched(found.root, file)):
+            if not found.is_sure or found.paths[0] != header.path or found.is_miscased:
+                continue
+            include = Include(0, 0, 0, condition, name, delimiter)
+            edge = Edge(file, header, include, condition, found.root)
+            if self._folders.finds(edge) if found.root else is_in_tree or (name, '"') in usual:
                 return Spelling(name, delimiter)
-        # A path from the file's own folder always works, but no maintainer wants one that climbs.
-        if searched := _commonest(edge for edge in header.includers if edge.root):
+        # A path that climbs always works, but only a maintainer who writes such paths wants one.
+        searched = _commonest(edge for edge in header.includers if edge.root)
+        if searched and not (is_in_tree and file.folder in self._climbing_folders):
             return Spelling(*searched[0], is_sure=False)
-        return Spelling(_relative(header.path, file.folder), '"')
+        return Spelling(_relative(header.path, file.folder), '"', is_in_tree)
 
     def _candidates(self, file: Node, header: Node) -> Iterator[_Form]:
         """Yield spellings, likeliest first: the neighbours', this file's habit, anyone's."""
@@ -69,39 +79,18 @@ class Speller:
         if is_inside(header.path, file.folder):
             yield _relative(header.path, file.folder), '"'
 
-    def _is_searched(self, root: str, file: Node) -> bool:
-        """Whether flags name a folder, or includes that are compiled with the file prove it."""
-        build = self._graph.project.build
-        is_borrowed = file.path not in build.commands and file.flags is not build.default_flags
-        if root in file.flags.include_dirs + file.flags.quote_dirs and not is_borrowed:
-            return True
-        return self._proves(file, root) or (
-            bool(file.includers) and all(self._proves(e.source, root) for e in file.includers)
-        )
-
-    def _proves(self, file: Node, root: str) -> bool:
-        return any(edge.root == root for edge in file.edges) or bool(
-            self._graph.reach.maybe(file) & self._users_of(root)
-        )
-
-    def _find_users_of(self, root: str) -> Mask:
-        return mask_of(edge.source for edge in self._edges_by_root.get(root, ()))
-
     @cached_property
-    def _edges_by_root(self) -> dict[str, list[Edge]]:
-        edges = defaultdict(list)
-        for node in self._graph.files.values():
-            for edge in node.edges:
-                if edge.root:
-                    edges[edge.root].append(edge)
-        return edges
+    def _climbing_folders(self) -> set[str]:
+        """Return the folders in which some file includes by a path like "../a.h"."""
+        edges = (edge for node in self._graph.files.values() for edge in node.edges)
+        return {edge.source.folder for edge in edges if edge.include.name.startswith("../")}
 
     @cached_property
     def _delimiters(self) -> dict[str, str]:
         """Return the delimiter that the project prefers for each search folder."""
         return {
             root: Counter(edge.include.delimiter for edge in edges).most_common(1)[0][0]
-            for root, edges in self._edges_by_root.items()
+            for root, edges in self._folders.edges.items()
         }
 
 

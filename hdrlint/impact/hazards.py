@@ -46,6 +46,11 @@ class HazardKind(Enum):
     # An added include may not be found, or may mean something else.
     MAY_NOT_EXIST = auto()
     MAY_NOT_BE_FOUND = auto()
+    MAY_MEAN_LIBRARY = auto()
+    BEHIND_RIVAL = auto()
+    FOR_SOME_BUILDS = auto()
+    TOO_NEW = auto()
+    NEW_CONDITION = auto()
     NOT_ON_TARGETS = auto()
     DEPRECATED = auto()
     NEVER_REACHED = auto()
@@ -65,6 +70,7 @@ class HazardKind(Enum):
     REPEATED_CODE = auto()
     HIDDEN_HEADER = auto()
     GUARD_IN_USE = auto()
+    MAY_BE_REREAD = auto()
     PUBLIC_GUARD = auto()
 
     # `--verify` has seen it fail, or could not try it.

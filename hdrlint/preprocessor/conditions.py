@@ -41,6 +41,12 @@ def _union(one: Condition, other: Condition) -> Condition:
     return tuple(dict.fromkeys(one + other))
 
 
+def common_prefix(conditions: Sequence[Condition]) -> Condition:
+    first, last = min(conditions), max(conditions)
+    length = next((n for n, test in enumerate(first) if test != last[n]), len(first))
+    return first[:length]
+
+
 def constant_value(test: str) -> bool | None:
     """Return the value that a test has in every configuration, if it has one."""
     formula = _parse(test)

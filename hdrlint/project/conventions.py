@@ -51,6 +51,8 @@ HOUSE_HEADER = re.compile(
 PAIRED_HEADER = re.compile(
     r"(?i)p(?:sh|op)pack|(?<![a-z])(?:push|pop|begin|end|prefix|suffix|undef|warnings?)(?![a-z])"
 )
+# `verbs.src.h`, `config_template.h`: what a build makes `verbs.h` or `config.h` from.
+TEMPLATE_MARK = re.compile(r"(?i)[._-](?:in|src|tmpl|tpl|templ|template|cmake|skel)(?=\.\w+$)")
 # A header of options, which another build may fill differently. `version.h` holds none.
 OPTIONS_HEADER = re.compile(r"(?i)(?:config\w*|conf|features?|options?)\.h\w*$")
 # A header that a build writes. `options.h` is not among them: that is mostly a command line's.
@@ -106,3 +108,8 @@ BUILD_OPTION = re.compile(rf"{_PLATFORM}|(?:HAVE|USE|ENABLE|WITH|NO|CONFIG)_\w+"
 BUILD_WIDE = re.compile(
     rf"{_PLATFORM}|(?:\w+_)?(?:HAVE|HAS|USE|ENABLED?|WITH|CONFIG|FEATURE|N?DEBUG|OS)(?:_\w+)?"
 )
+# Guards that well-known libraries have with no prefix, in capitals. Another library may bring them.
+LIBRARY_GUARDS = frozenset(
+    {"ZLIB_H", "ZCONF_H", "PNG_H", "PNGCONF_H", "JPEGLIB_H", "JERROR_H", "JMORECFG_H", "SQLITE3_H",
+     "LUA_H", "LUACONF_H", "LAUXLIB_H", "LUALIB_H", "LZMA_H", "UV_H", "YAML_H", "JANSSON_H"}
+)  # fmt: skip

@@ -111,7 +111,8 @@ class _Search:
                 continue
             route = route_to(providers)
             if route and route[-1].target.kind.has_text:
-                if self._has_one_provider(reference):
+                is_evident = substitutes or self._providers.has_evident_facade(route)
+                if is_evident and self._has_one_provider(reference):
                     yield (
                         reference,
                         next(iter(substitutes), self._providers.facade(route)),
@@ -238,6 +239,8 @@ class _Search:
             return None  # including it would not help
         if providers & context:
             route = self._graph.reach.route(node.parent.edges, providers) if node.parent else ()
+            if route and not self._providers.has_evident_facade(route):
+                return None
             header = self._providers.facade(route) if route else header
             return None if self._graph.reach.maybe(header) & node.bit else header
         is_stranger = (

@@ -1,16 +1,14 @@
-"""Deciding under which condition an include is added, and whether adding it is safe."""
+"""Deciding where an include is added, and whether adding it is safe."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache, lru_cache
-from typing import get_args
 
 from msgspec import Struct
 
 from hdrlint import stdlib
 from hdrlint.analysis import AnalysedFile, Analysis
-from hdrlint.fix.plan.insertion_points import InsertionPoint, InsertionPoints, common_prefix
-from hdrlint.graph.build import GUESS
+from hdrlint.fix.plan.insertion_points import InsertionPoint, InsertionPoints
 from hdrlint.graph.model import Edge, Node
 from hdrlint.graph.reach import includers_of
 from hdrlint.headers.portability import (
@@ -22,12 +20,13 @@ from hdrlint.headers.portability import (
 from hdrlint.headers.surroundings import surroundings_of
 from hdrlint.impact.edits import AddInclude
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
-from hdrlint.preprocessor.conditions import ALWAYS, Condition, excludes, implies, to_expression
+from hdrlint.preprocessor.conditions import (
+    ALWAYS,
+    Condition,
+    common_prefix,
+)
 from hdrlint.preprocessor.lexer import NAME
 from hdrlint.preprocessor.records import Include
-from hdrlint.project.languages import Language
-from hdrlint.project.platforms import Target, platform_test
-from hdrlint.scanner.macro_index import MacroView
 from hdrlint.scanner.records import Kind
 
 
@@ -45,6 +44,7 @@ class Adder:
         self._order = analysis.impact.order
         self._analysis = analysis
         self._reach = analysis.graph.reach
+        self._same_files = analysis.same_files
         self._enforces_targets = enforces_targets
         self.points = lru_cache(maxsize=1)(lambda node: InsertionPoints(analysis.file(node)))
         self._stdlib_names = cache(self._find_stdlib_names)
@@ -61,7 +61,7 @@ class Adder:
         arrivals = [edge for edge in earlier if self._reach.maybe(edge.target) & header.bit]
         sure = (edge for edge in arrivals if self._assures([edge], intent))
         arrival = next(sure, arrivals[-1] if arrivals else None)
-        condition, hazard = self._condition(intent, earlier)
+        condition, hazard = self._same_files.condition(intent)
         host = self._host(condition, arrival, intent, points)
         new_condition = condition[len(host) :]
         if arrival and not new_condition:
@@ -72,7 +72,7 @@ class Adder:
                 if new_condition
                 else (points.last(host, intent.before))
             )
-        spelling = self._analysis.speller.spell(node, header)
+        spelling, unfound = self._same_files.spelling(intent, host + new_condition)
         include = Include(
             point.position,
             point.line,
@@ -84,10 +84,9 @@ class Adder:
         edge = Edge(node, header, include, include.condition)
         if self._reach.maybe(header) & node.bit:
             hazard = Hazard(HazardKind.CYCLE, node, Level.NEVER, header)
-        if not (hazard or spelling.is_sure):
-            hazard = Hazard(HazardKind.MAY_NOT_BE_FOUND, node, name=spelling.text)
         hazard = (
             hazard
+            or unfound
             or self._order_hazard(edge, arrival, earlier)
             or _condition_hazard(file, new_condition, point)
             or (
@@ -105,54 +104,6 @@ class Adder:
         return all(
             self._reach.assures(edges, bit, used + platform_condition) for used in intent.conditions
         )
-
-    def _condition(
-        self, intent: AddInclude, earlier: list[Edge]
-    ) -> tuple[Condition, Hazard | None]:
-        """Return the weakest condition under which the header surely exists and does no harm."""
-        node, header = intent.file, intent.header
-        if self._reach.assures(
-            earlier, header.bit, node.platform_condition
-        ) and not self._is_out_of_place(intent):
-            return ALWAYS, None
-        if _is_harmless(header, node, common_prefix(intent.conditions)):
-            return ALWAYS, None
-        shared = _either(intent.conditions)
-        if self._assures(earlier, intent):
-            return shared, None
-        written, _ = self._reach.conditions(earlier, header.bit)
-        routes = {route for route in written if not excludes(route, shared)}
-        if written and not routes and header.kind.has_text:
-            return shared, Hazard(HazardKind.NEVER_REACHED, node, header=header)
-        absent = lacking(header, get_args(Target))
-        given = shared + node.platform_condition
-        if header.kind.has_text:
-            is_safe = not routes
-        else:
-            is_safe = all(excludes(given, (platform_test(target),)) for target in absent)
-            is_safe = is_safe or _is_iso(header)
-        if is_safe:
-            return shared, None
-        if not routes:
-            is_blind = shared or self._reach.maybe(node) & self._analysis.facts.opaque
-            return shared, Hazard(HazardKind.MAY_NOT_EXIST, node, Level.NEVER) if is_blind else None
-        route = _either(sorted(routes))
-        if any(GUESS in test for test in route):
-            return shared, Hazard(HazardKind.REACHED_AMBIGUOUSLY, node, header=header)
-        is_fixed = self._is_fixed_by_build(route, node)
-        hazard = None if is_fixed else Hazard(HazardKind.REACHED_SOMETIMES, node, header=header)
-        return shared + tuple(test for test in route if not implies(given, (test,))), hazard
-
-    def _is_fixed_by_build(self, condition: Condition, node: Node) -> bool:
-        """Whether a condition means the same everywhere in a file: no header defines its macros."""
-        in_sight = self._reach.maybe(node) | self._analysis.graph.context(node)
-        macros = MacroView(self._analysis.index.macros, in_sight)
-        return not any(macros[name] for name in re.findall(NAME, " ".join(condition)))
-
-    def _is_out_of_place(self, intent: AddInclude) -> bool:
-        """Whether a header, though always reached, would look out of place without an `#if`."""
-        is_lacking = bool(lacking(intent.header, self._analysis.project.targets))
-        return is_lacking and not is_platform_specific(intent.file)
 
     @staticmethod
     def _host(
@@ -240,30 +191,6 @@ class Adder:
         return [
             (name, stdlib_name.providers) for name in names if (stdlib_name := stdlib.lookup(name))
         ]
-
-
-def _either(conditions: Sequence[Condition]) -> Condition:
-    """Return one condition that holds wherever any of several does."""
-    shared = common_prefix(conditions)
-    if shared in conditions:
-        return shared
-    rests = dict.fromkeys(condition[len(shared) :] for condition in conditions)
-    return (*shared, " || ".join(f"({to_expression(rest)})" for rest in rests))
-
-
-def _is_iso(header: Node) -> bool:
-    return bool(header.system and header.system.family in ("c", "c++"))
-
-
-def _is_harmless(header: Node, user: Node, condition: Condition) -> bool:
-    """Whether a header is in every implementation of the user's language."""
-    system = header.system
-    if system is None or user.flags.freestanding:
-        return False
-    if system.family == "c":
-        return system.c_since == 1989
-    is_cxx = user.language is Language.CXX and not any("__cplusplus" in test for test in condition)
-    return is_cxx and system.cxx_since == 1998
 
 
 def _condition_hazard(

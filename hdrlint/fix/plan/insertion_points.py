@@ -6,7 +6,7 @@ move it to a prettier one.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from operator import attrgetter
 
@@ -129,9 +129,3 @@ class InsertionPoints:
             return None
         last = self._last_of_group[deeper[-1].group]
         return InsertionPoint(last.end + 1, last.endif_line + 1, host)
-
-
-def common_prefix(conditions: Sequence[Condition]) -> Condition:
-    first, last = min(conditions), max(conditions)
-    length = next((n for n, test in enumerate(first) if test != last[n]), len(first))
-    return first[:length]

@@ -1,10 +1,10 @@
 """Fixes that leave the include graph as it is: what each does, and when it is unsafe."""
 
 from hdrlint.analysis import Analysis
+from hdrlint.fix.plan.guards import hazard_of_guarding
 from hdrlint.impact.edits import Intent, RespellInclude, SetGuard, SortIncludes
 from hdrlint.impact.hazards import Hazard, HazardKind
 from hdrlint.impact.include_order import IncludeOrder
-from hdrlint.preprocessor.records import GuardFault
 
 
 def describe(intent: Intent) -> str:
@@ -22,11 +22,11 @@ def describe(intent: Intent) -> str:
 
 
 def hazard_of(intent: Intent, analysis: Analysis) -> Hazard | None:
-    if isinstance(intent, RespellInclude) and not intent.is_same_header:
-        return Hazard(HazardKind.OTHER_HEADER, intent.edge.source)
+    if isinstance(intent, RespellInclude):
+        return analysis.same_files.hazard_of_respelling(intent)
     if isinstance(intent, SortIncludes):
         return _sorting_hazard(intent, analysis.impact.order)
-    return _guard_hazard(intent, analysis) if isinstance(intent, SetGuard) else None
+    return hazard_of_guarding(intent, analysis) if isinstance(intent, SetGuard) else None
 
 
 def _sorting_hazard(intent: SortIncludes, order: IncludeOrder) -> Hazard | None:
@@ -36,21 +36,4 @@ def _sorting_hazard(intent: SortIncludes, order: IncludeOrder) -> Hazard | None:
             if is_overtaking and not order.may_precede(edge.target, later):
                 kind = HazardKind.OUT_OF_ORDER
                 return Hazard(kind, intent.file, header=edge.target, other=later.target)
-    return None
-
-
-def _guard_hazard(intent: SetGuard, analysis: Analysis) -> Hazard | None:
-    node, guards = intent.file, analysis.guards
-    guard = node.outline.guard
-    if guard is None:
-        return None
-    if guard.fault is GuardFault.CODE_OUTSIDE:
-        return Hazard(HazardKind.REPEATED_CODE, node)
-    if len(guards.owners.get(guard.tested, ())) > 1:
-        return Hazard(HazardKind.HIDDEN_HEADER, node)
-    for name in (guard.tested, guard.defined, intent.name):
-        if guards.is_referred_to(name, node):
-            return Hazard(HazardKind.GUARD_IN_USE, node, name=name)
-    if guard.fault is GuardFault.NONE and analysis.visibility.is_public(node):
-        return Hazard(HazardKind.PUBLIC_GUARD, node)
     return None

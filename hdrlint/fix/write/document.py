@@ -7,6 +7,10 @@ from collections.abc import Iterable
 from hdrlint.project.source import BOM, to_bytes, to_text
 
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
+_NOTICE = re.compile(r"(?i)copyright|licen[sc]e|spdx|@file|\(c\)|-\*-")
+_LEADING_COMMENT = re.compile(
+    r"\s*(?:/\*(?:(?!\*/).)*\*/[ \t]*\n|(?:[ \t]*//[^\n]*\n)+)", re.DOTALL
+)
 _END_OF_TEXT = "\x1a"
 
 
@@ -90,5 +94,9 @@ class Document:
                     break
                 is_in_comment = token == "/*" or (is_in_comment and token != "*/")
         attached = "\n".join(self[number] for number in range(last_gap, first_code))
-        is_notice = re.search(r"(?i)copyright|licen[sc]e|spdx|@file|\(c\)|-\*-", attached)
-        return first_code if is_notice and not is_in_comment else last_gap
+        return first_code if _NOTICE.search(attached) and not is_in_comment else last_gap
+
+    def below_notice(self, line: int) -> int:
+        """Return the line after a licence notice that starts at or below one; else that line."""
+        comment = _LEADING_COMMENT.match("\n".join(self._texts[line:]))
+        return line + comment[0].count("\n") if comment and _NOTICE.search(comment[0]) else line

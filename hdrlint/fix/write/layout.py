@@ -131,6 +131,9 @@ class IncludeRows:
     def _new_row(self, addition: Addition, outline: Outline) -> Row:
         point = addition.point
         line = self._document.below_banner(outline.first_line) if point.line == TOP else point.line
+        opening = max(outline.guard.define_line if outline.guard else 0, outline.once_line)
+        if opening and line == opening + 1:
+            line = self._document.below_notice(line)
         return Row(
             addition.edge,
             line,
