@@ -36,7 +36,6 @@ class Analysis:
     def __init__(self, graph: Graph, scanner: Scanner) -> None:
         self.graph = graph
         self.project = graph.project
-        self.config = graph.project.config
         self.index = SymbolIndex(graph, scanner)
         self.facts = ProjectFacts(self.index)
         self.exports = Exports(self.facts)

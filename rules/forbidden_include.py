@@ -41,14 +41,14 @@ def forbidden_include(file: FileView) -> Iterator[Finding]:
     from the highest to the lowest: none may include one above it, directly or through files that
     are in no layer.
     """
-    layers = file.config.layers
-    bans = bans_in(file.node, file.config.forbidden_include)
+    settings = file.settings
+    bans = bans_in(file.node, settings)
     for edge in file.includes:
         spelling = edge.include.spelling
-        if ban := next((ban for ban in bans if is_banned(edge, ban)), None):
+        if ban := next((ban for ban in bans if is_banned(edge, ban, settings)), None):
             message = f"{spelling} is forbidden here"
             yield Finding(edge.include.position, message, header=edge, help=from_path(ban.reason))
-        elif route := route_upward(edge, layers):
-            lower, upper = layer_of(file.node, layers), layer_of(route[-1].target, layers)
+        elif route := route_upward(edge, settings):
+            lower, upper = layer_of(file.node, settings), layer_of(route[-1].target, settings)
             message = f"{spelling} leads from `{from_path(lower)}` up to `{from_path(upper)}`"
             yield Finding(edge.include.position, message, header=edge, route=route)

@@ -22,7 +22,7 @@ SCHEMA = json.loads((REPOSITORY / "hdrlint.schema.json").read_text())
 WORKFLOWS = ".github/workflows/hdrlint.yml", ".github/workflows/hdrlint-scan.yml"
 SUBTABLES = {
     "guard-style": "GuardStyle",
-    "include-order": "IncludeOrder",
+    "include-order": "IncludeGroups",
     "forbidden-include": "Ban",
 }
 
@@ -107,7 +107,14 @@ def test_the_example_shows_every_key(tree):
     for key, definition in SUBTABLES.items():
         table = example[key][0] if isinstance(example[key], list) else example[key]
         assert table.keys() == keys_of(definition)
-    assert tree.write({".hdrlint.toml": EXAMPLE, "qt.imp": "[]", "a.c": "int a;\n"}).run().code == 0
+    assert (
+        tree.write(
+            {".hdrlint.toml": EXAMPLE, "qt.imp": "[]", "ci/base.toml": "", "a.c": "int a;\n"}
+        )
+        .run()
+        .code
+        == 0
+    )
 
 
 def test_the_manual_has_every_key_and_option(tree):

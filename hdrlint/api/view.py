@@ -7,6 +7,7 @@ from hdrlint.analysis import AnalysedFile
 from hdrlint.graph.model import Edge, Node
 from hdrlint.preprocessor.records import Annotation, Outline
 from hdrlint.project.config import Config
+from hdrlint.project.settings import Settings
 from hdrlint.usage.missing import MissingInclude, missing_includes
 from hdrlint.usage.unused import is_leaked_by_own_header, verdicts
 from hdrlint.usage.verdicts import Verdict
@@ -24,7 +25,8 @@ class FileView:
         self._file = file
         self.node: Node = file.node
         self.outline: Outline = file.outline
-        self.config: Config = file.analysis.config
+        self.settings: Settings = file.analysis.project.settings_for(file.node.path)
+        self.config: Config = self.settings.config
         self.includes: Sequence[Edge] = file.includes
         # The names in each comment that hid nothing. Only a rule that runs last is told.
         self.unused_suppressions = unused_suppressions or {}

@@ -64,6 +64,7 @@ RENAME_PAIRS = 250_000  # with more, `--since` follows a file only under its old
 FIX_ROUNDS = 12  # then `--fix` stops, and reports the fixes that are left
 
 # What a project supplies. Past one of these, the file or list is refused.
+EXTENDED_FILES = 32  # in one chain of `extend`
 MAPPING_NESTING = 100  # of `ref`
 YAML_BYTES = 8 << 20  # in one file
 YAML_NESTING = 32  # the loader recurses, in C

@@ -3,13 +3,18 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Set
+
+from msgspec import Struct
 
 from hdrlint.api.model import all_rules
 from hdrlint.base.errors import UserError
-from hdrlint.baseline.identity import Key, portable, renamed, tally
+from hdrlint.baseline.identity import Key, beyond, portable, renamed, tally
 from hdrlint.engine.check import Result
+from hdrlint.engine.diagnostics import Diagnostic
 from hdrlint.engine.session import Session
+from hdrlint.graph.model import Node
+from hdrlint.project.discovery import is_inside, name_in
 
 _VERSION = "1"
 _TITLE = "# hdrlint baseline, version "
@@ -18,7 +23,15 @@ _MERGE_MARKER = re.compile(r"^(?:<{7}|>{7}|={7})(?: |$)", re.MULTILINE)
 _ENTRY = re.compile(r"([^\t]+)\t([^\t]+)\t([^\t]*)\t([0-9]{1,6})")
 
 
-def read_baseline(path: str, session: Session) -> Counter[Key]:
+class Baseline(Struct, frozen=True):
+    folder: str  # where its paths start
+    entries: Counter[Key]
+
+    def beyond(self, findings: Iterable[Diagnostic]) -> list[Diagnostic]:
+        return beyond(self.entries, findings, self.folder)
+
+
+def read_baseline(path: str, folder: str, session: Session) -> Baseline:
     if not os.path.isfile(path):
         raise UserError(f"{path}: no such baseline file; --write-baseline makes one")
     try:
@@ -28,22 +41,22 @@ def read_baseline(path: str, session: Session) -> Counter[Key]:
         raise UserError(f"{path}: {error.strerror}") from error
     except ValueError as error:
         raise UserError(f"{path}: {error}") from error
-    return renamed(entries, _moves(entries, session))
+    return Baseline(folder, renamed(entries, _moves(entries, _files_in(folder, session).keys())))
 
 
-def baseline_text(old: Counter[Key], result: Result) -> str:
-    """Return a baseline of a run's findings, with the old entries that the run did not judge."""
-    was_judged = _judged_by(result)
-    kept = Counter({key: count for key, count in old.items() if not was_judged(key)})
-    entries = sorted((kept | tally(result.findings)).items())
+def baseline_text(old: Baseline, findings: Iterable[Diagnostic], result: Result) -> str:
+    """Return a baseline of some findings, with the old entries that their run did not judge."""
+    was_judged = _judged_by(result, old.folder)
+    kept = Counter({key: count for key, count in old.entries.items() if not was_judged(key)})
+    entries = sorted((kept | tally(findings, old.folder)).items())
     lines = ["\t".join((*key, str(count))) for key, count in entries]
     return "\n".join([_TITLE + _VERSION, _LEGEND, *lines, ""])
 
 
-def count_fixed(entries: Counter[Key], result: Result) -> int:
+def count_fixed(baseline: Baseline, result: Result) -> int:
     """Count the accepted findings that a run looked for and did not find."""
-    was_judged = _judged_by(result)
-    gone = entries - tally(result.findings)
+    was_judged = _judged_by(result, baseline.folder)
+    gone = baseline.entries - tally(result.findings, baseline.folder)
     return sum(count for key, count in gone.items() if was_judged(key))
 
 
@@ -68,9 +81,8 @@ def _parse(text: str) -> Counter[Key]:
     return entries
 
 
-def _moves(entries: Counter[Key], session: Session) -> dict[str, str]:
+def _moves(entries: Counter[Key], present: Set[str]) -> dict[str, str]:
     """Pair each file that is gone with the nearest namesake that the baseline does not know."""
-    present = _names_present(session)
     listed = {key.path for key in entries}
     listed |= {key.subject for key in entries if "." in key.subject}
     newcomers = defaultdict(list)
@@ -89,22 +101,28 @@ def _distance(one: str, other: str) -> int:
     return len(set(one.split("/")) ^ set(other.split("/")))
 
 
-def _judged_by(result: Result) -> Callable[[Key], bool]:
+def _judged_by(result: Result, folder: str) -> Callable[[Key], bool]:
     """Return a test of whether a run would have come upon a finding, were it still there."""
     session = result.session
-    project, present = session.project, _names_present(session)
-    checked = {portable(node.name) for node in session.files}
-    checked -= {portable(node.name) for node, _ in result.errors}
-    skipped_rules = all_rules().keys() - session.selection.names
-    folders = tuple(portable(project.relative(os.path.join(path, ""))) for path in project.named)
+    present = _files_in(folder, session)
+    checked = set(session.files) - {node for node, _ in result.errors}
+    named = (max(path, folder, key=len) for path in session.project.named if _meet(path, folder))
+    prefixes = tuple(portable(name_in(folder, os.path.join(path, ""))) for path in named)
 
     def was_judged(key: Key) -> bool:
-        if key.path in present:
-            return key.path in checked and key.rule not in skipped_rules
-        return key.path.startswith(folders)
+        if (node := present.get(key.path)) is None:
+            return key.path.startswith(prefixes)
+        is_skipped = key.rule not in session.selection.names_for(node.path)
+        return node in checked and not (is_skipped and key.rule in all_rules())
 
     return was_judged
 
 
-def _names_present(session: Session) -> set[str]:
-    return {portable(node.name) for node in session.graph.files.values()}
+def _meet(one: str, other: str) -> bool:
+    return is_inside(one, other) or is_inside(other, one)
+
+
+def _files_in(folder: str, session: Session) -> dict[str, Node]:
+    """Return the files of a folder, by the names that its baseline has for them."""
+    files = session.graph.files.items()
+    return {portable(name_in(folder, p)): node for p, node in files if is_inside(p, folder)}

@@ -1,5 +1,6 @@
 """What makes a finding the same finding after an edit, or on another machine."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from hdrlint.engine.diagnostics import Diagnostic
+from hdrlint.project.discovery import is_inside, name_in
 from hdrlint.project.project import Origin
 
 # What a line of tab-separated UTF-8 cannot hold, and what would make it look like a comment.
@@ -15,7 +17,7 @@ _AWKWARD = re.compile("[\0-\x1f%\udc80-\udcff]|^#")
 
 
 class Key(NamedTuple):
-    path: str  # from the project's root
+    path: str  # from the folder that the baseline is for
     rule: str
     subject: str
 
@@ -26,17 +28,28 @@ def portable(name: str) -> str:
     return _AWKWARD.sub(lambda match: f"%{ord(match[0]) & 0xFF:02X}", normalize("NFC", name))
 
 
-def key_of(finding: Diagnostic) -> Key:
-    return Key(portable(finding.file.name), finding.rule, portable(_subject(finding)))
+def key_of(finding: Diagnostic, folder: str = "") -> Key:
+    """Return a finding's key, with paths that start at a folder: by default, the root."""
+    path = _name_from(folder, finding.path) if folder else finding.file.name
+    return Key(portable(path), finding.rule, portable(_subject(finding, folder)))
 
 
-def _subject(finding: Diagnostic) -> str:
+def _name_from(folder: str, path: str) -> str:
+    if is_inside(path, folder):
+        return name_in(folder, path)
+    return os.path.relpath(path, folder).replace(os.sep, "/")
+
+
+def _subject(finding: Diagnostic, folder: str) -> str:
     """A header outranks a symbol, since which of its symbols comes first changes as code moves."""
     target = finding.target
     if target is None:
         return finding.symbol
     if target.origin in (Origin.OWN, Origin.VENDORED):
-        return target.name
+        if not folder:
+            return target.name
+        if is_inside(target.path, folder):  # to a sub-project, all the rest is external
+            return name_in(folder, target.path)
     if target.system:  # <cstdio> or <stdio.h> is only a matter of the habit that prevails
         has_c_twin = target.system.twin.endswith(".h")
         return f"<{target.system.twin if has_c_twin else target.name}>"
@@ -44,22 +57,23 @@ def _subject(finding: Diagnostic) -> str:
     return "<{}>".format(finding.header.strip('"<>'))
 
 
-def tally(findings: Iterable[Diagnostic]) -> Counter[Key]:
-    return Counter(map(key_of, findings))
+def tally(findings: Iterable[Diagnostic], folder: str) -> Counter[Key]:
+    return Counter(key_of(finding, folder) for finding in findings)
 
 
-def numbered(findings: Iterable[Diagnostic]) -> Iterator[tuple[Diagnostic, Key, int]]:
+def numbered(findings: Iterable[Diagnostic], folder: str) -> Iterator[tuple[Diagnostic, Key, int]]:
     """Yield each finding with its key, and with how many before it had that key."""
     seen: Counter[Key] = Counter()
     for finding in findings:
-        key = key_of(finding)
+        key = key_of(finding, folder)
         yield finding, key, seen[key]
         seen[key] += 1
 
 
-def beyond(known: Counter[Key], findings: Iterable[Diagnostic]) -> list[Diagnostic]:
+def beyond(known: Counter[Key], findings: Iterable[Diagnostic], folder: str) -> list[Diagnostic]:
     """Return the findings that the known ones do not account for."""
-    return [finding for finding, key, earlier in numbered(findings) if earlier >= known[key]]
+    counted = numbered(findings, folder)
+    return [finding for finding, key, earlier in counted if earlier >= known[key]]
 
 
 def renamed(known: Counter[Key], names: Mapping[str, str]) -> Counter[Key]:
@@ -72,9 +86,9 @@ def renamed(known: Counter[Key], names: Mapping[str, str]) -> Counter[Key]:
     return moved
 
 
-def fingerprints(findings: Iterable[Diagnostic]) -> Iterator[tuple[Diagnostic, str]]:
+def fingerprints(findings: Iterable[Diagnostic], folder: str) -> Iterator[tuple[Diagnostic, str]]:
     """Yield each finding with a digest that no other has, and that holds no line number."""
     from hashlib import blake2b
 
-    for finding, key, earlier in numbered(findings):
+    for finding, key, earlier in numbered(findings, folder):
         yield finding, blake2b(f"{'/'.join(key)}/{earlier}".encode(), digest_size=16).hexdigest()

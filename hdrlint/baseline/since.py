@@ -44,14 +44,16 @@ def findings_at(ref: str, request: Request, progress: Progress) -> Counter[Key]:
     for old in _found_at_new_place(renames, replace(request, overlay=overlay)):
         overlay[renames[old]] = overlay.pop(old)
     # A finding in a named file may have been in any file that has changed since.
-    others = [p for p in overlay if not any(is_inside(p, named) for named in project.named)]
+    near = (path for path in overlay if is_inside(path, project.home.folder))
+    others = [path for path in near if not any(is_inside(path, named) for named in project.named)]
     result = check(replace(request, paths=(*request.paths, *others), overlay=overlay), progress)
     result.session.close()
     names = {
         portable(project.relative(a)): portable(project.relative(b)) for a, b in renames.items()
     }
     emptied = {path for path in changes.added if not overlay[path]}
-    return renamed(tally(f for f in result.findings if f.path not in emptied), names)
+    found = (finding for finding in result.findings if finding.path not in emptied)
+    return renamed(tally(found, project.root), names)
 
 
 def _changes_since(ref: str, session: Session) -> _Changes:

@@ -16,7 +16,7 @@ def compiled_twice(file: AnalysedFile) -> Iterator[Edge]:
         edge for edge in file.includes if edge.target.kind.has_text and not edge.target.is_header
     ]
     is_unity = not file.symbols.declarations or len(sources) >= limits.UNITY_SOURCES
-    if is_unity or TEST_PATH.search(file.node.name):
+    if is_unity or TEST_PATH.search(file.node.local_name):
         return
     for edge in sources:
         if not edge.condition and edge.target is not file.node and _is_compiled(file, edge):

@@ -126,9 +126,9 @@ class _Externals:
         )
 
     def _may_share_program(self, user: Node, source: Node) -> bool:
-        if are_ports(user.name, source.name):
+        if are_ports(user.name, source.name) or not self._graph.may_rely_on(user, source):
             return False
-        if TEST_PATH.search(source.name) and not TEST_PATH.search(user.name):
+        if TEST_PATH.search(source.local_name) and not TEST_PATH.search(user.local_name):
             return False
         if source not in self._programs:
             return True

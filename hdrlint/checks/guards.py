@@ -4,6 +4,7 @@ from hdrlint.analysis import AnalysedFile
 from hdrlint.checks.rereading import Rereading, rereading
 from hdrlint.checks.sharing import may_be_reincluded
 from hdrlint.graph.model import Node
+from hdrlint.graph.reach import includers_of
 from hdrlint.headers.guards import covers_everything, guards_itself, is_reserved
 from hdrlint.impact.edits import SetGuard
 from hdrlint.preprocessor.conditions import excludes
@@ -40,9 +41,9 @@ def restyled_guard(file: AnalysedFile) -> SetGuard | None:
         return None
     guard, name = outline.guard, guards.configured_name(node)
     if guard is None:
-        is_odd = guards.style == "ifndef" and not guards_itself(outline)
+        is_odd = guards.style(node) == "ifndef" and not guards_itself(outline)
         return SetGuard(node, "ifndef", name) if is_odd else None
-    if guards.style == "pragma-once" and not outline.once_line:
+    if guards.style(node) == "pragma-once" and not outline.once_line:
         # `#pragma once` would shut out an implementation block.
         return SetGuard(node, "pragma-once") if covers_everything(outline) else None
     is_misnamed = name != guard.tested if name else is_reserved(guard.tested, node)
@@ -60,6 +61,8 @@ def rival_of(file: AnalysedFile) -> Node | None:
 def _are_alternatives(one: Node, other: Node, facts: ProjectFacts) -> bool:
     if one.basename == other.basename:
         return True
+    if not facts.graph.may_rely_on(one, other) and _never_meet(one, other):
+        return True
     if one.platform and other.platform and one.platform != other.platform:
         return True
     if are_ports(one.name, other.name):
@@ -70,6 +73,10 @@ def _are_alternatives(one: Node, other: Node, facts: ProjectFacts) -> bool:
     ours, theirs = facts[one].declared, facts[other].declared
     # Both define the guard, which says nothing.
     return len(ours & theirs) - 1 > _SHARE_OF_AN_ALTERNATIVE * (min(len(ours), len(theirs)) - 1)
+
+
+def _never_meet(one: Node, other: Node) -> bool:
+    return set(includers_of([one])).isdisjoint(includers_of([other]))
 
 
 def _declares_outside_guard(outline: Outline, symbols: Symbols) -> bool:

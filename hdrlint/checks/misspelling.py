@@ -86,7 +86,8 @@ class _NearMatches:
         tails = self._tails(name.count("/") + 1)
         included = {other.target for other in edge.source.edges} | {edge.source}
         near = (*tails.get(f"{folder}/", ()), *tails.get(file, ()))
-        headers = {tail: node for tail, node in near if node not in included}
+        others = ((tail, node) for tail, node in near if node not in included)
+        headers = {tail: n for tail, n in others if self._graph.may_rely_on(edge.source, n)}
         if name in headers or edge.condition:
             return headers.get(name)
         return headers.get(_closest(name, list(headers)))

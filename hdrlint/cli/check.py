@@ -64,11 +64,16 @@ def run(options: Namespace) -> int:
     session, findings = result.session, choose(result)
     notes = [*notes_on(result), *(old.notes(result, findings) if old else causes_of(result))]
     fixed = outcome.fixed if outcome else 0
-    report = Report(findings, plan.fixes, len(session.files), session.project.root, fixed, notes)
+    project = session.project
+    report = Report(findings, plan.fixes, len(session.files), project.home.folder, fixed, notes)
     stream = sys.stderr if outcome and options.stdin_filename else sys.stdout
-    emit(_render(report, result, options), options.output_file, report.root, stream)
-    fail_on = options.fail_on or session.project.config.fail_on
-    return failure or int(any(fail_on in ("warning", finding.severity) for finding in findings))
+    emit(_render(report, result, options), options.output_file, project.root, stream)
+
+    def fails(finding: Diagnostic) -> bool:
+        fail_on = options.fail_on or project.settings_for(finding.path).config.fail_on
+        return fail_on in ("warning", finding.severity)
+
+    return failure or int(any(map(fails, findings)))
 
 
 def _check_usage(options: Namespace) -> None:
@@ -106,12 +111,12 @@ def _check(
 
         earlier = findings_at(options.since, request, progress)  # first: the cache keeps the last
     result = check(request, progress)
-    has_baseline = options.baseline or result.session.project.config.baseline
+    has_baseline = options.baseline or any(s.config.baseline for s in result.settings)
     if not (has_baseline or options.since):
         return result, None
     from hdrlint.cli.adoption import OldFindings
 
-    return result, OldFindings(result.session, options, earlier)
+    return result, OldFindings(result, options, earlier)
 
 
 def _render(report: Report, result: Result, options: Namespace) -> Iterable[Span]:

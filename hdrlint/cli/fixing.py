@@ -42,12 +42,12 @@ def write(outcome: Outcome, stdin_filename: str | None) -> None:
 
 
 def show_patch(outcome: Outcome, output_file: str | None) -> int:
-    """Print the patch, and return the exit code. Its paths start at the project's root."""
+    """Print the patch, and return the exit code. Its paths start at the sub-project's top."""
     project, contents = outcome.result.session.project, outcome.contents
     lines = [
         line
         for path, data in contents.items()
-        for line in patch_lines(project.relative(path), outcome.originals[path], data)
+        for line in patch_lines(project.home.name(path), outcome.originals[path], data)
     ]
     if output_file:
         write_file(output_file, b"".join(lines), project.root)

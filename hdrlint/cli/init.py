@@ -13,7 +13,7 @@ from hdrlint.engine import Result, check
 from hdrlint.fix import plan_fixes
 from hdrlint.init.template import BASELINE_NAME, configuration_for
 from hdrlint.project.config import FILE_NAME
-from hdrlint.project.discovery import find_root
+from hdrlint.project.discovery import find_home
 from hdrlint.report import terminal, text
 from hdrlint.report.model import Report, Span, shown_path
 
@@ -21,16 +21,17 @@ from hdrlint.report.model import Report, Span, shown_path
 def run(options: Namespace) -> int:
     if not os.path.isdir(options.path):
         raise UserError(f"{options.path}: no such folder")
-    root = find_root([os.path.realpath(options.path)])
+    root = find_home(os.path.realpath(options.path))
     path = os.path.join(root, FILE_NAME)
     if os.path.lexists(path):
         raise UserError(f"{shown_path(path)} exists already; move it away to start again")
     request = make_request(options, [root])
+    request = replace(request, options=replace(request.options, skips_sub_projects=True))
     with terminal.ProgressBar() as progress:
         before = check(request, progress)
         before.session.close()
         _create(path, configuration_for(before))
-        after = check(replace(request, options=replace(request.options, config=path)), progress)
+        after = check(replace(request, options=replace(request.options, config=None)), progress)
         fixes = plan_fixes(after, after.findings).fixes
         after.session.close()
     for note in after.session.project.build.notes:

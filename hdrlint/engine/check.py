@@ -16,6 +16,7 @@ from hdrlint.graph.model import Node
 from hdrlint.graph.reach import includers_of
 from hdrlint.preprocessor.records import Annotation
 from hdrlint.project.project import Origin
+from hdrlint.project.settings import Settings
 
 _CHECKING = Stage("Checking", weight_per_worker=800_000)
 
@@ -25,6 +26,13 @@ class Result(Struct, frozen=True):
     findings: list[Diagnostic]
     errors: list[tuple[Node, str]]  # files to report that could not be analysed
     malformed: list[Node]  # files whose brackets or declarations make no sense
+
+    @property
+    def settings(self) -> list[Settings]:
+        """Return the settings of the files that were reported, and of those that depend on them."""
+        project = self.session.project
+        paths = {finding.path: None for finding in self.findings}
+        return list(dict.fromkeys([*project.reported_settings, *map(project.settings_for, paths)]))
 
 
 class _Checked(Struct, frozen=True):
@@ -46,13 +54,14 @@ def check(request: Request, progress: Progress | None = None) -> Result:
 
     def check_one(node: Node) -> _Checked:
         file, rules = analysis.file(node), selection.for_file(node)
+        selected = selection.names_for(node.path)
         if node in dependants:
             following = [rule for rule in rules if rule.follows_headers]
-            return _Checked(list(_check_file(file, following, selection.names)))
+            return _Checked(list(_check_file(file, following, selected)))
         if file.problem:
             return _Checked([], file.problem)
         is_malformed = file.symbols.is_malformed and not file.symbols.is_objective_c
-        return _Checked(list(_check_file(file, rules, selection.names)), "", is_malformed)
+        return _Checked(list(_check_file(file, rules, selected)), "", is_malformed)
 
     checked = session.each(_CHECKING, check_one, nodes)
     findings = [finding for outcome in checked.values() for finding in outcome.findings]

@@ -44,6 +44,7 @@ def diagnose(file: AnalysedFile, found: Sequence[tuple[Rule, Finding]]) -> Itera
         text = Text(analysis.project.sources.text(node.path))
     except UnreadableError:  # it has just been deleted
         return
+    severities = analysis.project.settings_for(node.path).config.severity
     places = text.locate([finding.at for _, finding in found])
     for rule, finding in found:
         line, start, length = places[finding.at]
@@ -58,7 +59,7 @@ def diagnose(file: AnalysedFile, found: Sequence[tuple[Rule, Finding]]) -> Itera
             target, spelling = finding.header, file.spelling(finding.header)
         yield Diagnostic(
             rule.name,
-            analysis.config.severity.get(rule.name, rule.severity),
+            severities.get(rule.name, rule.severity),
             node,
             line,
             len(display(source[:start])) + 1,

@@ -49,7 +49,7 @@ class Outlining(Struct, frozen=True):
                 language_is_known = classify(path)[1] is not None
                 text = self.sources.text(path)
                 encoding_is_known, is_bulk = (
-                    bool(self.sources.encoding),
+                    bool(self.sources.encoding(path)),
                     len(self.paths) > tuning.BULK_FILES,
                 )
                 return pack(read_outline(text, language_is_known, encoding_is_known, is_bulk))

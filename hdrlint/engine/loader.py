@@ -121,7 +121,7 @@ class Loader:
     def _identify(self, paths: Sequence[str], kept: "Cache") -> None:
         """Find each file's digest, without reading those whose status is as it was."""
         settled_before = time.time_ns() - _SETTLING_NANOSECONDS
-        encoding = self._sources.encoding.encode()
+        encoding = self._sources.encoding
         stamps = {}
         for path in paths:
             try:
@@ -130,7 +130,7 @@ class Loader:
                 continue
             modified, changed = status.st_mtime_ns, status.st_ctime_ns
             if max(modified, changed) < settled_before and path not in self._sources.overlay:
-                stamp = modified, changed, status.st_size, status.st_ino, encoding
+                stamp = modified, changed, status.st_size, status.st_ino, encoding(path).encode()
                 stamps[path] = b"%d %d %d %d %b" % stamp
         self._contents |= kept.load("digest", list(stamps), stamps)
         read = []
@@ -138,7 +138,8 @@ class Loader:
             if path not in self._contents:
                 self._contents[path] = _UNREADABLE
                 with suppress(UnreadableError):
-                    self._contents[path] = digest(self._sources.bytes(path) + encoding)
+                    data = self._sources.bytes(path)
+                    self._contents[path] = digest(data + encoding(path).encode())
                     read.append(path)
         kept.store("digest", [(p, stamps[p], self._contents[p]) for p in read if p in stamps])
 

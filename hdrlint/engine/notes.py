@@ -1,13 +1,11 @@
 """What a run says once, about the project as a whole."""
 
-import os
 from collections import Counter
 
 from hdrlint.base.wording import some_of
 from hdrlint.engine.check import Result
 from hdrlint.engine.diagnostics import Diagnostic
 from hdrlint.headers.portability import lacking
-from hdrlint.project.config import FILE_NAME
 from hdrlint.project.languages import Language
 from hdrlint.project.platforms import SYSTEM_MACROS
 from hdrlint.project.source import display
@@ -32,7 +30,7 @@ def causes_of(result: Result) -> list[str]:
     explained = sum(count for _, count in causes)
     lines = ["", f"{100 * explained // len(findings)}% of the findings have these causes:"]
     lines += [f"{count:8,}  {cause}" for cause, count in causes]
-    if not project.options.config and not os.path.exists(os.path.join(project.root, FILE_NAME)):
+    if not project.home.file:
         lines.append("`hdrlint init` writes a configuration that follows this project's habits.")
     lines.append("`hdrlint --write-baseline FILE` accepts today's findings, so only new ones fail.")
     return lines
@@ -82,10 +80,10 @@ def _unparsed_note(result: Result) -> str:
 
 def _targets_note(result: Result) -> str:
     session = result.session
-    if session.project.config.targets is not None:
-        return ""
+    settings_for = session.project.settings_for
     rules = {rule.name for rule in session.selection.rules if rule.enforces_targets}
-    headers = {f.target for f in result.findings if f.rule in rules and f.target}
+    found = (f for f in result.findings if f.rule in rules)
+    headers = {f.target for f in found if f.target and settings_for(f.path).config.targets is None}
     if not any(lacking(header, ["windows"]) for header in headers):
         return ""
     mentions_windows = any(

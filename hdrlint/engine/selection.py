@@ -1,17 +1,21 @@
 """Which rules run, on which files. The command line beats the configuration."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from hdrlint.api.model import Rule, all_rules
+from hdrlint.base.memo import Memo
 from hdrlint.graph.model import Node
-from hdrlint.project.config import Config, check_rule_names
-from hdrlint.project.patterns import Patterns
+from hdrlint.project.config import check_rule_names, expand
+from hdrlint.project.project import Project
+from hdrlint.project.settings import Settings
 
 
 class Selection:
+    """`names` and `rules` are those that run on any file."""
+
     def __init__(
         self,
-        config: Config,
+        project: Project,
         select: Sequence[str] | None,
         extend_select: Sequence[str],
         ignore: Sequence[str],
@@ -20,24 +24,32 @@ class Selection:
         check_rule_names(select or (), known, "--select")
         check_rule_names(extend_select, known, "--extend-select")
         check_rule_names(ignore, known, "--ignore")
-        if select is not None:
-            names = _expand(select)
-        else:
-            defaults = {name for name, rule in known.items() if rule.is_default(config)}
-            names = defaults if config.select is None else _expand(config.select)
-            names = (names | _expand(config.extend_select)) - _expand(config.ignore)
-        self.names = (names | _expand(extend_select)) - _expand(ignore)
+
+        def choose(settings: Settings) -> set[str]:
+            names = _configured(settings) if select is None else expand(select, known)
+            return (names | expand(extend_select, known)) - expand(ignore, known)
+
+        self._settings_for = project.settings_for
+        self._names = Memo(choose)
+        self.names = {name for s in project.reported_settings for name in self._names[s]}
         self.rules = [rule for name, rule in known.items() if name in self.names]
         self.enforces_targets = any(rule.enforces_targets for rule in self.rules)
-        self._per_file = [
-            (Patterns([pattern]), _expand(ignored))
-            for pattern, ignored in config.per_file_ignores.items()
-        ]
+
+    def names_for(self, path: str) -> set[str]:
+        """Return the rules that a file's settings select, before `per-file-ignores`."""
+        return self._names[self._settings_for(path)]
 
     def for_file(self, node: Node) -> list[Rule]:
-        ignored = {name for files, names in self._per_file if node.name in files for name in names}
-        return [rule for rule in self.rules if rule.name not in ignored]
+        settings = self._settings_for(node.path)
+        names = self._names[settings]
+        for pattern, ignored in settings.config.per_file_ignores.items():
+            if settings.match("per_file_ignores", node.path, (pattern,)):
+                names = names - expand(ignored, all_rules())
+        return [rule for rule in self.rules if rule.name in names]
 
 
-def _expand(names: Iterable[str]) -> set[str]:
-    return set(all_rules()) if "ALL" in names else set(names)
+def _configured(settings: Settings) -> set[str]:
+    config, known = settings.config, all_rules()
+    defaults = {name for name, rule in known.items() if rule.is_default(config)}
+    names = defaults if config.select is None else expand(config.select, known)
+    return (names | expand(config.extend_select, known)) - expand(config.ignore, known)

@@ -41,7 +41,7 @@ class Session:
         self.progress: Progress = progress or (lambda stage, done, total: None)
         self.project = Project(request.paths, request.options, all_rules(), request.overlay)
         self.selection = Selection(
-            self.project.config, request.select, request.extend_select, request.ignore
+            self.project, request.select, request.extend_select, request.ignore
         )
         self._workers = WorkerPool(request.jobs or available_cores(), self.progress)
         self._loader = Loader(self.project, request.use_cache, self._workers)

@@ -16,6 +16,7 @@ from hdrlint.preprocessor.records import Include, Outline
 from hdrlint.project.languages import classify
 from hdrlint.project.platforms import platform_test
 from hdrlint.project.project import Origin, Project
+from hdrlint.project.settings import Settings
 from hdrlint.project.source import from_path
 
 ReadOutlines = Callable[[Sequence[str]], list[Outline]]
@@ -53,6 +54,17 @@ class Graph:
             node = self._others[name] = Node(name, kind, system=system)
             self.numbering.add(node)
         return node
+
+    def own_files(self, settings: Settings) -> list[Node]:
+        """Return the project's own files that have these settings."""
+        own = (node for node in self.files.values() if node.origin is Origin.OWN)
+        return [node for node in own if self.project.settings_for(node.path) is settings]
+
+    def may_rely_on(self, node: Node, other: Node) -> bool:
+        """Whether a file is in another's sub-project, or includes something from it."""
+        settings_for = self.project.settings_for
+        near = (node, *(edge.target for edge in node.edges if edge.target.kind.has_text))
+        return any(settings_for(each.path) is settings_for(other.path) for each in near)
 
     def included_header(self, name: str) -> Node | None:
         node = self._others.get(name)
@@ -92,6 +104,7 @@ class Graph:
         name = project.relative(path)
         role, _ = classify(name.rpartition("/")[2])
         node = Node(name, FileKind.MAIN_FILE, path, outline, origin=origin, role=role)
+        node.local_name = project.local_name(path)
         if origin is not Origin.EXTERNAL and (platform := project.platform(path)):
             node.platform, test = platform, platform_test(platform)
             # A file that asks whether it is on its platform is compiled on others too.

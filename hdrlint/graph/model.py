@@ -48,6 +48,7 @@ class Node(Struct, eq=False):
     edges: "list[Edge]" = field(default_factory=list)
     includers: "list[Edge]" = field(default_factory=list)
     bit: Mask = 0  # if it is includable
+    local_name: str = ""  # a file's path from the top of its sub-project, where customs start
 
     def __repr__(self) -> str:
         return f"Node({self.name!r})"

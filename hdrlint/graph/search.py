@@ -157,7 +157,7 @@ class Search:
         """Whether a project file stands in for a system header, or just shares its name."""
         if quoted:
             return self._evidence[root, ""] > 0
-        relative = self._project.relative(root)
+        relative = self._project.settings_for(root).name(root)
         return relative == "include" or (not system.listed and "include" in relative.split("/"))
 
     def _is_credible(self, root: str, name: str, quoted: bool, folder: str) -> bool:
@@ -168,7 +168,7 @@ class Search:
             return is_inside(folder, root) or os.path.basename(root) in SEARCH_FOLDERS
         return (
             quoted
-            or root == self._project.root
+            or root in (self._project.root, self._project.settings_for(folder + os.sep).folder)
             or os.path.basename(root) in ("include", "inc")
             or bool(VENDOR_FOLDER.search(self._project.relative(root) + "/"))
         )
@@ -183,7 +183,8 @@ class Search:
 
     def _find_area(self, folder: str) -> str:
         """Return the part of the project that a folder is in: its first two levels."""
-        return "/" + "/".join(self._project.relative(folder).split("/")[:2])
+        settings = self._project.settings_for(folder + os.sep)
+        return "/".join([settings.folder, *settings.name(folder).split("/")[:2]])
 
     @cached_property
     def _roots(self) -> list[str]:

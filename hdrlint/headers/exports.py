@@ -13,7 +13,6 @@ from hdrlint.headers.mappings import Mappings
 from hdrlint.headers.surroundings import surroundings_of
 from hdrlint.preprocessor.lexer import position_at
 from hdrlint.project.languages import Role
-from hdrlint.project.patterns import Patterns
 from hdrlint.project.project import Origin
 from hdrlint.scanner.records import Form
 from hdrlint.sema.project_facts import ProjectFacts
@@ -33,11 +32,12 @@ class Exports:
     def __init__(self, facts: ProjectFacts) -> None:
         project = facts.graph.project
         self.mappings = Mappings(
-            os.path.join(project.root, path) for path in project.config.mapping_files
+            os.path.join(settings.base("mapping_files"), path)
+            for settings in project.reported_settings
+            for path in settings.config.mapping_files
         )
         self._facts = facts
         self._graph = facts.graph
-        self._umbrellas = Patterns(project.config.umbrellas)
         self._kinds = Memo(self._classify)
         self._provided = Memo(self._with_exports)
         self._fragments = Memo(self._is_fragment)
@@ -98,8 +98,8 @@ class Exports:
     def is_umbrella(self, node: Node) -> bool:
         outline, symbols = node.outline, self._facts[node].symbols
         is_bare = not symbols.declarations and not symbols.has_unknown_macro_call
-        return (is_bare and len(outline.macros) <= bool(outline.guard)) or (
-            node.name in self._umbrellas
+        return (is_bare and len(outline.macros) <= bool(outline.guard)) or bool(
+            self._graph.project.settings_for(node.path).match("umbrellas", node.path)
         )
 
     def _is_fragment(self, node: Node) -> bool:

@@ -3,19 +3,22 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, count
 
 from msgspec import Struct
 
 from hdrlint import stdlib
+from hdrlint.base.memo import Memo
 from hdrlint.graph.model import Node
 from hdrlint.preprocessor.conditions import excludes, implies
 from hdrlint.preprocessor.lexer import tokenize
 from hdrlint.preprocessor.records import GuardFault, Outline
+from hdrlint.project.config import GuardStyle
 from hdrlint.project.conventions import LIBRARY_GUARDS
 from hdrlint.project.project import Origin
+from hdrlint.project.settings import Settings
 from hdrlint.sema.project_facts import ProjectFacts
 
 _LATEST_GUARD = 4  # of the macros in a header
@@ -64,8 +67,9 @@ class Guards:
     def __init__(self, facts: ProjectFacts) -> None:
         self._graph = graph = facts.graph
         self._words = facts.words
-        self._own = [n for n in graph.files.values() if n.origin is Origin.OWN and n.is_header]
-        self._settings = graph.project.config.guard_style
+        self._customs: Memo[Settings, _Customs] = Memo(
+            lambda settings: _Customs(settings, graph.own_files(settings))
+        )
 
     @cached_property
     def owners(self) -> dict[str, list[Node]]:
@@ -77,23 +81,23 @@ class Guards:
                 owners[node.outline.guard.tested].append(node)
         return owners
 
-    @cached_property
-    def style(self) -> str:
-        """Return the configured style, or else the prevailing one."""
-        if self._settings and self._settings.style != "prevailing":
-            return self._settings.style
-        once = sum(node.outline.once_line > 0 for node in self._own)
-        macros = sum(node.outline.guard is not None for node in self._own)
-        return "pragma-once" if once > macros else "ifndef"
+    def style(self, node: Node) -> str:
+        """Return the configured style for a header, or else the one that prevails round it."""
+        return self._customs_at(node).style
+
+    def models(self, node: Node) -> list[Node]:
+        """Return the headers round one that have a sound `#ifndef` guard."""
+        return self._customs_at(node).models
 
     def configured_name(self, node: Node) -> str:
         """Return the name that the configured template gives a header and no other, or ""."""
-        name = self._from_template(node)
-        return name if self._claims[name] == 1 and name.isidentifier() else ""
+        customs = self._customs_at(node)
+        name = customs.from_template(node)
+        return name if customs.claims[name] == 1 and name.isidentifier() else ""
 
     def fresh_name(self, node: Node, taken: set[str]) -> str:
         """Return a valid, unreserved name in the project's habit that nothing else has."""
-        habit = self._habit
+        habit = self._customs_at(node).habit
         parts = _path_parts(node, habit.with_extension)
         depth = habit.depth
         shortest = min(depth, len(parts)) if depth > 0 else max(len(parts) + depth, 1)
@@ -134,32 +138,51 @@ class Guards:
         return {stem + suffix for stem in stems for suffix in ("", "_", "_INCLUDED")}
 
     @cached_property
-    def models(self) -> list[Node]:
-        """Return the project's own headers that have a sound `#ifndef` guard."""
-        guarded = ((node, node.outline.guard) for node in self._own)
-        return [node for node, guard in guarded if guard and guard.fault is GuardFault.NONE]
-
-    def _from_template(self, node: Node) -> str:
-        fields = {
-            "{FILE}": node.basename,
-            "{PATH}": re.sub(r"^(?:.*/)?include/|^src/", "", node.name),
-            "{PROJECT}": os.path.basename(self._graph.project.root),
-        }
-        template = self._settings.name if self._settings else ""
-        return re.sub("|".join(fields), lambda field: _mangle(fields[field[0]]), template)
-
-    @cached_property
-    def _claims(self) -> Counter[str]:
-        return Counter(map(self._from_template, self._own))
-
-    @cached_property
     def _build_words(self) -> set[str]:
         """Return the macros that a compiler's command line defines."""
         flags = {node.flags for node in self._graph.files.values()}
         return {define.partition("=")[0] for each in flags for define in each.defines}
 
+    def _customs_at(self, node: Node) -> "_Customs":
+        return self._customs[self._graph.project.settings_for(node.path)]
+
+
+class _Customs:
+    """How the headers of one project or sub-project are guarded."""
+
+    def __init__(self, settings: Settings, files: Iterable[Node]) -> None:
+        self._settings = settings
+        self._configured = settings.config.guard_style or GuardStyle()
+        self._headers = [node for node in files if node.is_header]
+
     @cached_property
-    def _habit(self) -> _Habit:
+    def style(self) -> str:
+        if self._configured.style != "prevailing":
+            return self._configured.style
+        once = sum(node.outline.once_line > 0 for node in self._headers)
+        macros = sum(node.outline.guard is not None for node in self._headers)
+        return "pragma-once" if once > macros else "ifndef"
+
+    @cached_property
+    def models(self) -> list[Node]:
+        guarded = ((node, node.outline.guard) for node in self._headers)
+        return [node for node, guard in guarded if guard and guard.fault is GuardFault.NONE]
+
+    def from_template(self, node: Node) -> str:
+        path = self._settings.name(node.path, "guard_style")
+        fields = {
+            "{FILE}": node.basename,
+            "{PATH}": re.sub(r"^(?:.*/)?include/|^src/", "", path),
+            "{PROJECT}": os.path.basename(self._settings.start("guard_style")),
+        }
+        return re.sub("|".join(fields), lambda m: _mangle(fields[m[0]]), self._configured.name)
+
+    @cached_property
+    def claims(self) -> Counter[str]:
+        return Counter(map(self.from_template, self._headers))
+
+    @cached_property
+    def habit(self) -> _Habit:
         votes = Counter(habit for node in self.models for habit in _habits_shown_by(node))
         return max(
             votes,
@@ -184,7 +207,8 @@ def _habits_shown_by(node: Node) -> Iterator[_Habit]:
 
 
 def _path_parts(node: Node, with_extension: bool) -> list[str]:
-    name = node.name if with_extension else node.name.rpartition(".")[0] or node.name
+    path = node.local_name
+    name = path if with_extension else path.rpartition(".")[0] or path
     return [_mangle(part) for part in name.split("/")]
 
 

@@ -149,7 +149,7 @@ class SameFiles:
 
     def _is_out_of_place(self, intent: AddInclude) -> bool:
         """Whether a header, though always reached, would look out of place without an `#if`."""
-        is_lacking = bool(lacking(intent.header, self._graph.project.targets))
+        is_lacking = bool(lacking(intent.header, self._graph.project.targets(intent.file.path)))
         return is_lacking and not is_platform_specific(intent.file)
 
     def _borrowed(

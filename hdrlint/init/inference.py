@@ -43,11 +43,11 @@ def include_roots(session: Session) -> list[str]:
         for edge in edges
         if edge.target.origin in (Origin.OWN, Origin.VENDORED)
         and edge.root
-        and is_inside(edge.root, project.root)
+        and is_inside(edge.root, project.home.folder)
     )
     searched = [edge for edge in edges if edge.root or not edge.target.kind.has_text]
     return [
-        os.path.relpath(root, project.root).replace(os.sep, "/")
+        os.path.relpath(root, project.home.folder).replace(os.sep, "/")
         for root, _ in roots.most_common()
         if not any(_would_divert(root, edge, session) for edge in searched)
     ]
@@ -59,21 +59,25 @@ def _would_divert(root: str, edge: Edge, session: Session) -> bool:
 
 
 def public_folders(session: Session) -> list[str]:
-    names = (node.name for node in session.files if not TEST_PATH.search(node.name))
+    names = (node.local_name for node in session.files if not TEST_PATH.search(node.local_name))
     return _outermost(filter(None, map(conventions.public_folder, names)))
 
 
 def vendored_folders(session: Session) -> list[str]:
     """Return the folders that are named as other people's, are submodules, or have a licence."""
-    names = [node.name for node in _in_tree(session)]
+    names = [node.local_name for node in _in_tree(session)]
     named = [name[: match.end()] for name in names if (match := VENDOR_FOLDER.search(name))]
-    sizes = Counter(folder for node in session.files for folder in _folders_of(node.name))
+    sizes = Counter(folder for node in session.files for folder in _folders_of(node.local_name))
     licensed = [
         folder
         for folder, size in sizes.items()
         if 2 * size < len(session.files)
         and not (TEST_PATH.search(folder) or OWN_FOLDER.search(folder))
-        and any(map(_FOREIGN_MARKER.match, os.listdir(os.path.join(session.project.root, folder))))
+        and any(
+            map(
+                _FOREIGN_MARKER.match, os.listdir(os.path.join(session.project.home.folder, folder))
+            )
+        )
     ]
     return _outermost(named + licensed)
 
@@ -82,7 +86,7 @@ def generated_folders(session: Session) -> list[str]:
     """Return the folders that are named as generated, or hold nothing else."""
     origins: dict[str, set[Origin]] = defaultdict(set)
     for node in _in_tree(session):
-        for folder in _folders_of(node.name):
+        for folder in _folders_of(node.local_name):
             origins[folder].add(node.origin)
     return _outermost(
         folder
@@ -118,12 +122,14 @@ def _tests_for(node: Node, target: str) -> bool:
 def guard_style(session: Session) -> str:
     """Return the style that nearly all headers would pass `guard-style` with, or ""."""
     guarded = [n for n in session.files if n.is_header and n.outline.is_guarded]
-    style = session.analysis.guards.style
+    if not guarded:
+        return ""
+    style = session.analysis.guards.style(guarded[0])
     if style == "pragma-once":
         conforming = sum(node.outline.once_line > 0 for node in guarded)
     else:
         conforming = sum(not is_reserved(g.tested, n) for n in guarded if (g := n.outline.guard))
-    return style if guarded and conforming >= _HABIT_SHARE * len(guarded) else ""
+    return style if conforming >= _HABIT_SHARE * len(guarded) else ""
 
 
 def umbrellas(result: Result) -> list[str]:
@@ -133,26 +139,29 @@ def umbrellas(result: Result) -> list[str]:
         if isinstance(finding.intent, AddInclude):
             for edge in finding.route[1:]:
                 dependents[edge.source].add(finding.file)
-    sizes = Counter(os.path.dirname(node.name) for node in result.session.files)
+    reported = set(result.session.files)
+    sizes = Counter(os.path.dirname(node.local_name) for node in reported)
     return sorted(
-        header.name
+        header.local_name
         for header, files in dependents.items()
-        if header.origin is Origin.OWN and _is_umbrella(header, len(files), sizes)
+        if header in reported and _is_umbrella(header, len(files), sizes)
     )
 
 
 def _is_umbrella(header: Node, dependents: int, folder_sizes: Counter[str]) -> bool:
     """Most of its includers lean on it, and its name or its ubiquity shows that this is meant."""
-    includers = {edge.source.name for edge in header.includers if not edge.is_guess}
+    includers = {edge.source.local_name for edge in header.includers if not edge.is_guess}
     if dependents < _FEWEST_DEPENDENTS or 2 * dependents < len(includers):
         return False
     neighbours = sum(folder_sizes[folder] for folder in set(map(os.path.dirname, includers)))
     is_everywhere = len(includers) >= 4 * _FEWEST_DEPENDENTS and 2 * len(includers) >= neighbours
-    return is_everywhere or bool(HOUSE_HEADER.search(header.name))
+    return is_everywhere or bool(HOUSE_HEADER.search(header.local_name))
 
 
 def _in_tree(session: Session) -> list[Node]:
-    return [session.graph.files[path] for path in session.project.files]
+    project = session.project
+    inside = (path for path in project.files if is_inside(path, project.home.folder))
+    return [session.graph.files[p] for p in inside if project.settings_for(p) is project.home]
 
 
 def _folders_of(name: str) -> list[str]:

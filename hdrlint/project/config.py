@@ -1,13 +1,15 @@
 """`.hdrlint.toml`. The structs here define it, validate it and give its JSON Schema."""
 
+import os
 from collections.abc import Collection, Iterable
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
 
+from hdrlint.base import limits
 from hdrlint.base.errors import UserError, did_you_mean
-from hdrlint.project.flags import check_standard
+from hdrlint.project.flags import absolute, check_standard
 from hdrlint.project.patterns import Patterns
 from hdrlint.project.platforms import PLATFORMS, Target
 from hdrlint.project.source import extends_ascii
@@ -51,7 +53,9 @@ class Ban(Table, frozen=True):
 
 
 class Config(Table, frozen=True):
-    """The configuration of hdrlint. Paths and patterns are relative to the project root."""
+    """The configuration of hdrlint. Paths and patterns are relative to the file's folder."""
+
+    extend: Annotated[str, Meta(description="Another configuration file to start from.")] = ""
 
     select: Annotated[Strings | None, Meta(description="Rules to run, or ALL.")] = None
     extend_select: Annotated[Strings, Meta(description="Rules to run as well.")] = ()
@@ -100,7 +104,45 @@ _SUBTABLES: dict[str, type[Table]] = {
 }
 
 
-def load_config(path: str, rule_names: Collection[str]) -> Config:
+def load_config(
+    path: str, rule_names: Collection[str], depth: int = 0
+) -> tuple[Config, dict[str, str]]:
+    """Return a file's configuration, and for each key that it inherits the folder that set it."""
+    config, keys = _read(path, rule_names)
+    if not config.extend:
+        return config, {}
+    other = absolute(config.extend, os.path.dirname(os.path.abspath(path)))
+    if not os.path.isfile(other):
+        raise UserError(f"{path}: `extend` names {other}, which is no file")
+    if depth == limits.EXTENDED_FILES:
+        raise UserError(f"{path}: `extend` goes round in a loop")
+    inherited, bases = load_config(other, rule_names, depth + 1)
+    folder = os.path.realpath(os.path.dirname(other))
+    bases = {key: bases.get(key, folder) for key in _differing(inherited) - set(keys)}
+    return _merged(inherited, config, keys, rule_names), bases
+
+
+def _differing(config: Config) -> set[str]:
+    """Return the keys that do not have their defaults."""
+    defaults = msgspec.structs.asdict(Config())
+    return {key for key, default in defaults.items() if getattr(config, key) != default}
+
+
+def _merged(old: Config, new: Config, keys: Iterable[str], rule_names: Collection[str]) -> Config:
+    """A key replaces the inherited one. Those that adjust rules add to it, short of `select`."""
+    values = {key: getattr(new, key) for key in keys}
+    values["severity"] = old.severity | new.severity
+    if new.select is None:
+        ignored = expand(old.ignore, rule_names) - expand(new.extend_select, rule_names)
+        values["extend_select"] = old.extend_select + new.extend_select
+        values["ignore"] = (*sorted(ignored), *new.ignore)
+    else:
+        values |= {"extend_select": new.extend_select, "ignore": new.ignore}
+    return msgspec.structs.replace(old, **values)
+
+
+def _read(path: str, rule_names: Collection[str]) -> tuple[Config, list[str]]:
+    """Return what one file says, and which keys it sets."""
     import tomli
 
     try:
@@ -115,7 +157,11 @@ def load_config(path: str, rule_names: Collection[str]) -> Config:
         raise UserError(f"{path}: not UTF-8, which TOML requires") from error
     except (ValueError, RecursionError, msgspec.ValidationError, UserError) as error:
         raise UserError(f"{path}: {str(error).replace('`$.', '`')}") from error
-    return config
+    return config, [key.replace("-", "_") for key in table]
+
+
+def expand(names: Collection[str], rule_names: Iterable[str]) -> set[str]:
+    return set(rule_names if "ALL" in names else names)
 
 
 def check_rule_names(names: Iterable[str], valid: Collection[str], where: str) -> None:

@@ -59,7 +59,7 @@ class Flags(Struct, frozen=True, cache_hash=True):
             self.undefines + user.undefines,
             user.std or self.std,
             self.language,
-            user.encoding or self.encoding,
+            self.encoding,
             self.msvc,
             self.freestanding,
         )

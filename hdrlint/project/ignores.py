@@ -4,10 +4,13 @@ import os
 import sys
 from collections.abc import Container, Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from hdrlint.base.errors import UserError
-from hdrlint.project.git import Listing
 from hdrlint.project.patterns import Patterns
+
+if TYPE_CHECKING:
+    from hdrlint.project.git import Listing
 
 IGNORE_FILE = ".gitignore"
 
@@ -33,7 +36,7 @@ EVERYTHING = Ignores()
 
 
 class GitIgnores(Ignores):
-    def __init__(self, listing: Listing) -> None:
+    def __init__(self, listing: "Listing") -> None:
         self._tracked = _with_folders(listing.tracked)
         self._untracked = _with_folders(listing.untracked)
 

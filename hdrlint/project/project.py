@@ -1,21 +1,29 @@
 """The project: its files, and what their places in the tree say about them."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from enum import Enum
 
 from msgspec import Struct
 
 from hdrlint.base.errors import UserError
+from hdrlint.base.wording import some_of
 from hdrlint.project.build import Build
 from hdrlint.project.build_scripts import BuildScripts
-from hdrlint.project.config import FILE_NAME, Config, load_config
 from hdrlint.project.conventions import BUILD_FOLDER, GENERATED_NAME, VENDOR_FOLDER
-from hdrlint.project.discovery import find_root, is_inside, leaves_by_link
-from hdrlint.project.flags import Flags, absolute, check_standard
+from hdrlint.project.discovery import (
+    common_folder,
+    find_home,
+    is_inside,
+    leaves_by_link,
+    name_in,
+    repository_of,
+)
+from hdrlint.project.flags import Flags, check_standard
 from hdrlint.project.languages import is_c_family
 from hdrlint.project.patterns import Patterns
-from hdrlint.project.platforms import DEFAULT_TARGETS, PATH_WORDS, platform_of
+from hdrlint.project.platforms import DEFAULT_TARGETS, platform_of
+from hdrlint.project.settings import Settings, SettingsTree
 from hdrlint.project.source import Sources
 from hdrlint.project.tree import list_tree
 
@@ -40,9 +48,16 @@ class Options(Struct, frozen=True):
     std: str = ""
     exclude: tuple[str, ...] = ()
     force_exclude: bool = False
+    skips_sub_projects: bool = False
 
 
 class Project:
+    """A whole repository, of which the named paths are reported.
+
+    `root` is its top, where the names of files start. `home` has the settings of the project or
+    sub-project that holds all the named paths, and is where patches and `--baseline` start.
+    """
+
     def __init__(
         self,
         paths: Sequence[str],
@@ -55,58 +70,74 @@ class Project:
                 raise UserError(f"{path}: no such file or folder")
         escaping = [path for path in paths if leaves_by_link(path)]
         self.named = [os.path.realpath(path) for path in paths if path not in escaping]
-        self.root = find_root(self.named or [os.path.realpath(os.curdir)])
+        start = common_folder(self.named or [os.path.realpath(os.curdir)])
         self.options = options
-        self.config = _find_config(self.root, options, rule_names)
-        self.targets = self.config.targets or DEFAULT_TARGETS
-        self.build = Build(self.root, self._user_flags(), options.build_dir)
-        self.build.notes += [
-            f"{path} is skipped: a symbolic link leads it out of the project; name the real place"
-            for path in escaping
-        ]
-        self.sources = Sources(overlay, self.build.encoding())
-        self.tree = list_tree(self.root)
-        self.scripts = BuildScripts(self.tree, self.sources)
+        self.tree = list_tree(home := find_home(start))
+        self.root = self.tree.root
         self._prefix = os.path.join(self.root, "")
+        settings = SettingsTree(self.root, home, self.tree.configured, options.config, rule_names)
+        self.settings_for = settings.of
+        self.home = settings.home
+        self._around_home = set(self.home.outward())
+        self._around_named = {
+            outer for path in self.named for outer in self._settings_at(path).outward()
+        }
+        self._excluded = Patterns(options.exclude)
+        self._submodules = tuple(os.path.join(folder, "") for folder in self._find_submodules())
         self._listed = set(self.tree.files)
-        self._excluded = Patterns(self.config.exclude + options.exclude)
-        self._vendored = Patterns(self.config.vendored)
-        self._generated = Patterns(self.config.generated)
-        self._platform_words = PATH_WORDS | self.config.platform_words
         self._listed.update(path for path in overlay if is_inside(path, self.root))
         self._named_files = {p for p in self.named if is_c_family(p) and not os.path.isdir(p)}
         self._named_folders = tuple(os.path.join(p, "") for p in self.named if os.path.isdir(p))
         self.files = sorted(self._listed | self._named_files)
+        self.reported_settings = self._find_reported_settings(settings.all)
+        self.build = Build(self.root, settings, self._user_flags(), options.build_dir)
+        self.build.notes += self._notes(escaping, settings.all)
+        self.sources = Sources(overlay, self.build.encodings())
+        self.scripts = BuildScripts(self.tree, self.sources)
 
     def relative(self, path: str) -> str:
         """Return a path from the root, with `/`. One outside the root stays absolute."""
         return path.removeprefix(self._prefix).replace(os.sep, "/")
 
+    def local_name(self, path: str) -> str:
+        """Return a path from the top of its sub-project, or else from the root."""
+        return name_in(max(self.settings_for(path).folder, self.root, key=len), path)
+
     def origin(self, path: str) -> Origin:
         if not path.startswith(self._prefix):
             return Origin.EXTERNAL
-        relative = self.relative(path)
-        vendored = self._vendored.match(relative)
-        if vendored or (vendored is None and VENDOR_FOLDER.search(relative)):
-            return Origin.VENDORED
-        generated = self._generated.match(relative)
-        if generated is None:
-            is_ignored = path not in self._listed and is_c_family(path)
-            generated = is_ignored or bool(
-                BUILD_FOLDER.match(relative) or GENERATED_NAME.search(relative)
-            )
-        return Origin.GENERATED if generated else Origin.OWN
+        settings = self.settings_for(path)
+        origin = self._origin_under(settings, path)
+        # A library that was imported with its configuration is still vendored, seen from outside.
+        while origin is Origin.OWN and settings not in self._around_home and settings.parent:
+            origin = self._origin_under(settings := settings.parent, path)
+        return origin
 
     def platform(self, path: str) -> str:
-        return platform_of(self.relative(path), self._platform_words)
+        """A sub-project that states its targets is not judged by the folders above it."""
+        settings = self.settings_for(path)
+        name = self.local_name(path) if settings.config.targets else self.relative(path)
+        return platform_of(name, settings.platform_words)
+
+    def targets(self, path: str) -> Sequence[str]:
+        return self.settings_for(path).config.targets or DEFAULT_TARGETS
 
     def is_excluded(self, path: str) -> bool:
-        return self.relative(path) in self._excluded
+        """The settings above a sub-project exclude it too, unless a named path leads into it."""
+        own = self.settings_for(path)
+        if self.options.skips_sub_projects and own is not self.home:
+            return True
+        for settings in own.outward():
+            if settings.match("exclude", path):
+                return True
+            if settings in self._around_named:
+                break
+        return bool(self._excluded) and self.home.name(path) in self._excluded
 
     def is_selected(self, path: str, origin: Origin) -> bool:
         """Whether the named paths ask for a file to be reported."""
         if path in self._named_files and not self.options.force_exclude:
-            return True
+            return not self._is_in_submodule(path)
         return (
             origin is Origin.OWN
             and (path in self._named_files or path.startswith(self._named_folders))
@@ -117,21 +148,76 @@ class Project:
         """Whether a build script speaks of a file that is not in the tree, and so may write it."""
         return self.scripts.mention(name)
 
-    def _user_flags(self) -> Flags:
-        options, config = self.options, self.config
-        check_standard(options.std)
-        return Flags(
-            include_dirs=(
-                *map(os.path.abspath, options.include_dirs),
-                *(absolute(folder, self.root) for folder in config.include_dirs),
-            ),
-            defines=config.defines + options.defines,
-            undefines=options.undefines,
-            std=options.std or config.std,
-            encoding=config.encoding,
+    def _settings_at(self, path: str) -> Settings:
+        return self.settings_for(os.path.join(path, "") if os.path.isdir(path) else path)
+
+    def _origin_under(self, settings: Settings, path: str) -> Origin:
+        name = name_in(max(settings.folder, self.root, key=len), path)
+        vendored = settings.match("vendored", path)
+        if vendored or (vendored is None and VENDOR_FOLDER.search(name)):
+            return Origin.VENDORED
+        if self._is_in_submodule(path):
+            return Origin.VENDORED
+        generated = settings.match("generated", path)
+        if generated is None:
+            is_ignored = path not in self._listed and is_c_family(path)
+            generated = is_ignored or bool(BUILD_FOLDER.match(name) or GENERATED_NAME.search(name))
+        return Origin.GENERATED if generated else Origin.OWN
+
+    def _is_in_submodule(self, path: str) -> bool:
+        """Whether a file is another repository's, and no `!` in `vendored` takes it back."""
+        return path.startswith(self._submodules) and all(
+            settings.match("vendored", path) is not False
+            for settings in self.settings_for(path).outward()
         )
 
+    def _find_submodules(self) -> list[str]:
+        """Return the repositories inside this one, but for that in which hdrlint was started.
 
-def _find_config(root: str, options: Options, rule_names: Collection[str]) -> Config:
-    path = options.config or os.path.join(root, FILE_NAME)
-    return load_config(path, rule_names) if options.config or os.path.isfile(path) else Config()
+        A folder that is no repository may be a workspace. Its clones are the project if they are
+        named, or if it holds nothing else.
+        """
+        inner, entered = self.tree.submodules, [os.path.realpath(os.curdir)]
+        if inner and not repository_of(self.root):
+            entered += self.named
+            prefixes = tuple(os.path.join(folder, "") for folder in inner)
+            if all(path.startswith(prefixes) for path in self.tree.files):
+                return [f for f in inner if any(f.startswith(prefix) for prefix in prefixes)]
+        return [folder for folder in inner if not any(is_inside(p, folder) for p in entered)]
+
+    def _find_reported_settings(self, known: Sequence[Settings]) -> list[Settings]:
+        """Return `home`, then the settings of the files to report. None of these may be broken."""
+        named = (
+            p for p in self.files if p in self._named_files or p.startswith(self._named_folders)
+        )
+        reported = [self.home]
+        for path in named if len(known) > 1 else ():
+            settings = self.settings_for(path)
+            if settings not in reported and self.is_selected(path, self.origin(path)):
+                reported.append(settings)
+        for settings in reported:
+            if settings.problem:
+                raise UserError(settings.problem)
+        return reported
+
+    def _notes(self, escaping: Sequence[str], known: Sequence[Settings]) -> Iterator[str]:
+        for path in escaping:
+            yield (
+                f"{path} is skipped: a symbolic link leads it out of the project; "
+                "name the real place"
+            )
+        if not self.options.force_exclude:
+            named = (p for p in self.named if self._is_in_submodule(os.path.join(p, "")))
+            if names := some_of([self.relative(path) for path in named]):
+                yield f"skipped, as part of a submodule: {names}; run hdrlint from inside it"
+        yield from (f"{s.problem}; going on without it" for s in known if s.problem)
+
+    def _user_flags(self) -> Flags:
+        options = self.options
+        check_standard(options.std)
+        return Flags(
+            include_dirs=tuple(map(os.path.abspath, options.include_dirs)),
+            defines=options.defines,
+            undefines=options.undefines,
+            std=options.std,
+        )

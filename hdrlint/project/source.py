@@ -8,7 +8,7 @@ import codecs
 import os
 import re
 import stat
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from hdrlint.base import limits
 from hdrlint.base.errors import UnreadableError, UserError
@@ -23,10 +23,16 @@ _UNDECODED = re.compile(
 class Sources:
     """Reads files, or the contents that stand in for them: an editor's buffer, a planned fix."""
 
-    def __init__(self, overlay: Mapping[str, bytes], encoding: str = "") -> None:
+    def __init__(self, overlay: Mapping[str, bytes], encodings: Sequence[tuple[str, str]]) -> None:
         self.overlay = overlay
-        self.encoding = encoding
+        self._encodings = encodings  # each with the start of the paths that it holds for
         self._stamps: dict[str, tuple[int, int]] = {}
+
+    def encoding(self, path: str) -> str:
+        for prefix, encoding in self._encodings:
+            if path.startswith(prefix):
+                return encoding
+        return ""
 
     def status(self, path: str) -> os.stat_result:
         """Return a file's status. Lines are counted once, so no file may change during a run."""
@@ -55,8 +61,8 @@ class Sources:
     def text(self, path: str) -> str:
         """Return the text to analyse: no BOM, and every line ends in LF."""
         data = self.bytes(path)
-        if self.encoding and not data.startswith((codecs.BOM_UTF8, *_UTF16)):
-            data = data.decode(self.encoding, "replace").encode()
+        if (encoding := self.encoding(path)) and not data.startswith((codecs.BOM_UTF8, *_UTF16)):
+            data = data.decode(encoding, "replace").encode()
         text = to_text(data).removeprefix(BOM).removesuffix("\x1a")
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")

@@ -9,9 +9,9 @@ import os
 from collections.abc import Iterable
 from functools import cached_property
 
+from hdrlint.project.config import FILE_NAME
 from hdrlint.project.conventions import BUILD_FOLDER
-from hdrlint.project.discovery import repository_of
-from hdrlint.project.git import list_files
+from hdrlint.project.discovery import is_inside, repository_of, wider_roots
 from hdrlint.project.ignores import EVERYTHING, GitIgnores, Ignores, PatternIgnores
 from hdrlint.project.languages import is_c_family
 
@@ -30,22 +30,26 @@ _Folder = tuple[str, Ignores]
 
 
 class Tree:
-    """What lies below a root. All paths are absolute."""
+    """What lies below a root. All paths are absolute.
 
-    def __init__(self, root: str, asks_git: bool = True) -> None:
+    The way to `home` leads through hidden folders too. git is asked, unless `ignores` is given.
+    """
+
+    def __init__(self, root: str, home: str, ignores: Ignores | None = None) -> None:
+        self.root = root
+        self.has_home = False
+        self.configured: list[str] = []  # the folders with a `.hdrlint.toml`
         self.files: list[str] = []  # C-family, in sight and not ignored; those of submodules too
         self.absent: list[str] = []  # tracked, and left out by a sparse checkout
         self.submodules: list[str] = []  # and other repositories inside this one
         self.templates: set[str] = set()  # names of the headers that a build writes from a template
         self.build_scripts: list[str] = []
-        self._root = root
+        self._home = home
         self._others: list[str] = []
         self._put_off: list[_Folder] = []  # hidden and ignored folders, which may be huge
-        if asks_git:
-            ignores = self._from_git(root) if repository_of(root) else None
-            self._walk([(root, ignores or PatternIgnores())], lints=True)
-        else:
-            self._walk([(root, PatternIgnores(unheeded=root))], lints=True)
+        if ignores is None and repository_of(root):
+            ignores = self._from_git(root)
+        self._walk([(root, ignores or PatternIgnores())], lints=True)
         self.files.sort()
         self.in_sight = sorted(self._others)  # those of `others` that cost no second walk
 
@@ -60,6 +64,8 @@ class Tree:
         return sorted(self._others)
 
     def _from_git(self, folder: str) -> Ignores | None:
+        from hdrlint.project.git import list_files  # `subprocess` is slow to import
+
         if (listing := list_files(folder)) is None:
             return None
         self.absent += (path for path in listing.sparse if not os.path.lexists(path))
@@ -73,20 +79,25 @@ class Tree:
                     entries = {entry.name: entry for entry in listing}
             except OSError:
                 continue
-            if folder != self._root:
+            if folder != self.root:
                 if _is_output(folder, _OUTPUT_MARKERS.intersection(entries), ignores):
                     continue
                 if lints and ".git" in entries and not _any_tracked(entries.values(), ignores):
                     self.submodules.append(folder)
                     ignores = self._from_git(folder) or PatternIgnores()
             ignores = ignores.inside(folder, entries)
+            if lints:
+                self.has_home |= folder == self._home
+                if FILE_NAME in entries and entries[FILE_NAME].is_file():
+                    self.configured.append(folder)
             for name, entry in entries.items():
                 if name in _VERSION_CONTROL:
                     continue
                 if not entry.is_dir(follow_symlinks=False):
                     self._add_file(entry, ignores, lints)
                 elif not ignores.hides(entry.path, is_folder=True):
-                    (self._put_off if name[0] == "." else pending).append((entry.path, ignores))
+                    is_hidden = name[0] == "." and not is_inside(self._home, entry.path)
+                    (self._put_off if is_hidden else pending).append((entry.path, ignores))
                 elif name != "node_modules" and not BUILD_FOLDER.match(name + "/"):
                     self._put_off.append((entry.path, EVERYTHING))
 
@@ -105,10 +116,16 @@ class Tree:
             self.templates.add(name.partition(".")[0])
 
 
-def list_tree(root: str) -> Tree:
-    tree = Tree(root)
+def list_tree(home: str) -> Tree:
+    """List the whole repository that a project is part of. It is no part of one that ignores it."""
+    for root in wider_roots(home):
+        if (tree := Tree(root, home)).has_home:
+            return tree
     # A packager's `.gitignore` may hide everything but the packaging, as Debian's do.
-    return tree if tree.files or tree.absent else Tree(root, asks_git=False)
+    for ignores in None, PatternIgnores(), PatternIgnores(unheeded=home):
+        if (tree := Tree(home, home, ignores)).files or tree.absent:
+            break
+    return tree
 
 
 def _is_output(folder: str, markers: frozenset[str], ignores: Ignores) -> bool:

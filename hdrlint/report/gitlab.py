@@ -23,6 +23,6 @@ def render(report: Report) -> Iterator[Span]:
                 "lines": {"begin": finding.line},
             },
         }
-        for finding, fingerprint in fingerprints(report.findings)
+        for finding, fingerprint in fingerprints(report.findings, report.root)
     ]
     yield json.dumps(issues, indent=2) + "\n", ""

@@ -13,23 +13,24 @@ from hdrlint.fix import Fix
 Span = tuple[str, str]  # text, and its style in rich's words
 
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_real_folder = lru_cache(maxsize=1)(os.path.realpath)
 
 
 class Report(Struct, frozen=True):
     findings: Sequence[Diagnostic]
     fixes: Mapping[Diagnostic, Fix]
     files_checked: int
-    root: str
+    root: str  # of the project or sub-project that was checked
     fixed: int = 0
     notes: Sequence[str] = ()  # for the summary
 
 
-@lru_cache(maxsize=4096)
 def shown_path(path: str) -> str:
     """Return a path from the working directory, with `/`."""
-    return path_from(os.path.realpath(os.curdir), path)
+    return path_from(_real_folder(os.getcwd()), path)
 
 
+@lru_cache(maxsize=4096)
 def path_from(folder: str, path: str) -> str:
     try:
         return os.path.relpath(path, folder).replace(os.sep, "/")

@@ -37,7 +37,7 @@ def render(report: Report, result: Result) -> Iterator[Span]:
         _result(finding, report.root)
         | {"ruleIndex": numbers[finding.rule], "partialFingerprints": {"hdrlint/v1": fingerprint}}
         | ({"fixes": fixes[finding]} if fixes.get(finding) else {})
-        for finding, fingerprint in fingerprints(report.findings)
+        for finding, fingerprint in fingerprints(report.findings, report.root)
     ]
     driver = {"name": "hdrlint", "version": __version__, "rules": [_rule(rule) for rule in rules]}
     top = Path(repository_top(report.root)).as_uri().removesuffix("/") + "/"

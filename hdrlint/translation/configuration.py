@@ -133,19 +133,20 @@ class Configurations:
     def _options(self, path: str) -> tuple[_Options, list[str]]:
         """Return a file's options in the order that they apply, and the flags for the compiler."""
         project = self._project
-        user, config = project.options, project.config
+        settings = project.settings_for(path)
+        user, config = project.options, settings.config
         options = [("include", folder) for folder in user.include_dirs]
         flags: list[str] = []
         if command := project.build.command(path):
             argv = command.argv()
             configured = [("include", folder) for folder in config.include_dirs]
-            options += _from_folder(configured, project.root)
+            options += _from_folder(configured, settings.base("include_dirs"))
             options += _from_folder(read_options(argv[1:], is_msvc(argv)), command.directory)
             options += [("define", define) for define in config.defines + user.defines]
             options += [("std", std) for std in (config.std, user.std) if std]
             flags += passed_on(argv[1:])
         else:
-            known = project.build.default_flags
+            known = project.build.default_flags(path)
             options += [("quote", folder) for folder in known.quote_dirs]
             options += [("include", folder) for folder in known.include_dirs]
             options += [("forced", name) for name in known.forced]

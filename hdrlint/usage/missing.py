@@ -248,7 +248,8 @@ class _Search:
             or reference.use.condition
             or header.platform not in ("", node.platform)
             or (header.has_cxx_syntax and not node.has_cxx_syntax)
-            or (TEST_PATH.search(header.name) and not TEST_PATH.search(node.name))
+            or (TEST_PATH.search(header.local_name) and not TEST_PATH.search(node.local_name))
+            or not self._graph.may_rely_on(node, header)
         )
         return None if is_stranger else header
 

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
 
 from hdrlint.fix.write.document import Document
+from hdrlint.graph.model import Node
 from hdrlint.headers.guards import Guards, is_reserved
 from hdrlint.impact.edits import SetGuard
 from hdrlint.preprocessor.records import Guard, GuardFault, Outline
@@ -25,14 +25,14 @@ class GuardWriter:
     def write(self, intent: SetGuard, document: Document) -> None:
         outline = intent.file.outline
         guard = outline.guard
-        style = intent.style or ("ifndef" if guard else self._guards.style)
+        style = intent.style or ("ifndef" if guard else self._guards.style(intent.file))
         if style == "pragma-once":
             _write_pragma(outline, document)
         elif guard is None:
-            _wrap(outline, self._name(intent), self._ending, document)
+            _wrap(outline, self._name(intent), self._ending(intent.file), document)
         elif guard.fault is GuardFault.CODE_OUTSIDE:
             _drop([guard.line, guard.define_line, guard.end_line], document)
-            _wrap(outline, guard.tested, self._ending, document)
+            _wrap(outline, guard.tested, self._ending(intent.file), document)
         else:
             _rename(guard, self._name(intent), document)
             if intent.style and outline.once_line:
@@ -51,11 +51,10 @@ class GuardWriter:
         self._taken.add(name)
         return name
 
-    @cached_property
-    def _ending(self) -> str:
+    def _ending(self, header: Node) -> str:
         """Return the project's way to write a guard's `#endif`, with `{}` for the name."""
         endings: Counter[str] = Counter()
-        for node in self._guards.models[:_ENOUGH_MODELS]:
+        for node in self._guards.models(header)[:_ENOUGH_MODELS]:
             if guard := node.outline.guard:
                 line = Document(self._sources.bytes(node.path))[guard.end_line]
                 endings[line.strip().replace(guard.tested, "{}")] += 1
