@@ -4,6 +4,8 @@ import errno
 import itertools
 import os
 import stat
+import subprocess
+import sys
 import tempfile
 
 import pytest
@@ -69,6 +71,61 @@ def test_an_edit_during_the_analysis_is_kept(tree, monkeypatch):
     run = tree.run("--fix")
     assert run.code == 2 and "a.c" in run.err and "changed while" in run.err
     assert tree.contents() == {"a.c": saved}
+
+
+# Either include may go, as long as the other stays.
+TWO_ROUTES = {
+    "a.h": "#pragma once\n#include <stdint.h>\n#define A 0\n",
+    "b.h": "#pragma once\n#include <stdint.h>\n#define B 0\n",
+    "main.c": '#include "a.h"\n#include "b.h"\nint main(void) { return (uint8_t)A + B; }\n',
+    "other.c": "int other;\n",
+}
+
+
+@pytest.mark.parametrize(("module", "name"), [(tempfile, "mkstemp"), (os, "replace")])
+def test_a_fix_backs_out_if_a_file_that_it_counts_on_changes(tree, monkeypatch, module, name):
+    before = tree.write(TWO_ROUTES).contents()
+    edit = {"b.h": b"#pragma once\n#define B 0\n"}
+    on_call(monkeypatch, module, name, 0, lambda: tree.write(edit))
+    run = tree.run("--fix", "a.h")
+    assert run.code == 2 and "b.h changed while" in run.err
+    assert tree.contents() == before | edit
+
+
+def test_an_edit_to_an_unrelated_file_stops_no_fix(tree, monkeypatch):
+    on_call(monkeypatch, tempfile, "mkstemp", 0, lambda: tree.write({"other.c": "int mine;"}))
+    assert tree.write(TWO_ROUTES).run("--fix", "a.h").code == 0
+    assert "stdint" not in tree.read("a.h")
+
+
+def test_a_second_fix_waits_for_the_first(tree, monkeypatch):
+    command, second = [sys.executable, "-m", "hdrlint", "--fix", "b.h"], []
+
+    def start_second():
+        second.append(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE))
+        assert b"waiting for another" in second[0].stderr.readline()
+
+    on_call(monkeypatch, tempfile, "mkstemp", 0, start_second)
+    assert tree.write(TWO_ROUTES).run("--fix", "a.h").code == 0
+    assert second[0].communicate()[1] == b""
+    assert ["stdint" in tree.read(name) for name in ("a.h", "b.h")] == [False, True]
+
+
+def test_a_fix_needs_no_cache_folder(tree, monkeypatch):
+    monkeypatch.setenv("HDRLINT_CACHE_DIR", str(tree.write({"a.c": UNUSED}).root / "a.c/cache"))
+    assert (tree.run("--fix").code, tree.read("a.c")) == (0, "int a;\n")
+
+
+@pytest.mark.parametrize("options", [[], ["--fix"], ["--fix", "--unsafe-fixes"]])
+def test_no_option_is_offered_for_a_fix_that_it_would_not_make(tree, options):
+    out = tree.write(LEAKY).run(*options, "store.h").out
+    assert "1 fix cannot be made" in out and "--unsafe-fixes" not in out
+
+
+@pytest.mark.parametrize(("count", "is_named"), [(1, False), (30, True)])
+def test_a_large_fix_names_verify(tree, count, is_named):
+    out = tree.write({f"{number}.c": UNUSED for number in range(count)}).run("--fix").out
+    assert ("--verify" in out) == is_named
 
 
 @pytest.mark.parametrize("number", range(4))

@@ -35,8 +35,18 @@ _EXCLUSIVE_OPTIONS = (
 
 def run(options: Namespace) -> int:
     _check_usage(options)
+    request = _request(options)
+    if options.fix and not (options.diff or options.stdin_filename):
+        from hdrlint.cli.fixing import taking_turns
+
+        with taking_turns(request.paths):
+            return _run(request, options)
+    return _run(request, options)
+
+
+def _run(request: Request, options: Namespace) -> int:
     with terminal.ProgressBar() as progress:
-        result, old = _check(_request(options), options, progress)
+        result, old = _check(request, options, progress)
 
         def choose(result: Result) -> Sequence[Diagnostic]:
             return old.choose(result) if old else result.findings
@@ -63,9 +73,11 @@ def run(options: Namespace) -> int:
         fixing.write(outcome, options.stdin_filename)
     session, findings = result.session, choose(result)
     notes = [*notes_on(result), *(old.notes(result, findings) if old else causes_of(result))]
-    fixed = outcome.fixed if outcome else 0
     project = session.project
-    report = Report(findings, plan.fixes, len(session.files), project.home.folder, fixed, notes)
+    report = Report(findings, plan.fixes, len(session.files), project.home.folder, notes=notes)
+    if outcome:
+        notes = [*fixing.hints(outcome, options), *notes]
+        report = replace(report, fixed=outcome.fixed, notes=notes, took_unsafe=options.unsafe_fixes)
     stream = sys.stderr if outcome and options.stdin_filename else sys.stdout
     emit(_render(report, result, options), options.output_file, project.root, stream)
 

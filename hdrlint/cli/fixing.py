@@ -3,18 +3,41 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 
+from hdrlint.base.packing import digest
 from hdrlint.cli.output import write_file
 from hdrlint.engine import Result
+from hdrlint.engine.cache import cache_folder
 from hdrlint.fix.rounds import Choose, Outcome, fix_in_memory
 from hdrlint.fix.write.patch import patch_lines
 from hdrlint.fix.write.transaction import write_all
+from hdrlint.project.discovery import widest_root
 from hdrlint.report import terminal
 from hdrlint.report.model import plural
 from hdrlint.report.reasons import hazard_text
 
+_MANY_FIXES = 20  # more than anyone will check by eye
 _PATCH_STYLES = {b"+": "green", b"-": "red", b"@": "cyan"}
+
+
+@contextmanager
+def taking_turns(paths: Sequence[str]) -> Iterator[None]:
+    """Wait for any other `--fix` of the repository, whose edits would void this one's plan."""
+    from filelock import FileLock, Timeout
+
+    name = digest(os.fsencode(widest_root(paths))).hex()
+    with ExitStack() as held:
+        with suppress(OSError):  # without a lock, the write still notices another's edits
+            os.makedirs(folder := cache_folder(), mode=0o700, exist_ok=True)
+            lock = FileLock(os.path.join(folder, f"{name}.lock"))
+            try:
+                held.enter_context(lock.acquire(blocking=False))
+            except Timeout:
+                terminal.complain("note", "waiting for another `hdrlint --fix` in this project")
+                held.enter_context(lock)
+        yield
 
 
 def plan(result: Result, choose: Choose, options: Namespace) -> Outcome:
@@ -32,13 +55,18 @@ def notes(outcome: Outcome) -> Iterator[str]:
     yield from outcome.notes
 
 
+def hints(outcome: Outcome, options: Namespace) -> Iterator[str]:
+    if outcome.fixed >= _MANY_FIXES and not options.verify:
+        yield "With --verify, a compiler checks that the fixes leave the code the same."
+
+
 def write(outcome: Outcome, stdin_filename: str | None) -> None:
     """Write the fixed files. What came from stdin goes to stdout, fixed or not."""
     if stdin_filename:
         sources = outcome.result.session.project.sources
         sys.stdout.buffer.write(sources.bytes(os.path.realpath(stdin_filename)))
     else:
-        write_all(outcome.originals, outcome.stages)
+        write_all(outcome.originals, outcome.stages, outcome.basis)
 
 
 def show_patch(outcome: Outcome, output_file: str | None) -> int:

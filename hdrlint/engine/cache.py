@@ -26,7 +26,7 @@ _SCHEMA = (
 
 class Cache:
     def __init__(self, root: str) -> None:
-        self._folder = os.environ.get(_FOLDER_VARIABLE) or _default_folder()
+        self._folder = cache_folder()
         name = digest(os.fsencode(root) + _code_version()).hex()
         self._path = os.path.join(self._folder, f"{name}.sqlite")
         self._database: sqlite3.Connection | None = None
@@ -104,7 +104,9 @@ class Cache:
                     os.remove(entry.path)
 
 
-def _default_folder() -> str:
+def cache_folder() -> str:
+    if chosen := os.environ.get(_FOLDER_VARIABLE):
+        return chosen
     from platformdirs import user_cache_dir
 
     return user_cache_dir("hdrlint", appauthor=False)

@@ -4,15 +4,17 @@ One fix can uncover another: a header that gets its own include may leave its in
 So the linter runs again on the planned contents, and one `--fix` leaves nothing for a second.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from hdrlint.base import limits
-from hdrlint.engine import Diagnostic, Result, check
+from hdrlint.engine import Diagnostic, Result, Session, check
 from hdrlint.fix.plan.planner import Fix, Plan, plan_fixes
 from hdrlint.fix.write.render import render
+from hdrlint.graph.reach import includers_of
+from hdrlint.project.source import Stamp
 
 Contents = dict[str, bytes]
 Choose = Callable[[Result], Sequence[Diagnostic]]
@@ -23,6 +25,7 @@ class Outcome(Struct, frozen=True):
     originals: Contents
     # To be written in order. Each adds includes or removes them, so the tree builds after any.
     stages: list[Contents]
+    basis: Mapping[str, Stamp]  # the files that the fixes count on
     fixed: int
     result: Result  # of the last run: what is left
     plan: Plan
@@ -41,18 +44,31 @@ def fix_in_memory(
     """Apply the fixes of the chosen findings, round after round."""
     originals: Contents = {}
     stages: list[Contents] = []
+    basis: dict[str, Stamp] = {}
     fixed = 0
     for _ in range(limits.FIX_ROUNDS):
         session = result.session
         plan = planner(result, choose(result), unsafe)
         if not (contents := render(plan)):
-            return Outcome(originals, stages, fixed, result, plan)
+            return Outcome(originals, stages, basis, fixed, result, plan)
         for path in contents.keys() - originals.keys():
             originals[path] = session.project.sources.bytes(path)
+        basis = _basis(contents, session) | basis
         additions = render(plan, with_removals=False) if plan.removals else {}
         stages += [{path: additions[path] for path in additions.keys() & contents.keys()}, contents]
         fixed += sum(fix.is_planned for fix in plan.fixes.values())
         session.close()
         overlay = {**session.request.overlay, **contents}
         result = check(replace(session.request, overlay=overlay), session.progress)
-    return Outcome(originals, stages, fixed, result, planner(result, choose(result), unsafe))
+    return Outcome(originals, stages, basis, fixed, result, planner(result, choose(result), unsafe))
+
+
+def _basis(edited: Iterable[str], session: Session) -> dict[str, Stamp]:
+    """Return every file that is compiled together with an edited one."""
+    graph, stamps = session.graph, session.project.sources.stamps
+    readers = includers_of(graph.files[path] for path in edited)
+    reached = 0
+    for reader in readers:
+        reached |= graph.reach.maybe(reader)
+    paths = (node.path for node in (*readers, *graph.nodes(reached)))
+    return {path: stamps[path] for path in paths if path in stamps}

@@ -32,6 +32,12 @@ def wider_roots(home: str) -> Iterator[str]:
             yield root
 
 
+def widest_root(paths: Sequence[str]) -> str:
+    """Return the folder that holds all that a run on some paths can know."""
+    home = find_home(common_folder([os.path.realpath(path) for path in paths]))
+    return next(wider_roots(home), home)
+
+
 def leaves_by_link(path: str) -> bool:
     """Whether a path follows a link out of the project that holds the link.
 

@@ -20,13 +20,20 @@ _UNDECODED = re.compile(
 )
 
 
+Stamp = tuple[int, int]  # changes whenever a file does
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    return status.st_size, status.st_mtime_ns
+
+
 class Sources:
     """Reads files, or the contents that stand in for them: an editor's buffer, a planned fix."""
 
     def __init__(self, overlay: Mapping[str, bytes], encodings: Sequence[tuple[str, str]]) -> None:
         self.overlay = overlay
         self._encodings = encodings  # each with the start of the paths that it holds for
-        self._stamps: dict[str, tuple[int, int]] = {}
+        self.stamps: dict[str, Stamp] = {}  # of the files as they were first seen
 
     def encoding(self, path: str) -> str:
         for prefix, encoding in self._encodings:
@@ -37,8 +44,8 @@ class Sources:
     def status(self, path: str) -> os.stat_result:
         """Return a file's status. Lines are counted once, so no file may change during a run."""
         status = os.stat(path)
-        stamp = status.st_size, status.st_mtime_ns
-        if self._stamps.setdefault(path, stamp) != stamp:
+        stamp = stamp_of(status)
+        if self.stamps.setdefault(path, stamp) != stamp:
             raise UserError(f"{path} changed while hdrlint was running; run it again")
         return status
 

@@ -23,6 +23,7 @@ class Report(Struct, frozen=True):
     root: str  # of the project or sub-project that was checked
     fixed: int = 0
     notes: Sequence[str] = ()  # for the summary
+    took_unsafe: bool = False  # so the fixes that are left are beyond `--unsafe-fixes`
 
 
 def shown_path(path: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from unicodedata import east_asian_width
 
 from hdrlint.engine import Diagnostic
-from hdrlint.impact.hazards import HazardKind
+from hdrlint.impact.hazards import HazardKind, Level
 from hdrlint.project.config import Severity
 from hdrlint.report.model import Report, Span, one_line, plural, route_steps, shown_path
 from hdrlint.report.reasons import hazard_text
@@ -70,17 +70,21 @@ def summary(report: Report) -> Iterator[Span]:
 
 
 def _fix_hints(report: Report) -> Iterator[str]:
-    kinds = [fix.hazard and fix.hazard.kind for fix in report.fixes.values()]
-    safe, public = kinds.count(None), kinds.count(HazardKind.PUBLIC_HEADER)
-    if safe:
+    """Name an option only for the fixes that it would make."""
+    hazards = [fix.hazard for fix in report.fixes.values() if fix.hazard]
+    if safe := len(report.fixes) - len(hazards):
         yield f"{safe:,} can be fixed with --fix."
-    if unsafe := len(kinds) - safe:
-        yield f"{plural(unsafe, 'fix is', 'fixes are')} held back as unsafe (see --unsafe-fixes)."
-    if public:
+    unsafe = [] if report.took_unsafe else [h for h in hazards if h.level is not Level.NEVER]
+    if unsafe:
+        count = plural(len(unsafe), "fix is", "fixes are")
+        yield f"{count} held back as unsafe (see --unsafe-fixes)."
+    if public := sum(hazard.kind is HazardKind.PUBLIC_HEADER for hazard in unsafe):
         yield (
             f"{public:,} of those would take an include out of a public header; "
             "`public` in .hdrlint.toml says which headers those are."
         )
+    if barred := len(hazards) - len(unsafe):
+        yield f"{plural(barred, 'fix', 'fixes')} cannot be made; the full format says why."
 
 
 def _place(finding: Diagnostic) -> str:

@@ -10,17 +10,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from hdrlint.base.errors import UserError
+from hdrlint.project.source import Stamp, stamp_of
 
 
-def write_all(originals: Mapping[str, bytes], stages: Sequence[Mapping[str, bytes]]) -> None:
+def write_all(
+    originals: Mapping[str, bytes],
+    stages: Sequence[Mapping[str, bytes]],
+    basis: Mapping[str, Stamp],
+) -> None:
     """Write the stages in order. Paths are real ones, so links to them stay links.
 
     Every new file, and a copy of every old one, is on disk before the first is moved into place.
     From then on there are only renames, which need no space and so can be undone.
+
+    The files of the basis may not have changed either. They are looked at again afterwards, so of
+    two writers that each count on the other's file, at least one notices and backs out.
     """
     temporary: list[str] = []
     replaced: set[str] = set()
     backups: dict[str, str] = {}
+    unedited = {path: stamp for path, stamp in basis.items() if path not in originals}
     path = ""
     try:
         for path, data in originals.items():
@@ -31,9 +40,11 @@ def write_all(originals: Mapping[str, bytes], stages: Sequence[Mapping[str, byte
                 moves.append((path, _stage(path, data, temporary)))
         for path, data in originals.items():
             _check(path, data)
+        _check_stamps(unedited)
         for path, staged in moves:
             replaced.add(path)
             os.replace(staged, path)
+        _check_stamps(unedited)
     except BaseException as error:
         with _uninterrupted():
             for written in replaced:
@@ -54,7 +65,17 @@ def _check(path: str, expected: bytes) -> None:
         raise UserError(f"{path} is read-only; no file was changed")
     with open(path, "rb") as file:
         if file.read() != expected:
-            raise UserError(f"{path} changed while hdrlint was running; no file was changed")
+            raise _changed(path)
+
+
+def _check_stamps(stamps: Mapping[str, Stamp]) -> None:
+    for path, stamp in stamps.items():
+        if not os.path.exists(path) or stamp_of(os.stat(path)) != stamp:
+            raise _changed(path)
+
+
+def _changed(path: str) -> UserError:
+    return UserError(f"{path} changed while hdrlint was running; no file was changed")
 
 
 def _stage(path: str, data: bytes, temporary: list[str]) -> str:
