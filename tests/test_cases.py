@@ -43,7 +43,7 @@ def test_findings(case, tree):
         place for pattern in specification(case)["forbid"] for place in matching(pattern, places)
     ] == []
     for source in sources_that_keep_includes(case):
-        findings_beside_canary(tree, source)
+        findings_beside_canary(tree, source, ".", source)  # named, as it may be generated
 
 
 def test_output_and_patch(case, tree, snapshot):

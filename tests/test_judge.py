@@ -32,9 +32,12 @@ pytestmark = pytest.mark.skipif(
 CASES = Path(__file__).parent.parent / "testdata" / "cases"
 COMPILER_CALL = re.compile(r"\bg(?:cc|\+\+) [^&|;]*")
 
+MODULES = ("-std=c++20", "-fmodules-ts")
+
 # What some build commands compile in a roundabout way: from a pipe, or in another folder.
 INDIRECT_UNITS = {
-    "insert-in-global-module-fragment": [Unit("paper.cppm", "c++", ("-std=c++20", "-fmodules-ts"))],
+    "insert-in-global-module-fragment": [Unit("paper.cppm", "c++", MODULES)],
+    "module-fragment-preincludes-for-purview": [Unit("tally.cppm", "c++", MODULES)],
     "umbrella-header": [Unit("piped.c", "c")],
 }
 PIPED_SOURCE = '#include "kit.h"\nint f(void) { return kit_saw(1); }\n'

@@ -37,6 +37,7 @@ ROUTE_TESTS = 120  # in one search; past it, the routes found are taken as not a
 GUESSES = 6  # of more candidates for an include, only the likeliest is followed
 COMPUTED_DEFINITIONS = 16  # later definitions of an include's macro are not followed
 COMPUTED_LOOKUPS = 2_000  # a computed include that takes more is opaque
+UNSCANNED_BYTES = 2 << 20  # a larger file that is not C or C++ is data, and includes nothing
 BANNER_CHARACTERS = 2000  # "do not edit" is not seen further down
 
 # Build scripts.

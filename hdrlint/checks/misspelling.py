@@ -10,7 +10,9 @@ from hdrlint import stdlib
 from hdrlint.analysis import AnalysedFile, Analysis, per_project
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Edge, Node
-from hdrlint.project.source import from_path
+from hdrlint.project.flags import absolute
+from hdrlint.project.ignores import would_ignore
+from hdrlint.project.source import from_path, to_path
 
 _SIMILARITY = 0.9
 _MOST_FILES_WITH_ONE_TYPO = 2
@@ -61,7 +63,15 @@ def _is_lost(graph: Graph, edge: Edge) -> bool:
         or graph.find(edge.source, include.name, '"').paths
         or graph.search.is_generated(target.name)
         or graph.project.builds(target.basename)
+        or any(other.is_guess and other.include is include for other in edge.source.edges)
+        or _is_ignored(graph, edge)
     )
+
+
+def _is_ignored(graph: Graph, edge: Edge) -> bool:
+    """Whether `.gitignore` expects the file. One that lists the includer too says nothing."""
+    root, path = graph.project.root, absolute(to_path(edge.target.name), edge.source.folder)
+    return would_ignore(root, path) and not would_ignore(root, edge.source.path)
 
 
 def _is_lone(edge: Edge) -> bool:

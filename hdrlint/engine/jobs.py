@@ -12,6 +12,7 @@ from hdrlint.base.errors import InternalError, UnreadableError
 from hdrlint.base.packing import pack
 from hdrlint.graph.model import Node
 from hdrlint.preprocessor.lexer import Text
+from hdrlint.preprocessor.loose_outline import loose_includes
 from hdrlint.preprocessor.outline import read_outline
 from hdrlint.preprocessor.records import Outline
 from hdrlint.project.languages import classify
@@ -43,7 +44,7 @@ class Outlining(Struct, frozen=True):
     paths: Sequence[str]
 
     def __call__(self, number: int) -> bytes:
-        path = self.paths[number]
+        path, text = self.paths[number], ""
         try:
             with working_on(path):
                 language_is_known = classify(path)[1] is not None
@@ -54,7 +55,7 @@ class Outlining(Struct, frozen=True):
                 )
                 return pack(read_outline(text, language_is_known, encoding_is_known, is_bulk))
         except UnreadableError as error:
-            return Refusal(pack(Outline(problem=str(error))))
+            return Refusal(pack(Outline(loose_includes(text), problem=str(error))))
 
 
 class Scanning(Struct, frozen=True):

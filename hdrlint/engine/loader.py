@@ -42,6 +42,9 @@ class Loader:
         self._symbols: dict[str, bytes] = {}
         self._words: dict[str, bytes] = {}
         self.graph = Graph(project, self._outlines)
+        if self._cache:
+            files = self.graph.files.values()
+            self._identify([node.path for node in files if not node.is_scanned], self._cache)
         self._macros = MacroIndex(self.graph.numbering)
 
     def pause(self) -> None:
@@ -155,7 +158,7 @@ class Loader:
                 self._contents[path]
                 + macros_in(visible.reach)
                 + macros_in(visible.context)
-                + ascii((node.has_cxx_syntax, visible.inherited)).encode()
+                + ascii((node.has_cxx_syntax, node.is_scanned, visible.inherited)).encode()
             )
             for path, (node, visible) in files.items()
         }

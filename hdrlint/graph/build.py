@@ -1,27 +1,34 @@
-"""The include graph of the whole project, over every `#if` branch."""
+"""The include graph of the whole project, over every `#if` branch and in every context."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from hdrlint import stdlib
 from hdrlint.base import limits
 from hdrlint.graph.computed import ComputedIncludes
+from hdrlint.graph.contexts import Contexts
+from hdrlint.graph.forced import ForcedHeaders
 from hdrlint.graph.languages import assign_languages
+from hdrlint.graph.links import Links
 from hdrlint.graph.model import Edge, FileKind, Mask, Node
 from hdrlint.graph.numbering import Numbering
 from hdrlint.graph.reach import Reach
 from hdrlint.graph.search import Found, Search
-from hdrlint.preprocessor.records import Include, Outline
-from hdrlint.project.languages import classify
+from hdrlint.graph.unscanned import UnscannedFiles
+from hdrlint.preprocessor.conditions import ALWAYS
+from hdrlint.preprocessor.directives import command_line_macro
+from hdrlint.preprocessor.records import Include, Macro, Outline
+from hdrlint.project.languages import Role, classify
 from hdrlint.project.platforms import platform_test
 from hdrlint.project.project import Origin, Project
 from hdrlint.project.settings import Settings
-from hdrlint.project.source import from_path
+from hdrlint.project.source import from_path, to_path
 
 ReadOutlines = Callable[[Sequence[str]], list[Outline]]
 
 GUESS = "__hdrlint_guess"  # the made-up macro that decides between the files a name may mean
+_IN_SOME_BUILDS = (f"{GUESS}_forced",)
 _DEEPEST_INCLUDE = 3
 
 
@@ -36,15 +43,21 @@ class Graph:
         self._others: dict[str, Node] = {}
         self.numbering = Numbering()
         self.nodes, self.mask_where = self.numbering.nodes, self.numbering.mask_where
-        self._computed = ComputedIncludes(project, self.search, self.files)
+        self._computed = ComputedIncludes(project, self.search, self.files, lambda: self.defines)
         self._unfollowed: set[str] = set()
-        self._connect()
+        self.links = Links(project)
+        self.forced = ForcedHeaders(project, self.search)
+        self._connected: set[Node] = set()
+        self._unscanned: UnscannedFiles | None = None  # until every scanned file is connected
+        self._connect(sorted(self.files.values(), key=self._turn))
+        self._connect_in_other_contexts()
+        assign_languages(self.files.values())
+        self._connect_unscanned()
         self.search.finder.cache_clear()
         for node in sorted(self.files.values(), key=_include_depth):
             if node.includers or node.is_header:
                 node.kind = FileKind.INCLUDED_FILE
                 self.numbering.add(node)
-        assign_languages(self.files.values())
 
     def header(self, name: str) -> Node:
         """Return the system or opaque header of a name, whether or not anything includes it."""
@@ -77,6 +90,19 @@ class Graph:
         for path in self._unfollowed & self.files.keys():
             mask |= self.reach.maybe(self.files[path])
         return mask
+
+    @cached_property
+    def defines(self) -> dict[str, list[Macro]]:
+        """Return the macros that any command or build script may define for any file."""
+        build, scripts = self.project.build, self.project.scripts
+        flags = {flags for path in self.project.files for flags in build.all_flags(path)}
+        defines = {define for each in flags for define in each.defines}
+        for name, values in scripts.defines.items():
+            defines.update(f"{name}={value}" for value in values)
+        named = defaultdict(list)
+        for macro in map(command_line_macro, sorted(defines)):
+            named[macro.name].append(macro)
+        return dict(named)
 
     def context(self, node: Node) -> Mask:
         """Return what the file that first leads to a header has in sight."""
@@ -112,15 +138,14 @@ class Graph:
                 node.platform_condition = (test,)
         return node
 
-    def _connect(self) -> None:
+    def _turn(self, node: Node) -> tuple[bool, ...]:
+        is_built = node.path in self.project.build.commands
+        return node.is_header, not is_built, node.origin is not Origin.OWN
+
+    def _connect(self, starts: Iterable[Node]) -> None:
         """Resolve includes outward from the sources, so that a header gets an includer's flags."""
-        build = self.project.build
-        starts = sorted(
-            self.files.values(),
-            key=lambda n: (n.is_header, n.path not in build.commands, n.origin is not Origin.OWN),
-        )
-        reached: set[Node] = set()
-        for start in starts:
+        build, reached, pending_starts = self.project.build, self._connected, list(starts)
+        for start in pending_starts:
             if start in reached:
                 continue
             reached.add(start)
@@ -132,15 +157,47 @@ class Graph:
                 for edge in node.edges:
                     target = edge.target
                     target.includers.append(edge)
-                    if target.kind.has_text and target not in reached and not edge.is_guess:
+                    if not target.kind.has_text or target in reached:
+                        continue
+                    if edge.is_guess:
+                        pending_starts.append(target)
+                    else:
                         reached.add(target)
                         target.parent, target.flags = node, node.flags
                         pending.append(target)
 
+    def _connect_in_other_contexts(self) -> None:
+        files, build = self.files.values(), self.project.build
+        while disputes := list(Contexts(files, build, self.search, self.links).disputes()):
+            for edge, paths in disputes:
+                self._add_guesses(edge, paths)
+
+    def _connect_unscanned(self) -> None:
+        self._unscanned = unscanned = UnscannedFiles(self.project, self.search, set(self.files))
+        self._connect(map(self._file_at, unscanned.readers))
+        absent = [node for node in self._others.values() if not node.system]
+        for edge in [edge for node in absent for edge in node.includers]:
+            if paths := [path for path in unscanned.originals(edge) if path != edge.source.path]:
+                self._add_guesses(edge, paths)
+
+    def _add_guesses(self, edge: Edge, paths: Sequence[str]) -> None:
+        """Let an include that is connected already name some more files."""
+        node, include = edge.source, edge.include
+        old = [other for other in node.edges if other.include is include]
+        known = [other.target.path for other in old if other.target.kind.has_text]
+        new = list(self._guesses(node, include, list(dict.fromkeys([*known, *paths]))))
+        start = node.edges.index(old[0])
+        node.edges[start : start + len(old)] = new
+        for other in old:
+            other.target.includers.remove(other)
+        for other in new:
+            other.target.includers.append(other)
+        self._connect(other.target for other in new if other.is_guess)
+
     def _edges(self, node: Node) -> list[Edge]:
         find, files = self._finder(node), self.files
         edges: list[Edge] = []
-        for include in _includes(node):
+        for include in self._includes(node):
             if not include.delimiter:
                 names = self._computed.names(node, include)
                 paths = (path for name in names for path in self._followed(find(*name)))
@@ -155,8 +212,28 @@ class Graph:
                 how = found.root, False, found.is_miscased
                 edges.append(Edge(node, target, include, include.condition, *how))
             else:
-                edges += self._guesses(node, include, self._followed(found))
-        return edges
+                meant = self._followed(found) or self._behind_links(include)
+                edges += self._guesses(node, include, meant)
+        return edges if node.is_header else [*self._forced_by_scripts(node, edges), *edges]
+
+    def _includes(self, node: Node) -> Sequence[Include]:
+        if node.is_header:
+            return node.outline.includes
+        forced = [
+            Include(-1, 0, 0, ALWAYS if is_sure else _IN_SOME_BUILDS, from_path(name), '"')
+            for name, is_sure in self.forced.of_commands(node).items()
+        ]
+        return [*forced, *node.outline.includes]
+
+    def _forced_by_scripts(self, source: Node, edges: Sequence[Edge]) -> Iterator[Edge]:
+        for header in map(self._file_at, self.forced.of_scripts(source)):
+            if not any(edge.target is header and not edge.condition for edge in edges):
+                include = Include(-1, 0, 0, _IN_SOME_BUILDS, from_path(header.basename), '"')
+                yield Edge(source, header, include, include.condition, is_guess=True)
+
+    def _behind_links(self, include: Include) -> Sequence[str]:
+        paths = self.links.behind(to_path(include.name))
+        return paths[: limits.GUESSES] if paths and not stdlib.header(include.name) else ()
 
     def _followed(self, found: Found) -> Sequence[str]:
         """Of many candidates, as for <asm/io.h> in a kernel, the likeliest stands for all."""
@@ -175,18 +252,19 @@ class Graph:
 
     def _file_at(self, path: str) -> Node:
         if path not in self.files:
-            self.files[path] = self._file(path, *self._read_outlines([path]))
+            if self._unscanned:
+                self.files[path] = self._unscanned_file(path, self._unscanned.outline(path))
+            else:
+                self.files[path] = self._file(path, *self._read_outlines([path]))
         return self.files[path]
+
+    def _unscanned_file(self, path: str, outline: Outline) -> Node:
+        """Such a file is a fragment: it is never judged or edited, and proves nothing."""
+        name, origin = self.project.relative(path), Origin.UNSCANNED
+        return Node(name, FileKind.MAIN_FILE, path, outline, origin=origin, role=Role.FRAGMENT)
 
 
 def _include_depth(node: Node) -> int:
     """Give the low bits, which are quicker to test, to the headers that most files reach."""
     before, include, _ = f"/{node.name}".partition("/include/")
     return min(before.count("/"), _DEEPEST_INCLUDE) if include else _DEEPEST_INCLUDE
-
-
-def _includes(node: Node) -> Sequence[Include]:
-    if node.is_header or not node.flags.forced:
-        return node.outline.includes
-    forced = [Include(-1, 0, 0, (), from_path(name), '"') for name in node.flags.forced]
-    return [*forced, *node.outline.includes]

@@ -1,7 +1,7 @@
 """What `#include MACRO` may name. It is asked while the graph is still being built."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 
 from hdrlint.base import limits
@@ -16,7 +16,14 @@ from hdrlint.project.project import Project
 
 
 class ComputedIncludes:
-    def __init__(self, project: Project, search: Search, files: Mapping[str, Node]) -> None:
+    def __init__(
+        self,
+        project: Project,
+        search: Search,
+        files: Mapping[str, Node],
+        defines: Callable[[], Mapping[str, list[Macro]]],
+    ) -> None:
+        self._defines = defines
         self._project = project
         self._search = search
         self._files = files
@@ -27,7 +34,8 @@ class ComputedIncludes:
         tokens = tokenize(include.name)
 
         def definitions(name: str) -> list[Macro]:
-            return self._near(node).get(name) or self._elsewhere.get(name, [])
+            written = self._near(node).get(name) or self._elsewhere.get(name, [])
+            return list(dict.fromkeys([*written, *self._defines().get(name, ())]))
 
         for first in definitions("".join(tokens[:1]))[: limits.COMPUTED_DEFINITIONS]:
 

@@ -65,6 +65,11 @@ class Node(Struct, eq=False):
         return self.system is None or not self.system.listed
 
     @property
+    def is_scanned(self) -> bool:
+        """Whether its text, if it has any, is read as C or C++."""
+        return self.origin is not Origin.UNSCANNED
+
+    @property
     def is_header(self) -> bool:
         return self.role is not Role.SOURCE
 
@@ -110,3 +115,8 @@ class Edge(Struct, frozen=True, eq=False):
     def is_forced(self) -> bool:
         """Whether it comes from `-include`, and not from a line of the file."""
         return self.include.line == 0
+
+    @property
+    def is_forced_by_script(self) -> bool:
+        """Whether a build script names the header, and may or may not mean this source."""
+        return self.is_guess and self.is_forced

@@ -133,7 +133,7 @@ class Exports:
         places: dict[Node, list[int]] = defaultdict(list)
         for edge in node.includers:
             places[edge.source].append(edge.include.position)
-        return any(
+        return any(not n.is_scanned and len(places[n]) > 1 for n in places) or any(
             min(positions) < macro.position < max(positions)
             for includer, positions in places.items()
             for macro in includer.outline.macros
@@ -155,9 +155,12 @@ class Exports:
         unfit = (Form.TAG_POINTER, Form.TEST) if node.outline.is_guarded else (Form.TAG_POINTER,)
         names = {use.name.rpartition("::")[2] for use in unresolved if use.form not in unfit}
         names.update(self._facts[node].symbols.implied)
-        if not names or not node.includers:
+        includers = [
+            e.source for e in node.includers if e.source.is_scanned and not e.is_forced_by_script
+        ]
+        if not names or not includers:
             return False
-        answers = (self._facts.words.declares(e.source, names) for e in node.includers)
+        answers = (self._facts.words.declares(includer, names) for includer in includers)
         return all(answers) if node.outline.is_guarded else next(answers)
 
     def _classify(self, node: Node) -> dict[Edge, Export]:

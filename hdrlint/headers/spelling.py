@@ -82,7 +82,7 @@ class Speller:
     @cached_property
     def _climbing_folders(self) -> set[str]:
         """Return the folders in which some file includes by a path like "../a.h"."""
-        edges = (edge for node in self._graph.files.values() for edge in node.edges)
+        edges = (e for node in self._graph.files.values() if node.is_scanned for e in node.edges)
         return {edge.source.folder for edge in edges if edge.include.name.startswith("../")}
 
     @cached_property
@@ -99,6 +99,7 @@ def _usual_forms_of(header: Node) -> _UsualForms:
         edge
         for edge in header.includers
         if edge.include.delimiter and not edge.is_guess and not edge.include.is_absolute
+        if edge.source.is_scanned
     ]
     by_folder = defaultdict(list)
     for edge in written:

@@ -26,6 +26,9 @@ class HazardKind(Enum):
     PUBLIC_HEADER = auto()
     AMBIGUOUS_READERS = auto()
     UNREADABLE_READER = auto()
+    ABSENT_READER = auto()
+    COMPUTED_READER = auto()
+    FOREIGN_READER = auto()
 
     # A removal takes something from a reader.
     LOST_NAME = auto()

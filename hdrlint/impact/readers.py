@@ -1,15 +1,48 @@
-"""Whether every reader of an edited file is known, and so can be asked about the edit."""
+"""Every reader is known: each text that may include an edited file can be asked about the edit.
 
-from hdrlint.graph.model import Edge
+    // cpu.h                 // start.S
+    #include "fpu.h"         #include "cpu.h"
+    #define CPU_COUNT 2      #if HAS_FPU  // from fpu.h, for which no C file has any use
+
+The other mechanisms ask each file that reaches an edit whether it survives, so they show nothing
+about a reader that the graph lacks. Hence every reader that has a text is put into the graph:
+
+- Assembler, grammars, templates, scripts, and hidden or ignored files are not scanned. Each needs
+  every word that it holds, and cannot be mended (`graph.unscanned`). A header that a build makes
+  from one of them leads to it.
+- A header that a build script forces or precompiles may be read by any source (`graph.forced`).
+- An include names each file that it finds in any context, or through a link (`graph.contexts`).
+- A generated fragment that is absent needs all that stands above it (`sema.requirements`).
+
+What is left for this module are the readers with no text or no edge: other people's programs,
+files that are not checked out, and includes that may name too many files to follow. It also speaks
+for the readers that are not C, to which a new header may be a syntax error.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property
+
+from hdrlint.graph.model import Edge, Mask, Node
+from hdrlint.graph.reach import includers_of
 from hdrlint.headers.visibility import Visibility
 from hdrlint.impact.hazards import Hazard, HazardKind
+from hdrlint.preprocessor.conditions import excludes
+from hdrlint.project import conventions
+from hdrlint.project.source import from_path, to_path
 from hdrlint.sema.project_facts import ProjectFacts
+
+# By these a header tells a C compiler from its other readers.
+_LANGUAGE_TEST = re.compile(r"ASSEMBL|(?<![A-Z])ASM|RC_INVOKED|OPENCL|METAL|LINKER|__cplusplus")
 
 
 class Readers:
     def __init__(self, facts: ProjectFacts, visibility: Visibility) -> None:
+        self._facts = facts
         self._graph = facts.graph
+        self._reach = facts.graph.reach
         self._visibility = visibility
+        self._declarers = cache(lambda name: facts.words.load_declaring({name}))
 
     def hazard_of_removing(self, edge: Edge) -> Hazard | None:
         node = edge.source
@@ -17,4 +50,97 @@ class Readers:
             return Hazard(HazardKind.PUBLIC_HEADER, node)
         if node.bit & self._graph.behind_unfollowed:
             return Hazard(HazardKind.AMBIGUOUS_READERS, node)
+        if not node.is_header:
+            return None
+        if self._absent:
+            return Hazard(HazardKind.ABSENT_READER, node, name=self._absent)
+        behind = self._reach.maybe(edge.target)
+        for providers, (reader, name) in self._unexplained.items():
+            if providers & behind and reader is not node:
+                return Hazard(HazardKind.COMPUTED_READER, reader, name=name)
         return None
+
+    def hazard_of_adding(self, edge: Edge) -> Hazard | None:
+        """Judge an include that is not in the graph yet."""
+        node, header = edge.source, edge.target
+        if self._is_lost_behind_link(edge):
+            return Hazard(HazardKind.MAY_NOT_BE_FOUND, node, name=edge.include.spelling)
+        for reader in self._foreign if node.is_header else ():
+            if self._reach.maybe(reader) & node.bit and not self._suits_any_language(edge):
+                return Hazard(HazardKind.FOREIGN_READER, reader, header=header)
+        return None
+
+    @cached_property
+    def _absent(self) -> str:
+        """Return a file that a sparse checkout has left out, if any may hold code."""
+        project = self._graph.project
+        paths = filter(conventions.may_hold_code, project.tree.absent)
+        return from_path(project.relative(next(paths, "")))
+
+    @cached_property
+    def _unexplained(self) -> dict[Mask, tuple[Node, str]]:
+        """Return the providers of what files use, and can get only by a computed include.
+
+        Such an include may name any header. But it matters only for the names that its readers
+        find nowhere else.
+        """
+        found: dict[Mask, tuple[Node, str]] = {}
+        readers = includers_of(filter(self._includes_anything, self._graph.files.values()))
+        self._facts.index.prepare(readers)
+        for reader in readers:
+            for name, providers in self._unreached(reader):
+                found.setdefault(providers, (reader, name))
+        return found
+
+    def _includes_anything(self, node: Node) -> bool:
+        """Whether a file has a computed include with no known value, or one that a script sets."""
+        return any(
+            include.name in self._graph.project.scripts.defines
+            or not any(edge.is_guess and edge.include is include for edge in node.edges)
+            for include in node.outline.includes
+            if not include.delimiter
+        )
+
+    def _unreached(self, reader: Node) -> Iterator[tuple[str, Mask]]:
+        file = self._facts[reader]
+        computed = [i.condition for i in reader.outline.includes if not i.delimiter]
+        beside = (
+            edge
+            for edge in reader.edges
+            if not edge.is_guess and not any(excludes(edge.condition, each) for each in computed)
+        )
+        in_sight = reader.bit | self._reach.maybe_through(beside)
+        if reader.parent:
+            in_sight |= self._graph.context(reader) & ~file.reach
+        names = {use.name.rpartition("::")[2] for use in file.resolution.unresolved}
+        names.update(file.implicit_uses.from_macros, file.symbols.mentions)
+        wanted = [(name, self._declarers(name)) for name in sorted(names - file.declared)]
+        wanted += [(r.symbol, r.providers) for r in self._facts.requirements[reader].all]
+        return ((name, providers) for name, providers in wanted if not providers & in_sight)
+
+    @cached_property
+    def _foreign(self) -> list[Node]:
+        unscanned = (node for node in self._graph.files.values() if not node.is_scanned)
+        return [node for node in unscanned if conventions.is_other_language(node.name)]
+
+    def _suits_any_language(self, edge: Edge) -> bool:
+        """Whether a new include is for C alone, brings nothing new, or brings only macros."""
+        node, header = edge.source, edge.target
+        return (
+            any(map(_LANGUAGE_TEST.search, edge.condition))
+            or self._reach.assures(node.edges, header.bit, edge.condition)
+            or all(map(_has_only_directives, self._graph.nodes(self._reach.maybe(header))))
+        )
+
+    def _is_lost_behind_link(self, edge: Edge) -> bool:
+        """Whether a path from a file's own folder fails where a link in another leads to it."""
+        node, name = edge.source, to_path(edge.include.name)
+        if not (folders := self._graph.links.folders.get(node.path)):
+            return False
+        holder, intended = self._graph.search.first_holder, (0, edge.target.path)
+        is_relative = holder(name, [node.folder]) == intended
+        return is_relative and any(holder(name, [folder]) != intended for folder in folders)
+
+
+def _has_only_directives(node: Node) -> bool:
+    return not node.is_opaque and node.kind.has_text and not node.outline.code_spans

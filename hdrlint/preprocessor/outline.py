@@ -23,6 +23,7 @@ from hdrlint.preprocessor.directives import (
 from hdrlint.preprocessor.guards import find_guard
 from hdrlint.preprocessor.lexer import END_OF_FILE, GAP, Text, open_string, position_at, tokenize
 from hdrlint.preprocessor.records import Branch, CodeSpan, Include, Layout, Macro, Outline, Pragma
+from hdrlint.project.languages import is_c_family
 
 _GAP = re.compile(GAP, re.ASCII)
 # Every run is bounded, so that a search costs linear time.
@@ -32,11 +33,18 @@ _CXX_LINE = re.compile(
     r"|(?:public|private):|#[ \t]{0,80}include[ \t]{0,80}<[a-z_]+>|[\w \t]{0,200}\bstd::)"
 )
 _GENERATED_BANNER = re.compile(
-    r"@generated|do not (?:edit|modify)|(?:auto-?|automatically )generated|made by gnu bison"
-    r"|generated (?:automatically|by [\w .-]*(?:flex|configure|cython|swig|gperf|re2c|ragel))"
-    r"|(?:file|code) (?:is|was) generated|is an amalgamation|made in this file will be lost"
+    r"@generated|(?:do not|don't|never) (?:hand.)?(?:edit|modify)|made by gnu bison"
+    r"|(?:should|must) not be (?:edited|modified) (?:by hand|directly|manually)"
+    r"|(?:auto-?|automatically |machine.)generated"
+    r"|generated (?:automatically|file|by [\w .-]*(?:flex|configure|cython|swig|gperf|re2c|ragel))"
+    r"|(?:file|code|header) (?:is|was|has been) (?:generated|amalgamated|merged from)"
+    r"|is an amalgamation|amalgamated (?:source|header|version)"
+    r"|(?:changes|edits|made in this file)[\w ]{0,40} will be (?:lost|overwritten)"
 )
-_BANNER_WORDS = ("generated", "do not", "bison", "amalgamation", "be lost")  # quicker to rule out
+# These are quicker to rule out.
+_BANNER_WORDS = ("generated", "edit", "modif", "bison", "amalgamat", "merged", "will be")
+_ONCE = "#pragma once"
+_NAMED_LINE = re.compile(r'\d+\s+"([^"]+)"')
 _HEADER_NAME = re.compile(r'(?m)^(?:<[^>\n]+>|"[^"\n]+\.(?:[hH][\w+]*|in[cl]|def|[it]pp|c\w*)")$')
 _MEANING = attrgetter("name", "parameters", "body", "condition", "is_temporary")
 _SWITCHED_OFF = re.compile(
@@ -124,6 +132,7 @@ class _Outliner:
         self.code_spans: list[CodeSpan] = []
         self.pragmas: list[Pragma] = []
         self.once_line = self.include_end = 0
+        self.has_original = False
 
     def run(self) -> Outline:
         code = self.text.code
@@ -178,6 +187,8 @@ class _Outliner:
                     position_at(start), *lines, condition, name, delimiter, follows, intern(keyword)
                 )
             )
+        elif keyword == "line" and (named := _NAMED_LINE.match(rest)):
+            self.has_original |= not is_c_family(named[1])  # a grammar, as a rule
         elif keyword in ("pragma", "error", "warning"):
             words, line = without_comments(rest), self.text.line(start)
             if words == "once":
@@ -264,11 +275,16 @@ class _Outliner:
             code_line=self.code_spans[0].line if self.code_spans else END_OF_FILE,
             has_temporaries=has_temporaries,
             names_headers=bool(_HEADER_NAME.search("\n".join(m.body or "" for m in self.macros))),
-            looks_generated=_says_generated(
-                code[: min(first_token, limits.BANNER_CHARACTERS)].lower()
-            ),
+            looks_generated=self.has_original or _says_generated(self._banner(first_token)),
             size=len(text.physical),
         )
+
+    def _banner(self, first_token: int) -> str:
+        """Return the comments at the top, which may stand below `#pragma once`."""
+        code, end = self.text.code, first_token
+        if code.startswith(_ONCE, end):
+            end = self._first_token(end + len(_ONCE))
+        return code[: min(end, limits.BANNER_CHARACTERS)].lower()
 
     def _forget_guard(self, guard: Branch) -> None:
         """What a guard holds is not conditional: it is there after any include of the file."""

@@ -63,6 +63,10 @@ class Build:
         """Return the flags of a file that has no command: the user's, and `compile_flags.txt`."""
         return self._defaults(self._flags_file(os.path.dirname(path)), self._settings.of(path))
 
+    def all_flags(self, path: str) -> list[Flags]:
+        """Return a file's flags under each of its commands."""
+        return [self.flags_of(c, path) for c in self.commands.get(path, ())] or [self.flags(path)]
+
     def command(self, path: str) -> Command | None:
         if commands := self.commands.get(path):
             return commands[0]

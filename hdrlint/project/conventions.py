@@ -3,7 +3,10 @@
 Where two patterns answer nearly the same question, each says why it differs from the other.
 """
 
+import os
 import re
+
+from hdrlint.project.languages import Role, classify, is_c_family
 
 # Folders
 
@@ -93,6 +96,57 @@ def sorts_first(header_stem: str, source_stem: str) -> bool:
     """Whether clang-format takes a header for a source's own, and keeps it on top."""
     rest = source_stem.removeprefix(header_stem)
     return rest != source_stem and bool(_CLANG_FORMAT_TEST_SUFFIX.fullmatch(rest))
+
+
+# Files that are not C or C++
+
+SKETCH_SUFFIXES = (".ino", ".pde")
+_TEMPLATE_SUFFIX = re.compile(
+    r"(?:\.(?:in|cmake|cmakein|meson|tmpl|tpl|template|generic|j2|jinja2?|mako|erb|m4)|_shipped)$"
+)
+_PROSE_OR_DATA = re.compile(
+    r"(?:^|/)[A-Z][A-Z_-]+$|~$|\.(?i:md|markdown|mdx|rst|txt|adoc|asciidoc|org|pod|tex|texi|texinfo"
+    r"|dox|qdoc|x?html?|xml|sgml|man|\d\w?|po|pot|json|ya?ml|toml|csv|ipynb|patch|diff|orig|rej|bak"
+    r"|log|sarif|svg|png|jpe?g|gif|ico|pdf|[ot]tf|wav|ogg|zip|gz|xz|bz2|zst|jar|[oad]|obj|so|pyc)$"
+)
+# The preprocessor runs on these, and then something that knows no C library.
+_OTHER_LANGUAGE = re.compile(
+    r"(?i)\.(?:s|sx|asm|s43|ld|lds|ldh|sct|dtsi?|dtso|overlay|rc2?|r|idl|odl|f|f\d\d|fpp|hs|cl|clh"
+    r"|[gh]lsli?|metal|ispc|slang|vert|frag|comp|geom|tes[ce]|fxh?|us[fh])$"
+)
+_GRAMMAR = re.compile(r"\.y(?:y|pp|xx|\+\+)?$")
+
+
+def may_hold_code(path: str) -> bool:
+    """Whether a build may read a file as a program, or make one from it."""
+    return not _PROSE_OR_DATA.search(_TEMPLATE_SUFFIX.sub("", os.path.basename(path)))
+
+
+def is_other_language(name: str) -> bool:
+    """Whether what a file includes is read as assembler or a shader, say, and not as C."""
+    return bool(_OTHER_LANGUAGE.search(_TEMPLATE_SUFFIX.sub("", name)))
+
+
+def makes_fragment(path: str) -> bool:
+    product, is_template = _TEMPLATE_SUFFIX.subn("", path)
+    return bool(is_template) and is_c_family(product) and classify(product)[0] is Role.FRAGMENT
+
+
+def product_stem(basename: str) -> str:
+    """Return what `parse.tab.h` shares with `parse.y`, and `limits.h` with `limits.h.in`."""
+    return basename.partition(".")[0]
+
+
+def stems_made_from(basename: str) -> list[str]:
+    """Return the stems of the headers that a build may make from a file."""
+    if _GRAMMAR.search(basename):
+        return list(dict.fromkeys([product_stem(basename), "y"]))  # yacc's own is `y.tab.h`
+    return [] if is_other_language(basename) else [product_stem(basename)]
+
+
+def is_moc_output(basename: str) -> bool:
+    """Whether Qt writes a file from a class's declaration, and so adds no name of its own."""
+    return basename.startswith("moc_") or basename.endswith(".moc")
 
 
 # Macros

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from hdrlint.base.errors import UserError
+from hdrlint.project.discovery import ancestors, is_inside
 from hdrlint.project.patterns import Patterns
 
 if TYPE_CHECKING:
@@ -65,6 +66,14 @@ class PatternIgnores(Ignores):
         paths = (os.path.join(folder, name) for name in (".git/info/exclude", IGNORE_FILE))
         patterns = _valid_patterns([line for path in paths for line in _lines(path)])
         return PatternIgnores(self._unheeded, (os.path.join(folder, ""), patterns), *self._files)
+
+
+def would_ignore(root: str, path: str) -> bool:
+    """Whether the `.gitignore` files below a root list a file, which need not exist."""
+    ignores: Ignores = PatternIgnores()
+    for folder in reversed([f for f in ancestors(os.path.dirname(path)) if is_inside(f, root)]):
+        ignores = ignores.inside(folder, [IGNORE_FILE])
+    return ignores.hides(path, is_folder=False)
 
 
 def _with_folders(paths: list[str]) -> set[str]:

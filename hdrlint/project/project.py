@@ -35,6 +35,7 @@ class Origin(Enum):
     GENERATED = "generated"
     VENDORED = "vendored"
     EXTERNAL = "external"
+    UNSCANNED = "not scanned"  # only its includes and its words are known
 
 
 class Options(Struct, frozen=True):

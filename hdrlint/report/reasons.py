@@ -7,12 +7,14 @@ from hdrlint.usage.verdicts import KeepReason, Leaked, Unused, Used, Verdict
 _KEEP_REASONS = {
     KeepReason.NOT_JUDGED: "the file is a fragment or not plain C or C++, so its includes are "
     "not judged",
-    KeepReason.IN_PRECOMPILED: "a precompiled header has its includes for other files",
+    KeepReason.IN_PRECOMPILED: "a precompiled or forced header has its includes for other files",
     KeepReason.OWN_HEADER: "it is the file's own header",
     KeepReason.TESTED_HEADER: "it is the header that this file tests",
     KeepReason.PRAGMA: "a pragma says so",
     KeepReason.EXPORTED: "the file exports it to its includers",
     KeepReason.ENCLOSED: "it is included inside a declaration",
+    KeepReason.ABOVE_FRAGMENT: "generated code that is included further down may need it",
+    KeepReason.FOR_MODULE: "it decides what belongs to the module",
     KeepReason.OPAQUE: "hdrlint cannot see what it declares",
     KeepReason.ITSELF: "the file reads itself again",
     KeepReason.PRECOMPILED: "it is a precompiled header",
@@ -33,6 +35,9 @@ _HAZARDS = {
     HazardKind.AMBIGUOUS_READERS: "files that name this header ambiguously may rely on this "
     "include",
     HazardKind.UNREADABLE_READER: "{file} reaches it, and cannot be analysed",
+    HazardKind.ABSENT_READER: "{name} is not checked out, and may rely on this include",
+    HazardKind.COMPUTED_READER: "{file} may get `{name}` from here, through a computed include",
+    HazardKind.FOREIGN_READER: "{file} reads this file too, and may not compile with {header}",
     HazardKind.LOST_NAME: "{file} may need `{name}`",
     HazardKind.LOST_NAME_FOR_HEADER: "{file} may need `{name}` for {other}",
     HazardKind.LOST_EFFECT: "{file} may need the effect of {header}",

@@ -25,7 +25,7 @@ class Parser:
         self.statements: list[tuple[int, int]] = []  # at file scope, as ranges of tokens
         self.linkage_blocks: list[tuple[int, int]] = []
         self.has_import = False
-        self.includes_start = 0
+        self.includes_start = self.purview_start = 0
         self._out = recorder
         self._syntax = recorder.syntax
         self._walker = recorder.walker
@@ -108,7 +108,10 @@ class Parser:
             return self._entities.read(index, scope, traits)
         if tokens[index + 1] == ";":
             self.includes_start = index + 1
-        elif tokens[index] == "import" or tokens[index - 1] != "export":
+            return end
+        if tokens[index] == "module" and not self.purview_start:
+            self.purview_start = end - 1
+        if tokens[index] == "import" or tokens[index - 1] != "export":
             self.has_import = True  # an implementation unit imports its interface
         return end
 

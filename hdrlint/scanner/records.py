@@ -122,6 +122,7 @@ class Symbols(Record, frozen=True):
     # Whatever they are to the language, a macro can change these. Each string has blanks between.
     words: str = ""  # every name and keyword in the code, as written
     called: str = ""  # those that some `(` follows
+    purview_start: Position = 0  # after `module name;`
 
 
 def qualify(scope: str, name: str) -> str:

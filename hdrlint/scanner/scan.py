@@ -24,12 +24,15 @@ from hdrlint.scanner.visible_macros import VisibleMacros
 _HEADER_TEST = re.compile(r"__has_include\w* ?\([^)]*\)")
 _LIBRARY_MACRO = re.compile(r"[A-Z][A-Z0-9_]{2,}|offsetof|assert|errno")
 _PIECE = re.compile(r"\w+")
+_LOOSE_TOKEN = re.compile(r"\w+|::|[(;]", re.ASCII)
 # Objective-C and CUDA, whose syntax the parser may take for something else.
 _OTHER_LANGUAGES = frozenset({"@", "__global__", "__device__"})
 _OBJECTIVE_C = frozenset({"interface", "protocol", "class", "implementation"})
 
 
 def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
+    if not node.is_scanned:
+        return _words_only(text)
     dialect = keywords.CXX if node.has_cxx_syntax else keywords.C
     found = Gathered()
     pieces, aside = read_pieces(text, node.outline)
@@ -77,10 +80,25 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
         runs_code=recorder.runs_code,
         has_unknown_macro_call=recorder.has_unknown_macro_call or recorder.is_malformed,
         is_malformed=recorder.is_malformed,
+        purview_start=parser.purview_start and stream.position(parser.purview_start),
         has_import=parser.has_import,
         is_objective_c="@" in tokens and tokens[tokens.index("@") + 1] in _OBJECTIVE_C,
         words=_joined(written + in_pragmas),
         called=_joined(compress(written, map("(".__eq__, islice(written, 1, None)))),
+    )
+
+
+def _words_only(text: Text) -> Symbols:
+    """In another language there is no telling code from a comment or a string: any word counts."""
+    tokens = _LOOSE_TOKEN.findall(text.code)
+    words = frozenset(filter(is_name, tokens))
+    return Symbols(
+        members=words,
+        mentions=(words | loose_names(tokens)[0]) - keywords.ISO_C,
+        pieces=frozenset(filter(_PIECE.fullmatch, tokens)),
+        local_directives=("std",) if "namespace std" in text.code else (),
+        words=_joined(words),
+        called=_joined(compress(tokens, map("(".__eq__, islice(tokens, 1, None)))),
     )
 
 

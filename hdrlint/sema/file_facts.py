@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from posixpath import splitext
 
-from hdrlint.graph.model import Mask, Node
+from hdrlint.graph.model import Edge, FileKind, Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.preprocessor.iwyu_pragmas import IwyuPragmas, read_iwyu_pragmas
-from hdrlint.project.conventions import BUILD_OPTION, PLATFORM_MACRO
+from hdrlint.project.conventions import BUILD_OPTION, PLATFORM_MACRO, is_moc_output
+from hdrlint.project.languages import Role, classify, is_c_family
 from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.macro_index import MacroView
 from hdrlint.scanner.records import Form, Kind, Symbols, Trait, Use
@@ -28,7 +30,7 @@ class FileFacts:
         self.node = node
         self.symbols: Symbols = index.symbols(node)
         self.reach: Mask = index.graph.reach.maybe(node)
-        self._index = index
+        self.index = index
         self._masks = masks
         self._own_providers: dict[str, Mask] = {}
 
@@ -38,36 +40,58 @@ class FileFacts:
 
     @cached_property
     def lookup(self) -> Lookup:
-        return Lookup(self._index, self.node, self.reach)
+        return Lookup(self.index, self.node, self.reach)
 
     @cached_property
     def macros(self) -> MacroView:
-        return MacroView(self._index.macros, self.reach, self.node)
+        return MacroView(self.index.macros, self.reach, self.node)
 
     @cached_property
     def context_macros(self) -> MacroView:
         """Return the macros that a header's includer has in sight."""
-        return MacroView(self._index.macros, self._index.graph.context(self.node))
+        return MacroView(self.index.macros, self.index.graph.context(self.node))
 
     @cached_property
     def resolution(self) -> Resolution:
-        resolver = Resolver(self._index, self._masks, self.node, self.lookup, self.reach)
+        resolver = Resolver(self.index, self._masks, self.node, self.lookup, self.reach)
         return resolver.resolve_all(self.symbols.uses)
 
     @cached_property
     def implicit_uses(self) -> ImplicitUses:
-        return ImplicitUses(self._index, self.node, self.symbols, self.lookup, self.resolution)
+        return ImplicitUses(self.index, self.node, self.symbols, self.lookup, self.resolution)
 
     @cached_property
     def declared(self) -> frozenset[str]:
         return declared_names(self.node.outline, self.symbols)
+
+    @cached_property
+    def absent_fragments(self) -> list[Edge]:
+        """Return the includes of code that a build writes, and of which the tree has no trace."""
+        guessed = {edge.include for edge in self.node.edges if edge.is_guess}
+        return [
+            edge
+            for edge in self.node.edges
+            if edge.target.kind is FileKind.UNKNOWN_HEADER and edge.include not in guessed
+            if edge.include.delimiter and not is_moc_output(edge.target.basename)
+            if self._is_part_of_file(edge)
+        ]
+
+    def _is_part_of_file(self, edge: Edge) -> bool:
+        include, name = edge.include, edge.target.basename
+        if is_c_family(name) and classify(name)[0] is not Role.HEADER:
+            return True
+        if include.position in self.symbols.enclosed_includes:
+            return True
+        is_late = any(d.position < include.position for d in self.symbols.declarations[:1])
+        is_odd = splitext(name)[1][1:].isalnum() and not is_c_family(name)
+        return include.delimiter == '"' and (is_odd or (is_late and not include.condition))
 
     def included_names(self) -> Iterator[str]:
         """Yield what its includes declare, and theirs where they hold no code of their own."""
         pending = [self.node]
         for includer in pending:
             for header in (edge.target for edge in includer.edges if edge.target.kind.has_text):
-                yield from declared_names(header.outline, self._index.symbols(header))
+                yield from declared_names(header.outline, self.index.symbols(header))
                 if not header.outline.code_spans and header not in pending:
                     pending.append(header)
 
@@ -75,7 +99,7 @@ class FileFacts:
     def may_reach_namesakes(self) -> bool:
         """Whether its standard names may well be the project's own, as in a kernel: it reaches
         project headers that cannot be told apart, and none of the C library's."""
-        where = self._index.graph.mask_where
+        where = self.index.graph.mask_where
         if self.reach & where(_is_listed):
             return False
         return _guesses(self.node) or bool(self.reach & where(_guesses))
@@ -106,7 +130,7 @@ class FileFacts:
     @cached_property
     def unmet(self) -> set[str]:
         """Return the names that a header may be taking from whoever includes it."""
-        always = self._index.graph.reach.always(self.node)
+        always = self.index.graph.reach.always(self.node)
         names = {
             part
             for use in self.resolution.unresolved
@@ -193,4 +217,6 @@ def _is_listed(node: Node) -> bool:
 
 
 def _guesses(node: Node) -> bool:
-    return any(edge.is_guess for edge in node.edges)
+    return any(
+        edge.is_guess and edge.target.is_scanned and not edge.is_forced for edge in node.edges
+    )

@@ -14,9 +14,7 @@ from functools import lru_cache
 from hdrlint import stdlib
 from hdrlint.base import limits
 from hdrlint.graph.model import Node
-from hdrlint.preprocessor.directives import command_line_macro
 from hdrlint.preprocessor.lexer import is_name, tokenize
-from hdrlint.preprocessor.records import Macro
 from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.macro_index import MacroView
 from hdrlint.scanner.records import Declaration, Form, Kind, Symbols, Trait
@@ -41,14 +39,6 @@ def type_words(signature: str) -> frozenset[str]:
         for word in _TYPE_WORD.findall(signature)
     }
     return frozenset(words - CXX.keywords)
-
-
-@lru_cache(maxsize=1 << 8)
-def _command_line_macros(defines: tuple[str, ...]) -> dict[str, list[Macro]]:
-    named: dict[str, list[Macro]] = {}
-    for macro in map(command_line_macro, defines):
-        named.setdefault(macro.name, []).append(macro)
-    return named
 
 
 @lru_cache(maxsize=1 << 14)
@@ -147,7 +137,7 @@ class ImplicitUses:
     def _expand(
         self, names: Set[str], pieces: Set[str], known: Callable[[Set[str]], Set[str]]
     ) -> Expansion:
-        expansion = Expansion(self._macros, _command_line_macros(self._node.flags.defines), known)
+        expansion = Expansion(self._macros, self._index.graph.defines, known)
         expansion.follow(names, pieces)
         return expansion
 

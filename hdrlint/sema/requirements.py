@@ -53,6 +53,7 @@ class Requirements:
 
     def __init__(self, file: FileFacts, masks: StdlibMasks) -> None:
         self._file = file
+        self._index = file.index
         self._masks = masks
         self._node = file.node
         self._symbols = file.symbols
@@ -69,6 +70,7 @@ class Requirements:
             *self._of_names(self._symbols.mentions, Strength.POSSIBLE),
             *self._of_types(self._file.implicit_uses.types),
             *self._of_namespaces(),
+            *self._of_generated_code(),
         ]
 
     @cached_property
@@ -182,6 +184,15 @@ class Requirements:
                 entries = self._lookup.visible(name.rpartition("::")[2])
                 if all(node is not self._node for node, _ in entries):
                     yield Requirement(name, mask_of(node for node, _ in entries), Strength.POSSIBLE)
+
+    def _of_generated_code(self) -> Iterator[Requirement]:
+        """What a build writes for a file may use every word of its original, or else anything."""
+        graph, edges = self._index.graph, self._node.edges
+        for original in (edge.target for edge in edges if not edge.target.is_scanned):
+            yield from self._of_names(self._index.symbols(original).mentions, Strength.POSSIBLE)
+        for fragment in self._file.absent_fragments[-1:]:
+            for header in graph.nodes(graph.reach.maybe_through(edges[: edges.index(fragment)])):
+                yield Requirement(header.name, header.bit, Strength.POSSIBLE)
 
     def _of_reference(self, reference: Reference) -> Iterator[Requirement]:
         use = reference.use

@@ -24,7 +24,8 @@ def keep_reason(file: AnalysedFile, edge: Edge) -> KeepReason | None:
 def _reason_in_file(file: AnalysedFile, edge: Edge) -> KeepReason | None:
     if not file.has_reliable_uses:
         return KeepReason.NOT_JUDGED
-    if conventions.is_precompiled(file.node.basename):
+    is_forced = file.node.path in file.analysis.graph.forced.by_scripts
+    if is_forced or conventions.is_precompiled(file.node.basename):
         return KeepReason.IN_PRECOMPILED
     if edge in file.own_headers:
         return KeepReason.OWN_HEADER
@@ -36,7 +37,19 @@ def _reason_in_file(file: AnalysedFile, edge: Edge) -> KeepReason | None:
         return KeepReason.EXPORTED
     if edge.include.position in file.symbols.enclosed_includes:
         return KeepReason.ENCLOSED
-    return None
+    if any(edge.include.position < e.include.position for e in file.facts.absent_fragments):
+        return KeepReason.ABOVE_FRAGMENT
+    return KeepReason.FOR_MODULE if _shapes_module(file, edge) else None
+
+
+def _shapes_module(file: AnalysedFile, edge: Edge) -> bool:
+    """What is first read in a module's purview belongs to the module, so a header that is included
+    there counts, and so does one that is included above so as to be read first."""
+    if not (start := file.symbols.purview_start):
+        return False
+    reach = file.analysis.graph.reach
+    attached = reach.maybe_through(e for e in file.includes if e.include.position > start)
+    return bool(reach.maybe(edge.target) & attached)
 
 
 def _reason_in_header(file: AnalysedFile, edge: Edge) -> KeepReason | None:

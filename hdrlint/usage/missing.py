@@ -94,7 +94,8 @@ class _Search:
 
     def _reached(self) -> Iterator[tuple[Reference, Node, Sequence[Edge], bool]]:
         node = self._node
-        route_to = cache(partial(self._graph.reach.route, node.edges))
+        edges = [edge for edge in node.edges if not edge.is_forced_by_script]
+        route_to = cache(partial(self._graph.reach.route, edges))
         for reference in self._file.resolution.references:
             if reference.strength < Strength.SPELLED or reference.declarers & self._at_hand:
                 continue

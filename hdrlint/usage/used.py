@@ -23,20 +23,22 @@ from hdrlint.sema.references import Reference, Strength
 @per_file
 def offers(file: AnalysedFile) -> dict[Edge, Mask]:
     """Return what each include provides: its header, and all that the header exports."""
-    return {edge: file.analysis.exports.provided_by(edge.target) for edge in file.node.edges}
+    edges = (edge for edge in file.node.edges if not edge.is_forced_by_script)
+    return {edge: file.analysis.exports.provided_by(edge.target) for edge in edges}
 
 
 @per_file
 def at_hand(file: AnalysedFile) -> Mask:
     """Return all that a file's includes provide, so that it need not include any of it."""
-    exports, mask = file.analysis.exports, 0
+    exports, reach, mask = file.analysis.exports, file.analysis.graph.reach, 0
     for edge, offer in offers(file).items():
         mask |= offer
         if exports.is_private(edge.target):  # the wrong door to the right library
             mask |= mask_of(exports.public_headers(edge.target))
         if edge.is_forced or conventions.is_precompiled(edge.target.basename):
-            mask |= file.analysis.graph.reach.maybe(edge.target)
-    return mask
+            mask |= reach.maybe(edge.target)
+    # What only a header that some builds force can supply.
+    return mask | (file.facts.reach & ~file.node.bit & ~reach.maybe_through(offers(file)))
 
 
 @per_file

@@ -19,6 +19,8 @@ class KeepReason(Enum):
     PRAGMA = auto()
     EXPORTED = auto()
     ENCLOSED = auto()
+    ABOVE_FRAGMENT = auto()
+    FOR_MODULE = auto()
     OPAQUE = auto()
     ITSELF = auto()
     PRECOMPILED = auto()

@@ -87,6 +87,7 @@ class Adder:
         hazard = (
             hazard
             or unfound
+            or self._analysis.readers.hazard_of_adding(edge)
             or self._order_hazard(edge, arrival, earlier)
             or _condition_hazard(file, new_condition, point)
             or (

@@ -149,7 +149,7 @@ class _Verifier:
         built = {unit.path for unit in units}
         for node in includers_of([file]):
             is_built = node.path in built or self._seen_reading[node.path]
-            if not (node.is_header or node.includers or is_built):
+            if not ((node.is_header and node.is_scanned) or node.includers or is_built):
                 return f"no command compiles {node.name}"
         return ""
 
@@ -157,7 +157,8 @@ class _Verifier:
         session, contents = result.session, render(plan)
         if not contents:
             return
-        if unscanned := [unit for unit in self._units if unit.path not in session.graph.files]:
+        scanned = {path for path, node in session.graph.files.items() if node.is_scanned}
+        if unscanned := [unit for unit in self._units if unit.path not in scanned]:
             self._ask_who_reads([(path, 1) for path in contents], unscanned, session)
         units = self._readers(contents, session)
         self._baselines |= self._judge.baselines(units)
