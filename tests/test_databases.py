@@ -102,3 +102,60 @@ def test_a_damaged_one_stops_the_run_only_if_it_was_named(tree):
 def test_an_open_quote_does_not_stop_the_run(tree):
     with_database(tree, {"directory": ".", "file": "src/main.c", "command": "cc -Iother -DA='b"})
     assert picked(tree) == ["other/pick.h"]
+
+
+def with_command(tree, command):
+    return with_database(tree, {"directory": ".", "file": "src/main.c", "command": command})
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cc --include-directory=other",
+        "cc --include-directory other",
+        "cc --include-directory-after=other",
+        "cc -Wp,-MD,m.d,-Iother",
+        "cc -Xpreprocessor -I -Xpreprocessor other",
+        "cc -Xlinker -x -Iother",
+        "cc @outer.rsp",
+        "cc '-Ithe one' -Iother -isystem 'the one'",
+        "cc '-Ithe one' -Iother -idirafter './the one/'",
+        "cl @wide.rsp",
+        "clang-cl-18 /Iother",
+        "clang-cl /clang:-isystem /clang:other",
+        "clang-cl -Xclang -isystem -Xclang other",
+        r'cl /Fo"x64\Debug\\" /I"src\..\other\\"',
+        r'cl /DA="\\\" /Ithe one" /Iother',
+    ],
+)
+def test_ways_to_name_a_folder(tree, command):
+    tree.write({"outer.rsp": "-O2 @inner.rsp", "inner.rsp": "@outer.rsp -Iother"})
+    tree.write({"wide.rsp": "/Isrc\\..\\other\r\n".encode("utf-16")})
+    assert picked(with_command(tree, f"{command} -c src/main.c")) == ["other/pick.h"]
+
+
+@pytest.mark.parametrize(
+    "flag", ["--include=pre.h", "--include pre.h", "-Wp,-include,pre.h", "--include-barrier"]
+)
+def test_ways_to_force_an_include(tree, flag):
+    with_command(tree, f"cc {flag} -c src/main.c")
+    tree.write({"pre.h": "#include <stdio.h>\n", "src/main.c": "FILE *log_file;\n"})
+    assert bool(tree.places("--select", "missing-include")) == ("pre.h" not in flag)
+
+
+def test_the_nearest_compile_flags_hold(tree):
+    tree.write(PROJECT | {"app.c": PROJECT["src/main.c"], "compile_flags.txt": "-Iother\n"})
+    tree.write({"src/compile_flags.txt": "-I\n../the one\n"})
+    assert picked(tree) == ["other/pick.h", "the one/pick.h"]
+
+
+@pytest.mark.parametrize("folder", ["build", "../out/build"])
+@pytest.mark.parametrize("configure", ["cmake -DCMAKE_UNITY_BUILD=ON -B", "meson setup --unity=on"])
+def test_a_unity_build_gives_its_flags_to_its_sources(tree, configure, folder):
+    needs(tool := configure.split()[0])
+    name, script, *_ = BUILDS[tool]
+    tree.write(PROJECT | {name: script.format(recipe=recipe(name))}).shell(f"{configure} {folder}")
+    assert [f["header_path"] for f in tree.findings("-p", folder)] == ["the one/pick.h"]
+    run = tree.run("--fix", "--verify", "-p", folder)
+    assert run.err == "note: --verify compiled 1 of the sources with the fixes that it kept\n"
+    assert "pick.h" not in tree.read("src/main.c")

@@ -4,8 +4,8 @@ import pytest
 from conftest import needs_gcc
 
 VERIFY = "--verify", "-p", "build"
-# hdrlint does not read macros that are passed like this, so <limits.h> looks unused.
-HIDDEN_USE = "-Wp,-DSIZE=CHAR_BIT"
+# GCC takes this for `--define-macro`, and hdrlint does not, so <limits.h> looks unused.
+HIDDEN_USE = "--define SIZE=CHAR_BIT"
 FRAGILE = "#include <ctype.h>\n#include <limits.h>\n#include <math.h>\nchar bits[SIZE];\n"
 
 
@@ -37,7 +37,7 @@ def test_only_the_fix_that_breaks_is_dropped(tree):
 @needs_gcc
 def test_two_culprits_in_one_source(tree):
     with_build(
-        tree, {"a.c": FRAGILE + "int (*test)(int) = TEST;\n"}, f"{HIDDEN_USE},-DTEST=isalpha"
+        tree, {"a.c": FRAGILE + "int (*test)(int) = TEST;\n"}, f"{HIDDEN_USE} --define TEST=isalpha"
     )
     assert tree.run("--fix", *VERIFY).err.count("dropped") == 2
     assert tree.read("a.c").startswith("#include <ctype.h>\n#include <limits.h>\nchar")
@@ -45,7 +45,13 @@ def test_two_culprits_in_one_source(tree):
 
 @pytest.mark.parametrize(
     ("spelling", "flags"),
-    [('"../lib/bits.h"', ""), ('"bits.h"', "-I ../lib"), ('"bits.h"', "-I../link")],
+    [
+        ('"../lib/bits.h"', ""),
+        ('"bits.h"', "-I ../lib"),
+        ('"bits.h"', "-I../link"),
+        ('"bits.h"', "--include-directory=../lib"),
+        ('"bits.h"', "-Wp,-DOTHER,-I,../lib"),
+    ],
 )
 def test_a_headers_fix_is_tried_on_its_includers(tree, spelling, flags):
     header = "#pragma once\n#include <limits.h>\n#include <math.h>\nextern char bits[SIZE];\n"
@@ -59,7 +65,7 @@ def test_a_headers_fix_is_tried_on_its_includers(tree, spelling, flags):
 @needs_gcc
 def test_a_lost_declaration_of_a_c_function_counts(tree):
     source = "#include <ctype.h>\nint a(void) { return TEST(1); }\n"
-    with_build(tree, {"a.c": source}, "-Wp,-DTEST=isalpha").run("--fix", *VERIFY)
+    with_build(tree, {"a.c": source}, "--define TEST=isalpha").run("--fix", *VERIFY)
     assert tree.read("a.c") == source
 
 
@@ -107,7 +113,7 @@ def test_a_database_that_was_only_found_is_never_run(tree):
 @needs_gcc
 def test_a_silent_change_of_the_code_is_dropped(tree):
     source = "#include <limits.h>\n#include <math.h>\nint bits(void) { return SIZE; }\n"
-    flags = "-O2 -g -flto -Wp,-DSIZE=sizeof(STR(CHAR_BIT)),-DSTR(x)=QUOTE(x),-DQUOTE(x)=#x"
+    flags = "-O2 -g -flto --define SIZE=sizeof(STR(CHAR_BIT)) -DSTR(x)=QUOTE(x) -DQUOTE(x)=#x"
     run = with_build(tree, {"a.c": source}, flags).run("--fix", *VERIFY)
     assert tree.read("a.c") == source.replace("#include <math.h>\n", "")
     assert "a.c would change: bits differs" in run.err
@@ -128,7 +134,8 @@ def test_places_and_times_are_no_change(tree):
 def test_a_new_warning_is_dropped_and_an_old_one_is_not(tree):
     source = '#include "b.h"\n#include <math.h>\nint NAME(void) { int idle; return 1; }\n'
     files = {"a.c": source, "b.h": "#pragma once\nint b(void);\n"}
-    run = with_build(tree, files, "-Wall -Wmissing-prototypes -Wp,-DNAME=b").run("--fix", *VERIFY)
+    flags = "-Wall -Wmissing-prototypes --define NAME=b"
+    run = with_build(tree, files, flags).run("--fix", *VERIFY)
     assert tree.read("a.c") == source.replace("#include <math.h>\n", "")
     assert "a.c would get a new warning" in run.err
     assert "no previous prototype for 'b'" in run.err
@@ -137,14 +144,15 @@ def test_a_new_warning_is_dropped_and_an_old_one_is_not(tree):
 @needs_gcc
 def test_a_fix_that_would_not_link_is_dropped(tree):
     files = {
-        "pool.h": "#pragma once\ntemplate <class T> struct Pool { T take(); };\n",
+        "pool.h": "#ifndef P\n#define P\ntemplate <class T> struct Pool { T take(); };\n#endif\n",
         "bodies.h": (
             '#pragma once\n#include "pool.h"\ntemplate <class T> T Pool<T>::take() { return 1; }\n'
         ),
         "ints.cc": '#include "bodies.h"\nint ints;\n',
         "main.cc": '#include "pool.h"\nint main() { return Pool<int>().take(); }\n',
+        "../out/hidden.specs": f"*cpp:\n+ -include {tree.root}/pool.h\n\n",
     }
-    flags = "-Wp,-include,{}/pool.h '-Wp,-Dints=n; template struct Pool<int>'"
+    flags = "-specs={}/../out/hidden.specs --define 'ints=n; template struct Pool<int>'"
     with_build(tree, files, flags.format(tree.root), "g++")
     run = tree.run("--fix", "--unsafe-fixes", *VERIFY)
     assert "ints.cc might not link: _ZN4PoolIiE4takeEv is no longer defined" in run.err
@@ -155,7 +163,7 @@ def test_a_fix_that_would_not_link_is_dropped(tree):
 def test_every_entry_of_a_source_is_tried(tree):
     entries = [
         {"directory": str(tree.root), "file": "a.c", "command": f"gcc {flags} -c a.c"}
-        for flags in ("-Wp,-DSIZE=8", HIDDEN_USE)
+        for flags in ("-DSIZE=8", HIDDEN_USE)
     ]
     tree.write({"a.c": FRAGILE, "build/compile_commands.json": json.dumps(entries)})
     tree.run("--fix", *VERIFY)

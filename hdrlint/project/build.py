@@ -15,6 +15,7 @@ from hdrlint.project.database import (
     find_database,
     load_database,
     load_flags_file,
+    unity_members,
 )
 from hdrlint.project.discovery import ancestors, is_inside
 from hdrlint.project.flags import Flags, absolute
@@ -32,6 +33,8 @@ class Build:
         self._settings = settings
         self._user_flags = user_flags
         self._by_folder: dict[str, Command] = {}
+        self._in_unity: dict[str, Command] = {}  # sources that a generated one includes
+        self._real_folder = cache(os.path.realpath)
         self._flags: dict[tuple[tuple[str, str], Settings], Flags] = {}
         self._flags_file = cache(self._find_flags_file)
         self._defaults = cache(self._make_defaults)
@@ -70,6 +73,8 @@ class Build:
     def command(self, path: str) -> Command | None:
         if commands := self.commands.get(path):
             return commands[0]
+        if command := self._in_unity.get(path):
+            return command
         if self._by_folder:
             flags_file = self._flags_file(os.path.dirname(path))
             for folder in ancestors(os.path.dirname(path)):
@@ -120,14 +125,10 @@ class Build:
     def _read(self, database: str, top: str) -> None:
         """Take in the database of the project in a folder."""
         commands = load_database(database)
-        real_folder = cache(os.path.realpath)
         present = [command for command in commands if os.path.isfile(command.path)]
-        compiled: list[tuple[str, Command]] = []
-        for command in present:
-            folder, name = os.path.split(command.path)
-            path = os.path.join(real_folder(folder), name)
-            compiled.append((os.path.realpath(path) if os.path.islink(path) else path, command))
-        if commands and not any(is_inside(path, top) for path, _ in compiled):
+        compiled = [(self._real_path(command.path), command) for command in present]
+        members = [(self._real_path(path), c) for c in present for path in unity_members(c)]
+        if commands and not any(is_inside(path, top) for path, _ in compiled + members):
             # The flags of another checkout would send every include to that one's headers.
             self.notes.append(
                 f"{database} names no file of this project: it is stale, or from another "
@@ -141,10 +142,18 @@ class Build:
             )
         for path, command in compiled:
             self.commands[path].append(command)
+        for path, command in members:
+            self._in_unity.setdefault(path, command)
+        for path, command in members + compiled:
             for above in ancestors(os.path.dirname(path)):
                 if above in self._by_folder or (top != self._root and not is_inside(above, top)):
                     break
                 self._by_folder[above] = command
+
+    def _real_path(self, path: str) -> str:
+        folder, name = os.path.split(path)
+        path = os.path.join(self._real_folder(folder), name)
+        return os.path.realpath(path) if os.path.islink(path) else path
 
 
 def _encoding(flags: Flags) -> str:

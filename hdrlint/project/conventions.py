@@ -47,6 +47,8 @@ def public_folder(path: str) -> str:
 # Files
 
 GENERATED_NAME = re.compile(r"(?:^|/)(?:lex\.yy|[^/]*(?:\.pb|\.pb-c|\.tab|[._]generated))\.\w+$")
+# What CMake and Meson write for a unity build: `unity_0_cxx.cxx`, `app-unity0.c`.
+UNITY_SOURCE = re.compile(r"(?:[/\\]unity_[^/\\]+|-unity\d+)\.\w+$")
 HOUSE_HEADER = re.compile(
     r"(?i)(?:^|[/_.-])(?:common|internal|utils?|globals?|all|includes?|prelude|defs)\.\w+$"
 )

@@ -4,21 +4,30 @@ import codecs
 import os
 import re
 import shlex
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
+from itertools import islice
 
 import msgspec
 
-from hdrlint.base.errors import UserError
+from hdrlint.base.errors import UnreadableError, UserError
+from hdrlint.project.conventions import UNITY_SOURCE
 from hdrlint.project.flags import Flags, absolute, is_msvc, parse_flags
+from hdrlint.project.source import BOM, Sources, to_path, to_text
 
 DATABASE_NAME = "compile_commands.json"
 FLAGS_NAME = "compile_flags.txt"
 
-_WINDOWS_ARGUMENT = re.compile(r'(?:\\"|"(?:\\"|[^"])*"|[^\s"])+')
+# On Windows a backslash escapes only a quote, or the backslashes before one.
+_WINDOWS_ARGUMENT = re.compile(r'(?:\\[\\"]|"(?:\\[\\"]|[^"])*"?|[^\s"])+')
+_WINDOWS_QUOTING = re.compile(r'(?=[\\"])(\\*)("?)')
 _POSIX_ARGUMENT = re.compile(r"""(?:[^\s"'\\]+|\\.|"(?:\\.|[^"\\])*"|'[^']*'|["'\\])+""", re.S)
 _unquote = cache(shlex.split)  # it is slow, and the commands of a database share most words
 _LONGEST = 1 << 17  # Linux passes no longer argument to a program, and `shlex` is quadratic
 _OUTPUT = re.compile(r"-(?<=[ \0]-)(?:o|MF|MT|MQ)[ \0][^ \0]+")
+_INCLUDED = r'#include ?["<]([^"<>\n]+)'
+_DRIVER_WORDS = 4  # enough for a launcher, the driver and its mode
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]")
 
 
@@ -41,31 +50,55 @@ class Command(msgspec.Struct, frozen=True):
         return self.directory, _OUTPUT.sub("", line.removesuffix(self.file))
 
     def argv(self) -> list[str]:
-        """Return the command's words, with response files read in."""
-        words: list[str] = []
-        for word in self.arguments or self._split(self.command):
-            if word.startswith("@") and os.path.isfile(path := absolute(word[1:], self.directory)):
-                with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-                    words += self._split(file.read())
-            else:
+        """Return the command's words, with response files read in, however they nest."""
+        words = list(self.arguments) or _split(self.command, self._is_for_windows)
+        if not any(word.startswith("@") for word in words):
+            return words
+        pending, words, seen = words[::-1], [], set()
+        while pending:
+            word = pending.pop()
+            path = absolute(word[1:], self.directory) if word.startswith("@") else ""
+            if not os.path.isfile(path):
                 words.append(word)
+            elif (real := os.path.realpath(path)) not in seen:  # or a loop would never end
+                seen.add(real)
+                pending += reversed(_split(_read(path), self._is_for_windows))
         return words
 
     def flags(self) -> Flags:
         argv = self.argv()
         return parse_flags(argv[1:], self.directory, is_msvc(argv))
 
-    def _split(self, line: str) -> list[str]:
-        if not any(special in line for special in "\"'\\"):
-            return line.split()
-        windows = [re.sub(r'\\(")|"', r"\1", word) for word in _WINDOWS_ARGUMENT.findall(line)]
-        if _WINDOWS_PATH.match(self.directory) or is_msvc(windows):
-            return windows
-        try:
+    @property
+    def _is_for_windows(self) -> bool:
+        start = self.arguments or list(islice(_windows_words(self.command), _DRIVER_WORDS))
+        return bool(_WINDOWS_PATH.match(self.directory)) or is_msvc(start)
+
+
+def _split(line: str, is_for_windows: bool) -> list[str]:
+    if not any(special in line for special in "\"'\\"):
+        return line.split()
+    if not is_for_windows:
+        with suppress(ValueError):  # a quote is left open, and one bad entry may not stop the run
             words = (quoted for quoted in _POSIX_ARGUMENT.findall(line) if len(quoted) < _LONGEST)
             return [word for quoted in words for word in _unquote(quoted)]
-        except ValueError:  # a quote is left open, and one bad entry may not stop the run
-            return windows
+    return list(_windows_words(line))
+
+
+def _windows_words(line: str) -> Iterator[str]:
+    return (_WINDOWS_QUOTING.sub(_unescaped, word[0]) for word in _WINDOWS_ARGUMENT.finditer(line))
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    pairs, is_odd = divmod(len(match[1]), 2)
+    return "\\" * pairs + '"' * is_odd if match[2] else match[1]
+
+
+def _read(path: str) -> str:
+    """Return a file of arguments, which MSBuild writes in UTF-16."""
+    with suppress(UnreadableError):
+        return to_path(to_text(Sources({}, ()).bytes(path)).removeprefix(BOM))
+    return ""
 
 
 def find_database(root: str) -> str | None:
@@ -95,6 +128,13 @@ def load_database(path: str) -> list[Command]:
 
 
 def load_flags_file(path: str) -> Flags:
-    with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-        arguments = [line.strip() for line in file if line.strip()]
+    arguments = [line.strip() for line in _read(path).splitlines() if line.strip()]
     return parse_flags(arguments, os.path.dirname(path))
+
+
+def unity_members(command: Command) -> list[str]:
+    """Return the sources that a unity build's generated file includes, and so compiles."""
+    if not UNITY_SOURCE.search(command.file):
+        return []
+    folder = os.path.dirname(command.path)
+    return [absolute(name, folder) for name in re.findall(_INCLUDED, _read(command.path))]

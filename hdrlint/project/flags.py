@@ -4,21 +4,28 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 
 from msgspec import Struct
 
 from hdrlint.base.errors import UserError
 
 _LAUNCHERS = frozenset({"ccache", "sccache", "distcc", "icecc", "buildcache"})
-_MSVC_DRIVERS = frozenset({"cl", "clang-cl"})
+_MSVC_DRIVER = re.compile(r"(?:cl|icl|clang-cl|icx-cl)(?:-[\d.]+)?")
 
 # Longer spellings come before their prefixes.
 _GNU_OPTIONS = {
-    "-iquote": "quote", "-isystem": "system", "-idirafter": "after", "-include-pch": "",
-    "-include": "forced", "-imacros": "macros", "-isysroot": "sysroot", "--sysroot=": "sysroot",
-    "--sysroot": "sysroot", "-finput-charset=": "encoding", "-std=": "std", "--std=": "std",
+    "-iquote": "quote", "-isystem": "system", "-cxx-isystem": "system", "-idirafter": "after",
+    "-include-pch": "", "-include": "forced", "-imacros": "macros", "-isysroot": "sysroot",
+    "-finput-charset=": "encoding", "-std=": "std", "-iframework": "framework",
     "-I": "include", "-F": "framework", "-D": "define", "-U": "undefine", "-x": "language",
-    "-o": "", "-MF": "", "-MT": "", "-MQ": "",
+    "-o": "", "-MF": "", "-MT": "", "-MQ": "", "-Xlinker": "", "-Xassembler": "",
+}  # fmt: skip
+# These take `=VALUE`, or the next argument.
+_LONG_OPTIONS = {
+    "--include-directory": "include", "--include-directory-after": "after", "--include": "forced",
+    "--imacros": "macros", "--define-macro": "define", "--undefine-macro": "undefine",
+    "--language": "language", "--std": "std", "--sysroot": "sysroot",
 }  # fmt: skip
 _MSVC_OPTIONS = {
     prefix + name: meaning
@@ -86,8 +93,8 @@ def without_launcher(command: Sequence[str]) -> Sequence[str]:
 
 
 def is_msvc(command: Sequence[str]) -> bool:
-    driver = without_launcher(command)[:1]
-    return bool(driver) and (_program(driver[0]) in _MSVC_DRIVERS or "--driver-mode=cl" in command)
+    driver = "".join(without_launcher(command)[:1])
+    return bool(_MSVC_DRIVER.fullmatch(_program(driver))) or "--driver-mode=cl" in command
 
 
 def parse_flags(arguments: Sequence[str], directory: str, msvc: bool = False) -> Flags:
@@ -105,9 +112,13 @@ def parse_flags(arguments: Sequence[str], directory: str, msvc: bool = False) ->
         here = absolute(name, directory)
         return here if os.path.isfile(here) else name
 
+    # To GCC and Clang a system folder keeps its late place, even if `-I` names it too.
+    system = folders("system", "after")
+    late = set() if msvc else set(system)
+    early = [folder for folder in folders("include") if folder not in late]
     return Flags(
-        quote_dirs=folders("quote"),
-        include_dirs=folders("include", "system", "after"),
+        quote_dirs=tuple(folder for folder in folders("quote") if folder not in late),
+        include_dirs=tuple(dict.fromkeys([*early, *system])),
         framework_dirs=folders("framework"),
         forced=tuple(map(forced, values["macros"] + values["forced"])),
         defines=tuple(values["define"]),
@@ -131,8 +142,43 @@ def _program(path: str) -> str:
 
 def read_options(arguments: Sequence[str], msvc: bool) -> Iterator[tuple[str, str]]:
     """Yield the meaning and value of each option, whether written `-Ifoo` or `-I foo`."""
-    meanings, pattern = (_MSVC_OPTIONS, _MSVC_OPTION) if msvc else (_GNU_OPTIONS, _GNU_OPTION)
-    rest = (argument for argument in arguments if argument != "-Xclang")
+    if not msvc:
+        return _gnu_options(_unwrapped(arguments))
+    return chain(_msvc_options(arguments), _gnu_options(_for_clang(arguments)))
+
+
+def _gnu_options(rest: Iterator[str]) -> Iterator[tuple[str, str]]:
     for argument in rest:
-        if match := pattern.match(argument):
-            yield meanings[match[0]], argument[match.end() :] or next(rest, "")
+        if match := _GNU_OPTION.match(argument):
+            yield _GNU_OPTIONS[match[0]], argument[match.end() :] or next(rest, "")
+        elif argument.startswith("--"):
+            name, equals, value = argument.partition("=")
+            if name in _LONG_OPTIONS:
+                yield _LONG_OPTIONS[name], value if equals else next(rest, "")
+
+
+def _msvc_options(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:
+    rest = iter(arguments)
+    for argument in rest:
+        if argument == "-Xclang":
+            next(rest, "")
+        elif match := _MSVC_OPTION.match(argument):
+            yield _MSVC_OPTIONS[match[0]], argument[match.end() :] or next(rest, "")
+
+
+def _unwrapped(arguments: Sequence[str]) -> Iterator[str]:
+    """Yield the arguments, with those that the driver hands to the preprocessor in place."""
+    for argument in arguments:
+        if argument.startswith("-Wp,"):
+            yield from argument.split(",")[1:]
+        elif argument not in ("-Xclang", "-Xpreprocessor"):
+            yield argument
+
+
+def _for_clang(arguments: Sequence[str]) -> Iterator[str]:
+    """Yield the GNU-style arguments that `clang-cl` passes on."""
+    for previous, argument in pairwise(["", *arguments]):
+        if previous == "-Xclang":
+            yield argument
+        elif argument.startswith(("/clang:", "-clang:")):
+            yield argument.partition(":")[2]

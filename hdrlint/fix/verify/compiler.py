@@ -10,6 +10,7 @@ import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum
+from itertools import product
 from tempfile import NamedTemporaryFile
 
 from msgspec import Struct
@@ -25,7 +26,8 @@ from hdrlint.project.flags import absolute, is_msvc, without_launcher
 from hdrlint.project.languages import Language, is_c_family
 
 _GNU_INPUT = re.compile(
-    r"-(?:[IFB]|i(?:quote|system|dirafter|sysroot|nclude|macros)|-sysroot=?|-?specs=)"
+    r"-(?:[IFB]|i(?:quote|system|dirafter|sysroot|nclude|macros|framework)|cxx-isystem|-?specs="
+    r"|-(?:sysroot|imacros|include(?:-directory(?:-after)?)?)=?)"
 )
 _GNU_OUTPUT_PAIR = re.compile(
     r"-(?:o|M[FTQJ]|-output|-?serialize-diagnostics|include-pch|aux-info)"
@@ -129,8 +131,9 @@ class Sandbox:
     def _write(self, path: str, data: bytes) -> None:
         if (copy := self._in_copy(path)) != path:
             # A generated prefix header names the project's headers by their absolute paths.
-            for top in self._originals:
-                data = data.replace(os.fsencode(f'"{top}/'), os.fsencode(f'"{self._in_copy(top)}/'))
+            for top, opening in product(self._originals, '"<'):
+                old, new = f"{opening}{top}/", f"{opening}{self._in_copy(top)}/"
+                data = data.replace(os.fsencode(old), os.fsencode(new))
             os.makedirs(os.path.dirname(copy), exist_ok=True)
             with open(copy, "wb") as file:
                 file.write(data)
@@ -168,8 +171,8 @@ class Sandbox:
     def _redirected(self, words: Sequence[str], command: Command, msvc: bool) -> Iterator[str]:
         inputs = _MSVC_INPUT if msvc else _GNU_INPUT
         option = ""  # one whose value is the next word
-        for word in words:
-            if word == "-Xclang":
+        for word in _one_by_one(words):
+            if word in ("-Xclang", "-Xpreprocessor"):
                 yield word
                 continue
             match = None if option else inputs.match(word)
@@ -183,6 +186,15 @@ class Sandbox:
             is_path = os.path.exists(place) if option else place == command.path
             yield prefix + self._in_copy(os.path.realpath(place)) if is_path else word
             option = ""
+
+
+def _one_by_one(words: Sequence[str]) -> Iterator[str]:
+    """Take `-Wp,-I,dir` apart, so that a path in it can be turned to the copy."""
+    for word in words:
+        if word.startswith("-Wp,"):
+            yield from (each for part in word.split(",")[1:] for each in ("-Xpreprocessor", part))
+        else:
+            yield word
 
 
 def _without_outputs(words: Sequence[str], msvc: bool) -> list[str]:
