@@ -6,7 +6,12 @@ from hdrlint.checks.sharing import leaking_directives
 
 @rule(
     severity="warning",
-    replaces=["google-build-using-namespace", "google-global-names-in-headers", "build/namespaces"],
+    replaces=[
+        "google-build-using-namespace",
+        "google-global-names-in-headers",
+        "build/namespaces",
+        "build/namespaces_literals",
+    ],
 )
 def using_namespace_in_header(file: FileView) -> Iterator[Finding]:
     """A using-directive in a header leaks into every file that includes it.

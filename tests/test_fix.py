@@ -81,6 +81,12 @@ def test_clang_format_categories_choose_the_block(tree):
         ("{Regex: STRING, Priority: 1}", 0),
         ("{Regex: STRING, Priority: 1, CaseSensitive: true}", 1),
         ("{Regex: string, Priority: 1, SortPriority: 3}", 1),
+        # To LLVM these are malformed, or have a plain letter or backslash.
+        ("{Regex: '^<(?!x)', Priority: 3}, {Regex: string, Priority: 1}", 0),
+        ("{Regex: '(?:string)', Priority: 1}", 1),
+        ("{Regex: 'string|', Priority: 1}, {Regex: math, Priority: 3}", 0),
+        (r"{Regex: '\w{6}', Priority: 1}", 1),
+        (r"{Regex: '<\s[\w]*tring', Priority: 1}", 0),
     ],
 )
 def test_clang_format_categories_order_a_block(category, row, tree):
@@ -90,6 +96,18 @@ def test_clang_format_categories_order_a_block(category, row, tree):
         "use.c": f'#include <math.h>{KEEP}\n\n#include "text.h"\n\n{USE}',
     }
     assert fixed(tree, files, "use.c").splitlines().index("#include <string.h>") == row
+
+
+@pytest.mark.parametrize(("ignores", "row"), [("true", 1), ("false", 0)])
+def test_clang_format_may_ignore_extensions(ignores, row, tree):
+    files = {
+        ".clang-format": f"SortIncludes: {{Enabled: true, IgnoreExtension: {ignores}}}",
+        "io.h": "#pragma once\nint io();\n",
+        "io-file.h": "#pragma once\nint file();\n",
+        "zip.h": '#pragma once\n#include "io-file.h"\ninline int zip() { return file(); }\n',
+        "use.cc": '#include "io.h"\n#include "zip.h"\n\nint n = io() + file() + zip();\n',
+    }
+    assert fixed(tree, files, "use.cc").splitlines().index('#include "io-file.h"') == row
 
 
 @pytest.mark.parametrize(

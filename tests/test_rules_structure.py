@@ -200,6 +200,13 @@ int detail(void);
     + '== app.c\n#include "lib/detail.h"\n',
     friend_by_posix_class=LIBRARY.replace("tools/.*", "[[:alpha:]]+[.]c")
     + '== app.c\n#include "lib/detail.h"\n== app2.c\n#include "lib/detail.h" /*!*/\n',
+    friend_from_a_search_folder=LIBRARY
+    + '== src/tools/dump.c\n#include "lib/detail.h"\n'
+    + '== mytools/dump.c\n#include "lib/detail.h" /*!*/\n',
+    friend_in_brackets=LIBRARY.replace('"tools/.*"', "<tools/.*> for dumps")
+    + '== tools/dump.c\n#include "lib/detail.h"\n',
+    friend_with_a_space=LIBRARY.replace("tools/.*", "(my tools|aids)/.*")
+    + '== aids/dump.c\n#include "lib/detail.h"\n== app.c\n#include "lib/detail.h" /*!*/\n',
     unreadable_friend=LIBRARY.replace("tools/.*", "(") + '== app.c\n#include "lib/detail.h"\n',
     mapping="""
     == .hdrlint.toml

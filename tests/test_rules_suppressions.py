@@ -20,6 +20,11 @@ STATIC = "static int hits;"
         (f"{STATIC} // NOLINT(bugprone-*, cert-*)", True),
         (f"// NOLINTNEXTLINE\n{STATIC}", True),
         (f"// NOLINTBEGIN(cert-dcl59-cpp)\n\n{STATIC}\n// NOLINTEND(cert-dcl59-cpp)", True),
+        (f"// NOLINTBEGIN\n// NOLINTBEGIN\n// NOLINTEND\n{STATIC}\n// NOLINTEND", True),
+        (f"// NOLINTBEGIN(cert-*)\n// NOLINTBEGIN\n// NOLINTEND\n{STATIC}", True),
+        (f"// NOLINTBEGIN(cert-*)\n// NOLINTBEGIN(x)\n// NOLINTEND(cert-*)\n{STATIC}", False),
+        (f"// NOLINTBEGIN(build/namespaces)\n// NOLINTEND\n{STATIC}", False),
+        (f"// NOLINT(build/header_guard, build/namespaces)\n{STATIC}", False),
         (f"{STATIC} // hdrlint: ignore[keyword-macro]", False),
         (f"// hdrlint: ignore[internal-linkage]\n\n{STATIC}", False),
         (f"int f(void); // hdrlint: ignore[internal-linkage]\n{STATIC}", False),
@@ -35,10 +40,36 @@ def test_forms(tree, code, is_hidden):
 
 
 @pytest.mark.parametrize(
-    "comment", ["hdrlint: ignore[missing-guard]", "hdrlint: ignore-file[missing-guard]"]
+    "comment",
+    [
+        "hdrlint: ignore[missing-guard]",
+        "hdrlint: ignore-file[missing-guard]",
+        "NOLINT(build/header_guard)",
+    ],
 )
 def test_a_finding_about_the_whole_file_can_be_hidden(tree, comment):
     assert tree.write({"a.h": f"// Copyright\n\n// {comment}\nint f(void);\n"}).places() == []
+
+
+def test_cpplints_category_for_literals(tree):
+    header = "#pragma once\nusing namespace std::literals;{}\n"
+    tree.write({"a.h": header.format(" // NOLINT(build/namespaces_literals)")})
+    assert tree.write({"b.h": header.format("")}).places() == ["using-namespace-in-header b.h:2"]
+
+
+@pytest.mark.parametrize(
+    ("comment", "is_kept"),
+    [
+        ("// registers the codec  // IWYU pragma: keep", True),
+        ("// NOLINT(x) /* IWYU pragma: export */", True),
+        ("/// IWYU pragma: keep", True),
+        ("// IWYU pragma: no_forward_declare X // IWYU pragma: keep", True),
+        ("// needs no IWYU pragma: keep", False),
+    ],
+)
+def test_iwyus_keep_counts_anywhere_in_the_line(tree, comment, is_kept):
+    tree.write({"a.c": f"#include <math.h> {comment}\nint a;\n"}).run("--fix")
+    assert ("math.h" in tree.read("a.c")) == is_kept
 
 
 @projects(

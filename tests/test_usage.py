@@ -379,6 +379,27 @@ def test_mapping_files_chain_and_name_symbols(tree):
     assert verdicts(tree, "main.c") == ['transitive-include "api.h"']
 
 
+def test_a_mappings_target_may_name_a_group(tree):
+    mapping = r"[{include: ['@<kit/detail/(.*)_impl\.h>', private, '<kit/\1.h>', public]}]"
+    files = {
+        ".hdrlint.toml": 'mapping-files = ["a.imp"]',
+        "include/kit/detail/saw_impl.h": "#pragma once\nint saw(void);\n",
+        "include/kit/saw.h": "#pragma once\n#include <kit/detail/saw_impl.h>\nint oil(void);\n",
+        "right.c": "#include <kit/saw.h>\nint right(void) { return saw(); }\n",
+        "wrong.c": "#include <kit/detail/saw_impl.h>\nint wrong(void) { return saw(); }\n",
+    }
+    (finding,) = tree.write(files | {"a.imp": mapping}).findings()
+    assert (finding["rule"], finding["path"]) == ("private-include", "wrong.c")
+    assert "<kit/saw.h>" in finding["fix"]["description"]
+
+
+@pytest.mark.parametrize("target", [r"<x\1>", r"<\1\1\1>", r"<\9>"])
+def test_a_mapping_that_makes_new_names_for_ever_ends(tree, target):
+    mapping = f"[{{include: ['@<(.*)>', public, '{target}', public]}}]"
+    tree.write({".hdrlint.toml": 'mapping-files = ["a.imp"]', "a.imp": mapping})
+    assert tree.write({"a.c": "#include <math.h>\nint a;\n"}).places() == ["unused-include a.c:1"]
+
+
 def test_a_broken_mapping_file_is_an_error(tree):
     tree.write({".hdrlint.toml": 'mapping-files = ["a.imp"]', "a.imp": "[{include: 1}]", "a.c": ""})
     run = tree.run()

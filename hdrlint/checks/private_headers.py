@@ -51,7 +51,10 @@ def _is_insider(file: AnalysedFile, private: Node) -> bool:
 
 
 def _is_friend(file: AnalysedFile, private: Node) -> bool:
-    names = {file.node.name, *(edge.include.name for edge in file.node.includers)}
+    """IWYU matches a file's path from a search folder, and any folder above it may be one."""
+    parts = file.node.name.split("/")
+    names = {"/".join(parts[start:]) for start in range(len(parts))}
+    names.update(edge.include.name for edge in file.node.includers)
     friends = _friends(tuple(file.analysis.facts[private].iwyu.friends))
     return friends is None or any(map(friends.matching, names))
 

@@ -1,13 +1,17 @@
 """Comments that hide findings: `hdrlint: ignore[...]` and NOLINT."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from itertools import chain
+
+from msgspec.structs import replace
 
 from hdrlint.api.model import Rule
 from hdrlint.preprocessor.records import Annotation, Outline
 
 _END_OF_FILE = 1 << 30
+_FILE_WIDE = "build/header_guard"  # cpplint heeds it on any line
 
 
 def listed_names(annotation: Annotation) -> list[str]:
@@ -51,17 +55,35 @@ def _covers(annotation: Annotation, rule: Rule) -> bool:
 
 
 def _covered_lines(outline: Outline) -> Iterator[tuple[range, Annotation]]:
-    ends: dict[str, int] = {}  # the nearest NOLINTEND below, by its argument
-    for note in reversed(outline.annotations):
-        if note.tool == "IWYU":
+    yield from _blocks(outline.annotations)
+    for note in outline.annotations:
+        if note.tool == "IWYU" or note.verb in ("BEGIN", "END"):
             continue
         if note.verb == "ignore-file":
             yield range(_END_OF_FILE), note
-        elif note.verb == "END":
-            ends[note.argument] = note.line
-        elif note.verb == "BEGIN":
-            yield range(note.line, ends.get(note.argument, _END_OF_FILE) + 1), note
         elif note.verb == "NEXTLINE" or (note.verb == "ignore" and note.stands_alone):
             yield range(note.line + (note.verb == "NEXTLINE"), note.line + 2), note
         else:
             yield range(note.line, note.line + 1), note
+        if note.tool == "NOLINT" and _FILE_WIDE in listed_names(note):
+            yield range(_END_OF_FILE), replace(note, argument=_FILE_WIDE)
+
+
+def _blocks(notes: Iterable[Annotation]) -> Iterator[tuple[range, Annotation]]:
+    """Pair NOLINTBEGIN with NOLINTEND.
+
+    As in clang-tidy, an end closes the innermost block that names the same checks. With none such
+    it closes them all, since cpplint's ends name nothing.
+    """
+    opened: dict[frozenset[str], list[Annotation]] = defaultdict(list)
+    for note in notes:
+        checks = frozenset(listed_names(note))
+        if note.verb == "BEGIN":
+            opened[checks].append(note)
+        elif note.verb == "END" and opened.get(checks):
+            begin = opened[checks].pop()
+            yield range(begin.line, note.line + 1), begin
+        elif note.verb == "END":
+            yield from ((range(b.line, note.line + 1), b) for b in chain(*opened.values()))
+            opened.clear()
+    yield from ((range(begin.line, _END_OF_FILE), begin) for begin in chain(*opened.values()))

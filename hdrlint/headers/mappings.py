@@ -9,7 +9,7 @@ import msgspec
 
 from hdrlint.base import limits
 from hdrlint.base.errors import UserError
-from hdrlint.project.regexes import RegexError, Regexes
+from hdrlint.project.regexes import RegexError, Regexes, substitute
 
 _Visibility = Literal["private", "public"]
 
@@ -24,6 +24,9 @@ class _Pattern(msgspec.Struct, frozen=True):
     regex: str
     target: str
     is_private: bool
+
+    def target_for(self, name: str) -> str:
+        return substitute(self.regex, name, self.target) if "\\" in self.target else self.target
 
 
 class Mappings:
@@ -52,14 +55,20 @@ class Mappings:
         """Return the public headers that provide all that a header does, along any chain."""
         chain, seen = [spelling], {spelling}
         for name in chain:
-            for target in (*self._exact.get(name, ()), *(p.target for p in self._matching(name))):
+            targets = [*self._exact.get(name, ())]
+            # Patterns that rewrite names could make new ones for ever.
+            if len(chain) < limits.MAPPED_HEADERS and len(name) < limits.MAPPED_NAME:
+                targets += (pattern.target_for(name) for pattern in self._matching(name))
+            for target in targets:
                 if target not in seen:
                     seen.add(target)
                     chain.append(target)
-        return [name for name in chain[1:] if name not in self._private]
+        return [name for name in chain[1:] if not self.is_private(name)]
 
     def _matching(self, spelling: str) -> list[_Pattern]:
-        return [self._patterns[index] for index in self._regexes.matching(spelling)]
+        """A pattern does not hold for the very header that it maps to."""
+        patterns = (self._patterns[index] for index in self._regexes.matching(spelling))
+        return [pattern for pattern in patterns if pattern.target_for(spelling) != spelling]
 
     def _load(self, path: str, depth: int) -> None:
         if not os.path.isfile(path):

@@ -10,7 +10,9 @@ from hdrlint.preprocessor.records import Annotation
 
 # Arguments are bounded, so that a search costs linear time.
 _FORMS = {
-    "IWYU": r"^/[/*]\s*IWYU pragma:\s*(\w+)\b,?(.{0,1000}?)(?:\*/|$)",
+    # A pragma starts its comment, but IWYU looks for `keep` and `export` anywhere in the line.
+    "IWYU": r"(?:^|(?=/[/*] IWYU pragma: (?:keep|export)))"
+    r"/[/*]\s*IWYU pragma:\s*(\w+)\b,?(.{0,1000}?)(?=\*/|$|/[/*] IWYU)",
     "hdrlint": r"hdrlint:\s*(ignore(?:-file)?)\s*\[([^\][]{0,1000})\]",
     "NOLINT": r"\bNOLINT(NEXTLINE|BEGIN|END|)\b(?:\(([^()]{0,1000})\))?",
 }

@@ -11,6 +11,7 @@ from msgspec import Struct, field
 from hdrlint.preprocessor.records import Annotation, Outline
 
 _HEADER = re.compile(r'"[^"]*"|<[^>]*>')
+_FRIEND = re.compile(r'"([^"]*)"|<(\S*)>|\S+')
 
 
 class IwyuPragmas(Struct):
@@ -20,7 +21,7 @@ class IwyuPragmas(Struct):
     associated: set[int] = field(default_factory=set)
     never_include: set[str] = field(default_factory=set)  # without delimiters
     never_declare: set[str] = field(default_factory=set)
-    friends: list[str] = field(default_factory=list)
+    friends: list[str] = field(default_factory=list)  # expressions, without delimiters
     is_private: bool = False
     public_header: str = ""  # with delimiters
     always_keep: bool = False
@@ -46,8 +47,8 @@ def read_iwyu_pragmas(outline: Outline) -> IwyuPragmas:
             iwyu.never_include.add(header[0][1:-1])
         elif verb == "no_forward_declare":
             iwyu.never_declare.update(pragma.argument.split()[:1])
-        elif verb == "friend":
-            iwyu.friends += [word.strip('"') for word in pragma.argument.split()[:1]]
+        elif verb == "friend" and (friend := _FRIEND.match(pragma.argument)):
+            iwyu.friends.append(friend[friend.lastindex or 0])
         elif verb == "always_keep":
             iwyu.always_keep = True
     return iwyu

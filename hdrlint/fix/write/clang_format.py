@@ -1,6 +1,7 @@
 """The order in which a project's `.clang-format` keeps includes."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -8,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from hdrlint.project.discovery import ancestors
-from hdrlint.project.regexes import RegexError, Regexes
+from hdrlint.project.regexes import RegexError, Regexes, as_llvm_reads
 
 SortKey = tuple[int, str, str]
 
@@ -26,6 +27,7 @@ class _Category(Struct, frozen=True, rename="pascal"):
 class _Sorting(Struct, frozen=True, rename="pascal"):
     enabled: str = "true"
     ignore_case: str = "false"
+    ignore_extension: str = "false"
 
 
 class _Options(Struct, frozen=True, rename="pascal"):
@@ -36,6 +38,7 @@ class _Options(Struct, frozen=True, rename="pascal"):
     sort_includes: str | _Sorting = "true"
 
 
+_PLAIN = _Sorting()
 _UNMATCHED = _Category("", 1 << 30)
 _LLVM = (
     _Category('^"(llvm|llvm-c|clang|clang-c)/', 2),
@@ -52,12 +55,15 @@ _GOOGLE = (
 
 class SortStyle:
     def __init__(
-        self, categories: Sequence[_Category], blocks: str = "Preserve", ignores_case: bool = False
+        self, categories: Sequence[_Category], blocks: str = "Preserve", sorting: _Sorting = _PLAIN
     ) -> None:
         self.blocks = blocks
         self._categories = categories
-        self._ignores_case = ignores_case
-        patterns = [c.regex if _is_on(c.case_sensitive) else f"(?i){c.regex}" for c in categories]
+        self._sorting = sorting
+        patterns = [
+            ("" if _is_on(category.case_sensitive) else "(?i)") + as_llvm_reads(category.regex)
+            for category in categories
+        ]
         self._regexes = Regexes(patterns, whole=False)
         self._known: dict[str, _Category] = {}
 
@@ -66,8 +72,12 @@ class SortStyle:
 
     def key(self, spelling: str) -> SortKey:
         category = self._category(spelling)
-        folded = spelling.lower() if self._ignores_case else spelling
-        return category.sort_priority or category.priority, folded, spelling
+        names = [spelling]
+        if _is_on(self._sorting.ignore_extension):
+            names.insert(0, re.sub(r"\.[^./]*$", "", spelling))
+        if _is_on(self._sorting.ignore_case):
+            names = [each for name in names for each in (name.lower(), name)]
+        return category.sort_priority or category.priority, "\0".join(names), spelling
 
     def _category(self, spelling: str) -> _Category:
         if spelling not in self._known:
@@ -99,7 +109,7 @@ def _style(options: _Options) -> SortStyle:
         categories = _GOOGLE if base in ("google", "chromium") else _LLVM
     blocks = options.include_blocks or ("Regroup" if base == "google" else "Preserve")
     sorts = _is_on(sorting.enabled) and not _is_on(options.disable_format)
-    return SortStyle(categories, blocks if sorts else "Preserve", _is_on(sorting.ignore_case))
+    return SortStyle(categories, blocks if sorts else "Preserve", sorting)
 
 
 def _is_on(value: str) -> bool:
