@@ -162,3 +162,32 @@ def test_strange_flags_do_not_stop_a_run(tree, flags):
     tree.write({"a.c": "#include_next <b.h>\n#include A\nA a;\n", "b.c": UNUSED})
     tree.write({"compile_commands.json": database(f"cc a.c {flags}")})
     assert reported(tree) == ["b.c"]
+
+
+NOT_C = {
+    "Makefile.inc": "SRC = $(wildcard src/*.c)\n",
+    "exports.def": 'LIBRARY "kit\nEXPORTS\n',
+    "plot.m": "files = dir('data'); % all of data/*\n",
+    "rev1.c": 'const char revision[] = "r',
+    "rev2.c": '";\nconst int number = 0;\n',
+}
+
+
+@pytest.mark.parametrize("name", NOT_C)
+def test_a_file_that_is_not_c_fails_only_a_run_that_insists_on_it(tree, name):
+    tree.write({name: NOT_C[name], "a.c": "int a;\n", "Makefile": f'.include "{name}"\n'})
+    runs = [], ["--write-baseline", "accepted"], ["--force-exclude", name], [name]
+    assert [tree.run(*arguments).code for arguments in runs] == [0, 0, 0, 2]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"rows.inc": "/* open", "a.c": '#include "rows.inc"\n'},
+        {"view.m": "#import <Cocoa/Cocoa.h>\n/* open"},
+        {"cut.c": '#include <stdio.h>\nchar *s = "r'},
+        {"slip.c": 'char *s = "r;\nint n;\n'},
+    ],
+)
+def test_broken_c_still_fails_a_run(tree, files):
+    assert tree.write(files).run().code == 2

@@ -8,6 +8,7 @@ from hdrlint.analysis import AnalysedFile
 from hdrlint.api.model import Rule, all_rules
 from hdrlint.api.view import FileView
 from hdrlint.engine.diagnostics import Diagnostic, diagnose
+from hdrlint.engine.foreign import is_piece
 from hdrlint.engine.precedence import outranked
 from hdrlint.engine.session import Request, Session
 from hdrlint.engine.suppressions import Suppressions, listed_names
@@ -58,6 +59,8 @@ def check(request: Request, progress: Progress | None = None) -> Result:
         if node in dependants:
             following = [rule for rule in rules if rule.follows_headers]
             return _Checked(list(_check_file(file, following, selected)))
+        if file.problem and is_piece(node, session.project):
+            return _Checked([], is_malformed=True)
         if file.problem:
             return _Checked([], file.problem)
         is_malformed = file.symbols.is_malformed and not file.symbols.is_objective_c

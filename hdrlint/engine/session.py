@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from hdrlint.analysis import Analysis
 from hdrlint.api.model import all_rules
+from hdrlint.engine.foreign import is_foreign
 from hdrlint.engine.jobs import working_on
 from hdrlint.engine.loader import Loader
 from hdrlint.engine.selection import Selection
@@ -51,6 +52,7 @@ class Session:
             node
             for node in map(self.graph.files.__getitem__, self.project.files)
             if self.project.is_selected(node.path, node.origin)
+            and not is_foreign(node, self.project)
         ]
 
     def each(

@@ -32,6 +32,12 @@ _KINDS = {
     for role, language, extensions in _TABLE
     for extension in extensions.split()
 }
+# Make, assemblers, Fortran, Pascal, linkers and MATLAB use these too.
+_SHARED_EXTENSIONS = (".inc", ".def", ".m")
+
+
+def has_shared_extension(name: str) -> bool:
+    return name.lower().endswith(_SHARED_EXTENSIONS)
 
 
 def is_c_family(name: str) -> bool:

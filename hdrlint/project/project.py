@@ -135,9 +135,13 @@ class Project:
                 break
         return bool(self._excluded) and self.home.name(path) in self._excluded
 
+    def is_insisted_on(self, path: str) -> bool:
+        """Whether a person named a file. A hook passes any, and adds `--force-exclude`."""
+        return path in self._named_files and not self.options.force_exclude
+
     def is_selected(self, path: str, origin: Origin) -> bool:
         """Whether the named paths ask for a file to be reported."""
-        if path in self._named_files and not self.options.force_exclude:
+        if self.is_insisted_on(path):
             return not self._is_in_submodule(path)
         return (
             origin is Origin.OWN
