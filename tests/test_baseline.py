@@ -40,6 +40,10 @@ def test_moving_code_and_changing_line_endings_fails_nothing(legacy):
     assert legacy.places() == []
 
 
+def test_blanks_at_the_ends_of_lines_do_no_harm(legacy):
+    assert legacy.write({"accepted": legacy.read("accepted").replace("\n", " \t\n")}).places() == []
+
+
 def test_a_file_is_followed_to_another_folder(legacy):
     legacy.shell("mv src lib")
     assert legacy.places() == []

@@ -63,10 +63,10 @@ def count_fixed(baseline: Baseline, result: Result) -> int:
 def _parse(text: str) -> Counter[Key]:
     if _MERGE_MARKER.search(text):
         raise ValueError("it has merge conflict markers; delete them, and keep both sides' lines")
-    lines = text.split("\n")
+    lines = [line.rstrip() for line in text.split("\n")]
     if text and not text.startswith(_TITLE):
         raise ValueError(f"not a baseline, which starts with `{_TITLE}{_VERSION}`")
-    if text and (version := lines[0].removeprefix(_TITLE).strip()) != _VERSION:
+    if text and (version := lines[0].removeprefix(_TITLE)) != _VERSION:
         raise ValueError(
             f"a baseline of version {version}, and this hdrlint reads version {_VERSION}; "
             "upgrade hdrlint, or delete the file and write it again"
@@ -76,7 +76,7 @@ def _parse(text: str) -> Counter[Key]:
         if match := _ENTRY.fullmatch(line):
             key = Key(match[1], match[2], match[3])
             entries[key] = max(entries.get(key, 0), int(match[4]))  # a merge may keep both sides
-        elif line.strip() and not line.startswith("#"):
+        elif line and not line.startswith("#"):
             raise ValueError(f"line {number} is not file, rule, subject and count between tabs")
     return entries
 
