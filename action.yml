@@ -30,6 +30,8 @@ runs:
         python-version: "3.12"
         update-environment: false
 
+    # With the environment left alone, Python finds libpython only in a runner's default tool
+    # cache. So each step says where it is.
     # -I keeps Python from importing modules of the project that is being checked.
     - name: Install hdrlint
       id: install
@@ -37,11 +39,14 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        libraries="$(dirname "$PYTHON")/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        export LD_LIBRARY_PATH="$libraries"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/hdrlint"
         scripts="$RUNNER_TEMP/hdrlint/bin"
         [ -d "$scripts" ] || scripts="$RUNNER_TEMP/hdrlint/Scripts"
         "$scripts/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
         echo "program=$scripts/hdrlint" >> "$GITHUB_OUTPUT"
+        echo "libraries=$libraries" >> "$GITHUB_OUTPUT"
 
     # Inputs arrive as variables, so the shell never reads them as code.
     - name: Run hdrlint
@@ -49,6 +54,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         HDRLINT: ${{ steps.install.outputs.program }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         ARGS: ${{ inputs.args }}
         SINCE: ${{ inputs.since }}
         OUTPUT_FORMAT: ${{ inputs.output-format }}

@@ -86,6 +86,22 @@ def test_workers_end_when_the_main_process_is_killed(tree):
     assert run_after(IN_WORKERS.format(job="Scanning.__call__", action=action)).returncode < 0
 
 
+def test_no_more_workers_are_asked_for_than_windows_allows(tree):
+    prelude = """
+        import concurrent.futures, sys, types
+        from hdrlint.engine import workers
+        def refuse(count, *arguments):
+            print("workers:", count)
+            raise OSError
+        concurrent.futures.ProcessPoolExecutor = refuse
+        workers.sys = types.SimpleNamespace(platform="win32")
+        from hdrlint.engine.loader import _OUTLINING
+        _OUTLINING.weight_per_worker = 1
+    """
+    tree.write({f"{number}.c": "int a;\n" for number in range(70)})
+    assert run_after(prelude, "-j", "100").stdout.startswith("workers: 61\n")
+
+
 def test_an_internal_error_names_the_file(tree, monkeypatch):
     monkeypatch.delenv("HDRLINT_TRACEBACK")
     monkeypatch.setattr(jobs, "read_outline", lambda *arguments: [][0])

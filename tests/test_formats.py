@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from importlib.metadata import distributions
 from urllib.parse import unquote
 
@@ -130,3 +131,20 @@ def test_services_get_paths_from_the_top_of_the_repository(tree, monkeypatch, na
 def test_fail_on_lets_warnings_pass(awkward):
     assert awkward.run("--fail-on", "error").code == 0
     assert awkward.write({"a.c": "FILE *log;\n"}).run("--fail-on", "error").code == 1
+
+
+def test_sarif_stays_within_what_github_takes(tree, monkeypatch):
+    monkeypatch.setattr("hdrlint.base.limits.SARIF_RESULTS", 2)
+    tree.write({f"{name}.c": "#include <math.h>\nint n;\n" for name in "abc"})
+    run = tree.write({"z.c": "FILE *log_file;\n"}).run("--output-format", "sarif")
+    (log,) = json.loads(run.out)["runs"]
+    assert [sarif_place(each["locations"][0])[0] for each in log["results"]] == ["a.c", "z.c"]
+    (remark,) = log["invocations"][0]["toolExecutionNotifications"]
+    assert run.err == f"note: {remark['message']['text']}\n"
+    assert "2 of 4 findings" in run.err
+
+
+@pytest.mark.parametrize("arguments", ["--output-format github", "graph --output-format dot"])
+def test_programs_get_utf_8_whatever_a_pipes_code_page(awkward, arguments):
+    out = awkward.shell(f'PYTHONIOENCODING=cp1252 "{sys.executable}" -m hdrlint {arguments} | cat')
+    assert "é" in out and "文" in out

@@ -156,6 +156,7 @@ def test_the_actions_script_passes_its_inputs_on(tree):
     step = yaml.safe_load((REPOSITORY / "action.yml").read_text())["runs"]["steps"][-1]
     inputs = {
         "HDRLINT": os.path.join(sysconfig.get_path("scripts"), "hdrlint"),
+        "LD_LIBRARY_PATH": os.path.join(sys.base_prefix, "lib"),
         "ARGS": "--exclude *.h src",
         "SINCE": "main",
         "OUTPUT_FORMAT": "gitlab",

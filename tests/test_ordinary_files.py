@@ -89,6 +89,13 @@ def test_names_of_headers(tree, name):
     assert_fixed(tree, "main.c", fixed)
 
 
+@pytest.mark.parametrize("name", ["é.h".encode("latin-1"), "名.h".encode("gbk")])
+def test_an_include_need_not_be_utf_8_where_file_names_are(tree, monkeypatch, name):
+    monkeypatch.setattr(os, "fsdecode", lambda data: data.decode(errors="surrogatepass"))  # Windows
+    tree.write({"a.c": b'#include <math.h>\n#include "' + name + b'"\n'})
+    assert tree.places("--no-cache") == ["unused-include a.c:1", "unresolved-include a.c:2"]
+
+
 def test_a_file_name_in_a_message_is_readable(tree):
     tree.write({"é名.h": "#pragma once\n#include <stdio.h>\nFILE *open_log(void);\n"})
     tree.write({"a.c": '#include "é名.h"\nFILE *a(void) { return open_log(); }\n'})

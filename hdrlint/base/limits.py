@@ -63,6 +63,7 @@ COMPARED_REPEATS = 32  # a repeat of a later include of one header is not report
 UNITY_SOURCES = 3  # a file that includes so many sources is a unity build
 MAPPED_HEADERS = 256  # in one chain of mappings; later ones are matched with no pattern
 MAPPED_NAME = 1_000  # nor is a longer name
+SARIF_RESULTS = 25_000  # GitHub rejects a run with more, so warnings and then errors are left out
 RENAME_PAIRS = 250_000  # with more, `--since` follows a file only under its old name
 FIX_ROUNDS = 12  # then `--fix` stops, and reports the fixes that are left
 

@@ -3,7 +3,7 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -79,7 +79,8 @@ def _run(request: Request, options: Namespace) -> int:
         notes = [*fixing.hints(outcome, options), *notes]
         report = replace(report, fixed=outcome.fixed, notes=notes, took_unsafe=options.unsafe_fixes)
     stream = sys.stderr if outcome and options.stdin_filename else sys.stdout
-    emit(_render(report, result, options), options.output_file, project.root, stream)
+    spans = _render(report, result, options)
+    emit(spans, options.output_file, project.root, stream, options.output_format)
 
     def fails(finding: Diagnostic) -> bool:
         fail_on = options.fail_on or project.settings_for(finding.path).config.fail_on
@@ -134,10 +135,13 @@ def _check(
 def _render(report: Report, result: Result, options: Namespace) -> Iterable[Span]:
     name = "text.statistics" if options.statistics else FORMATS[options.output_format]
     module, _, function = name.partition(".")
-    render = getattr(import_module(f"hdrlint.report.{module}"), function)
-    # SARIF spells out each fix, and so needs the analysis too.
-    spans: Iterable[Span] = render(report, result) if module == "sarif" else render(report)
-    return spans
+    formatter = import_module(f"hdrlint.report.{module}")
+    render: Callable[..., Iterable[Span]] = getattr(formatter, function)
+    if module != "sarif":
+        return render(report)
+    for note in formatter.notes(report):
+        terminal.complain("note", note)
+    return render(report, result)  # it spells out each fix, and so needs the analysis too
 
 
 def _complain(result: Result, notes: Sequence[str]) -> None:

@@ -20,5 +20,5 @@ def run(options: Namespace) -> int:
         costs = measure(session, compiler, None if is_json else options.top)
         session.close()
     spans = as_json(costs) if is_json else tables(costs, options.top)
-    emit(spans, options.output_file, session.project.root, sys.stdout)
+    emit(spans, options.output_file, session.project.root, sys.stdout, options.output_format)
     return 0

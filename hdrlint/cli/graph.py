@@ -23,5 +23,5 @@ def run(options: Namespace) -> int:
     extent = Extent(options.reverse, options.depth, options.folders, options.system)
     view = view_of(focus if is_focused else [*focus, *session.files], is_focused, extent)
     spans = getattr(graph, GRAPH_FORMATS[options.output_format])(view)
-    emit(spans, options.output_file, session.project.root, sys.stdout)
+    emit(spans, options.output_file, session.project.root, sys.stdout, options.output_format)
     return 0

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from io import TextIOWrapper
 from typing import TextIO
 
 from hdrlint.base.errors import UserError
@@ -9,10 +10,17 @@ from hdrlint.project.discovery import ancestors, is_inside
 from hdrlint.report import terminal
 from hdrlint.report.model import Span, printable, shown_path
 
+# Their readers take UTF-8, whatever the locale or a Windows pipe has. JSON and XML are pure ASCII.
+_UTF8_FORMATS = ("github", "dot", "mermaid")
 
-def emit(spans: Iterable[Span], path: str | None, root: str, stream: TextIO) -> None:
+
+def emit(
+    spans: Iterable[Span], path: str | None, root: str, stream: TextIO, output_format: str
+) -> None:
     """Write to a file if one is named, else to the stream."""
     if path is None:
+        if output_format in _UTF8_FORMATS and isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
         terminal.write(spans, stream)
     else:
         write_file(path, printable("".join(text for text, _ in spans)).encode(), root)

@@ -26,6 +26,7 @@ _CHUNKS_PER_PROCESS = 32
 _LIGHTEST_CHUNK = 30_000
 _HEAVIEST_CHUNK = 2_000_000
 _SWITCH_SECONDS = 0.0002  # a thread of ours hands out the chunks, and workers wait for it
+_MOST_WINDOWS_WORKERS = 61  # `ProcessPoolExecutor` refuses more
 _KILLED = "a worker process was killed; if memory is short, try -j 1"
 
 _work: Work[object]
@@ -67,6 +68,8 @@ class WorkerPool:
             return list(map(work, range(len(weights))))
         workers = sum(weights) // stage.weight_per_worker
         workers = min(workers, self._processes - 1, len(weights) - 1)
+        if sys.platform == "win32":
+            workers = min(workers, _MOST_WINDOWS_WORKERS)
         results: dict[int, T] = {}
         self._is_busy = True
         try:

@@ -8,6 +8,7 @@ import codecs
 import os
 import re
 import stat
+import sys
 from collections.abc import Mapping, Sequence
 
 from hdrlint.base import limits
@@ -111,9 +112,18 @@ def _decoded(match: re.Match[str]) -> str:
 
 
 def to_path(text: str) -> str:
-    """Turn a file name as source text spells it into one for the file system."""
-    return text if text.isascii() else os.fsdecode(text.encode("latin-1"))
+    """Turn a file name as source text spells it into one for the file system.
+
+    `os.fsdecode` would do, but that on Windows it refuses what is not UTF-8.
+    """
+    if text.isascii():
+        return text
+    return text.encode("latin-1").decode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 def from_path(path: str) -> str:
-    return os.fsencode(path).decode("latin-1")
+    try:
+        data = path.encode(sys.getfilesystemencoding(), "surrogateescape")
+    except UnicodeError:  # Windows lets a name hold half of a surrogate pair
+        data = path.encode(errors="surrogatepass")
+    return data.decode("latin-1")

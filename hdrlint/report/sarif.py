@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from hdrlint import __version__
 from hdrlint.api.model import Rule
+from hdrlint.base import limits
 from hdrlint.baseline.identity import fingerprints
 from hdrlint.engine import Diagnostic, Result
 from hdrlint.fix import plan_fixes
@@ -31,24 +32,39 @@ _MOST_FIXES = 200  # a viewer applies one fix at a time, so each needs a plan of
 def render(report: Report, result: Result) -> Iterator[Span]:
     rules = result.session.selection.rules
     numbers = {rule.name: number for number, rule in enumerate(rules)}
-    safe = (f for f in report.findings if f in report.fixes and not report.fixes[f].hazard)
+    errors_first = sorted(report.findings, key=lambda finding: finding.severity != "error")
+    written = set(errors_first[: limits.SARIF_RESULTS])
+    fixable = (f for f in report.findings if f in written and f in report.fixes)
+    safe = (f for f in fixable if not report.fixes[f].hazard)
     fixes = {f: list(_fixes(f, result, report.root)) for f in islice(safe, _MOST_FIXES)}
     results = [
         _result(finding, report.root)
         | {"ruleIndex": numbers[finding.rule], "partialFingerprints": {"hdrlint/v1": fingerprint}}
         | ({"fixes": fixes[finding]} if fixes.get(finding) else {})
         for finding, fingerprint in fingerprints(report.findings, report.root)
+        if finding in written
     ]
+    invocation: Json = {"executionSuccessful": not result.errors}
+    if remarks := [{"level": "warning", "message": _message(note)} for note in notes(report)]:
+        invocation["toolExecutionNotifications"] = remarks
     driver = {"name": "hdrlint", "version": __version__, "rules": [_rule(rule) for rule in rules]}
     top = Path(repository_top(report.root)).as_uri().removesuffix("/") + "/"
     run = {
         "tool": {"driver": driver},
-        "invocations": [{"executionSuccessful": not result.errors}],
+        "invocations": [invocation],
         "originalUriBaseIds": {_BASE: {"uri": top}},
         "columnKind": "unicodeCodePoints",
         "results": results,
     }
     yield json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n", ""
+
+
+def notes(report: Report) -> Iterator[str]:
+    if len(report.findings) > limits.SARIF_RESULTS:
+        yield (
+            f"the SARIF log has {limits.SARIF_RESULTS:,} of {len(report.findings):,} findings, "
+            "errors first, since GitHub takes no more; name fewer paths or rules, or use a baseline"
+        )
 
 
 def _rule(rule: Rule) -> Json:
