@@ -33,13 +33,14 @@ def write_all(
     path = ""
     try:
         for path, data in originals.items():
+            _check_writable(path)  # first, as Windows would not let go of a read-only copy
             backups[path] = _stage(path, data, temporary)
         moves = []
         for stage in stages:
             for path, data in stage.items():
                 moves.append((path, _stage(path, data, temporary)))
         for path, data in originals.items():
-            _check(path, data)
+            _check_contents(path, data)
         _check_stamps(unedited)
         for path, staged in moves:
             replaced.add(path)
@@ -60,9 +61,12 @@ def write_all(
                     os.remove(name)
 
 
-def _check(path: str, expected: bytes) -> None:
+def _check_writable(path: str) -> None:
     if not os.stat(path).st_mode & stat.S_IWUSR or not os.access(path, os.W_OK):
         raise UserError(f"{path} is read-only; no file was changed")
+
+
+def _check_contents(path: str, expected: bytes) -> None:
     with open(path, "rb") as file:
         if file.read() != expected:
             raise _changed(path)
