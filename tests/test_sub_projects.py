@@ -101,6 +101,21 @@ def test_strangers_in_other_sub_projects_cause_no_findings(tree):
     assert rules == {"duplicate-guard", "declaration-mismatch", "missing-include"}
 
 
+def test_a_sub_projects_own_header_outranks_a_neighbours_namesake(tree):
+    tree.write({f"b/inc/{n}.h": f"#pragma once\nint {n}(void);\n" for n in ("x", "y", "util")})
+    tree.write({"b/m.c": '#include "x.h"\n#include "y.h"\n', ".hdrlint.toml": ""})
+    tree.write({"a/inc/util.h": "#pragma once\nint own(void);\n", "a/m.c": '#include "util.h"\n'})
+    (finding,) = tree.write({"a/.hdrlint.toml": ""}).findings("a")
+    assert finding["header_path"] == "a/inc/util.h"
+
+
+def test_a_header_that_a_sub_project_generates_is_no_neighbours(tree):
+    tree.write({".hdrlint.toml": "", "b/src/config.h": "#pragma once\nint b(void);\n"})
+    tree.write({"a/.hdrlint.toml": "", "a/m.c": '#include "config.h"\n'})
+    assert tree.places("a") == ["unused-include a/m.c:1"]
+    assert tree.write({"a/config.h.in": "#cmakedefine A\n"}).places("a") == []
+
+
 def test_a_shared_guard_is_reported_where_sub_projects_meet(tree):
     tree.write(
         {".hdrlint.toml": "", "a/.hdrlint.toml": "", "m.c": '#include "a/x.h"\n#include "y.h"'}

@@ -128,6 +128,10 @@ class Search:
         self, name: str, quoted: bool, folder: str, system: stdlib.SystemHeader | None
     ) -> Found:
         candidates = self.candidates(name)
+        templates = self._project.tree.templates.get(name.partition(".")[0], ())
+        if any(self._is_at_home(path, folder) for path in templates):
+            # A sub-project that writes its own `config.h` means no neighbour's.
+            candidates = {r: p for r, p in candidates.items() if self._is_at_home(p, folder)}
         if system:
             candidates = {
                 root: path
@@ -173,13 +177,18 @@ class Search:
             or bool(VENDOR_FOLDER.search(self._project.relative(root) + "/"))
         )
 
-    def _rank(self, root: str, folder: str) -> tuple[int, bool, bool, int]:
+    def _rank(self, root: str, folder: str) -> tuple[int, bool, bool, bool, int]:
         return (
             len(root) if is_inside(folder, root) else 0,
             self._evidence[root, self._area(folder)] > 1,
+            self._is_at_home(root + os.sep, folder),
             self._evidence[root, ""] > 1,
             self._nearness(root, folder),
         )
+
+    def _is_at_home(self, path: str, folder: str) -> bool:
+        """Whether a path is in the same sub-project as an includer's folder."""
+        return self._project.settings_for(path) is self._project.settings_for(folder + os.sep)
 
     def _find_area(self, folder: str) -> str:
         """Return the part of the project that a folder is in: its first two levels."""

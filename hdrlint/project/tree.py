@@ -42,7 +42,7 @@ class Tree:
         self.files: list[str] = []  # C-family, in sight and not ignored; those of submodules too
         self.absent: list[str] = []  # tracked, and left out by a sparse checkout
         self.submodules: list[str] = []  # and other repositories inside this one
-        self.templates: set[str] = set()  # names of the headers that a build writes from a template
+        self.templates: dict[str, list[str]] = {}  # by the stem of what a build writes from each
         self.build_scripts: list[str] = []
         self._home = home
         self._others: list[str] = []
@@ -113,7 +113,7 @@ class Tree:
         if lints and name in _BUILD_SCRIPTS:
             self.build_scripts.append(path)
         elif lints and name.endswith(_TEMPLATE_SUFFIXES):
-            self.templates.add(name.partition(".")[0])
+            self.templates.setdefault(name.partition(".")[0], []).append(path)
 
 
 def list_tree(home: str) -> Tree:
