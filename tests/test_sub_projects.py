@@ -152,6 +152,17 @@ def test_since_and_patches_in_a_sub_project(tree, monkeypatch):
     assert "--- a/new.c\n" in tree.run("--since", "HEAD", "--diff").out
 
 
+def test_graph_and_why_speak_of_the_sub_project_that_they_run_in(tree, monkeypatch):
+    tree.write(
+        {".hdrlint.toml": "", "libs/a/.hdrlint.toml": "", "libs/a/src/m.c": '#include "u.h"'}
+    )
+    tree.write({"libs/a/inc/u.h": "", "libs/b/u.h": "", "libs/b/v.h": ""})
+    monkeypatch.chdir("libs/a")
+    assert tree.run("graph", "--folder-depth", "1").out.split() == ["src/", "└──", "inc/"]
+    assert tree.run("graph", "--reverse", "u.h").out.split() == ["inc/u.h", "└──", "src/m.c"]
+    assert [tree.run("why", "m.c", name).code for name in ("u.h", "v.h")] == [0, 1]
+
+
 def test_init_leaves_a_sub_project_to_itself(tree):
     tree.write({"a/.hdrlint.toml": "", "a/include/a.h": "#pragma once\n", "include/b.h": ""})
     tree.run("init")

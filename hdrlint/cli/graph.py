@@ -20,7 +20,8 @@ def run(options: Namespace) -> int:
         session.close()
     focus = [find_node(session.graph, path) for path in options.paths if not os.path.isdir(path)]
     is_focused = bool(focus) and len(focus) == len(options.paths)
-    extent = Extent(options.reverse, options.depth, options.folders, options.system)
+    top = session.project.home.folder
+    extent = Extent(options.reverse, options.depth, options.folders, options.system, top)
     view = view_of(focus if is_focused else [*focus, *session.files], is_focused, extent)
     spans = getattr(graph, GRAPH_FORMATS[options.output_format])(view)
     emit(spans, options.output_file, session.project.root, sys.stdout, options.output_format)

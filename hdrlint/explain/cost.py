@@ -143,7 +143,7 @@ class _Tally:
             outside = self._spellings.get(path) or path.replace(os.sep, "/")
             yield HeaderCost(
                 path,
-                self._graph.project.relative(path) if in_project else outside,
+                self._graph.project.home.name(path) if in_project else outside,
                 in_project,
                 visit.size,
                 sum(pulled.size for pulled in closure(visit)),

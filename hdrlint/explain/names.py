@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from hdrlint.base.errors import UserError, did_you_mean
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Node
+from hdrlint.project.discovery import is_inside
 
 _SUGGESTIONS = 3
 
@@ -23,9 +24,11 @@ def matching(graph: Graph, name: str) -> list[Node]:
     bare = name.strip('<>"')
     files = [node for node in graph.files.values() if f"/{node.name}".endswith(f"/{bare}")]
     header = graph.included_header(bare)
-    if header and (name.startswith("<") or not files):
+    home = graph.project.home
+    near = [node for node in files if is_inside(node.path, home.folder)]
+    if header and (name.startswith("<") or not near):
         return [header]
-    return [node for node in files if node.name == bare] or files
+    return [node for node in near if home.name(node.path) == bare] or near or files
 
 
 def only(name: str, nodes: list[Node]) -> Node:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from hdrlint.graph.model import Edge, Node
 from hdrlint.preprocessor.conditions import to_expression
+from hdrlint.project.discovery import name_in
 from hdrlint.project.project import Origin
 from hdrlint.project.source import display
 
@@ -32,6 +33,7 @@ class Extent(Struct, frozen=True):
     depth: int | None = None
     folders: int | None = None  # collapse to this many levels; 0 for each file's own folder
     with_system: bool = False
+    top: str = ""  # the folder where the names of files start
 
 
 def view_of(starts: Sequence[Node], is_focused: bool, extent: Extent) -> View:
@@ -85,9 +87,10 @@ def _within_reach(starts: Sequence[Node], extent: Extent) -> Iterator[Edge]:
 def _name(node: Node, extent: Extent) -> str:
     if not node.kind.has_text:
         return display(node.label)
+    name = name_in(extent.top, node.path)
     if extent.folders is None:
-        return node.name
-    return "/".join(node.name.split("/")[:-1][: extent.folders or None] or ["."]) + "/"
+        return name
+    return "/".join(name.split("/")[:-1][: extent.folders or None] or ["."]) + "/"
 
 
 def _kind(node: Node, extent: Extent) -> str:
