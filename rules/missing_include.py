@@ -38,7 +38,5 @@ def missing_include(file: FileView) -> Iterator[Finding]:
                 "which this file does not reach",
                 symbol=missing.symbol,
                 header=missing.header,
-                fix=AddInclude(
-                    file.node, missing.header, missing.first_use.position, missing.conditions
-                ),
+                fix=AddInclude(file.node, missing.header, missing.needed_by, missing.conditions),
             )

@@ -49,7 +49,5 @@ def transitive_include(file: FileView) -> Iterator[Finding]:
                 header=missing.header,
                 route=missing.route,
                 yields_to="leaked-include" if file.is_leaked_by_own_header(missing.header) else "",
-                fix=AddInclude(
-                    file.node, missing.header, missing.first_use.position, missing.conditions
-                ),
+                fix=AddInclude(file.node, missing.header, missing.needed_by, missing.conditions),
             )

@@ -180,6 +180,66 @@ UNSPELLED = {
         {"entry.h": "int enrol(); struct Entry { static inline int id = enrol(); };"},
     ),
     "assembler": ("", {"marker.h": 'int other(); asm(".globl marker");'}),
+    "operator for a class that comes under a condition": (
+        "int f(Part p) { return 1 >> p; }",
+        {
+            "_part.h": PART,
+            "choice.h": '#ifdef SYSTEM\n#include <part.h>\n#else\n#include "_part.h"\n#endif',
+            "shift.h": '#include "_part.h"\nint operator>>(int, Part);',
+        },
+    ),
+    "overload that only its argument finds": (
+        "int f(geo::Point p) { return norm(p) + norm(1); }",
+        {
+            "point.h": "namespace geo { struct Point {}; }",
+            "plain.h": "int norm(int);",
+            "norm.h": '#include "point.h"\nnamespace geo { int norm(Point); }',
+        },
+    ),
+    "overload of a library function": (
+        "int f(geo::Point p) { return remove(p); }",
+        {
+            "point.h": "namespace geo { struct Point {}; }",
+            "remove.h": '#include "point.h"\nnamespace geo { int remove(Point); }',
+        },
+    ),
+    "implicit destructor": (
+        "void f() { Outer outer; }",
+        {
+            "outer.h": "template <class T> struct Ref { T *to; ~Ref() { to->twice(); } };\n"
+            "struct Part; struct Inner { Ref<Part> part; }; struct Outer { Inner inner; };",
+            "part.h": PART,
+        },
+    ),
+    "deduced result": (
+        "int f() { return first()->size; }",
+        {"maker.h": MAKER + " inline auto first() { return make(); }", "part.h": PART},
+    ),
+    "friend": (
+        "struct Mine { friend int kit::peek(); };",
+        {"peek.h": "namespace kit { int peek(); }"},
+    ),
+    "inline namespace": (
+        "namespace kit { namespace v1 { int n; } }\nint f() { return kit::n; }",
+        {"version.h": "namespace kit { inline namespace v1 {} }"},
+    ),
+    "destructor by an alias": (
+        "void f(int *p) { p->~Count(); }",
+        {"count.h": "using Count = int;"},
+    ),
+    "name that a dependent base also has": (
+        "template <class T> struct Base { int size(); };\n"
+        "template <class T> struct Mine : Base<T> { int f() { return size(); } };",
+        {"size.h": "int size();"},
+    ),
+    "after a loop with no braces": (
+        "int f(int n) { for (int i = 0; i < 2; i++) n += i; return n + i; }",
+        {"i.h": "extern int i;"},
+    ),
+    "captured under its own name": (
+        "auto f() { return [total = total] { return total; }; }",
+        {"total.h": "extern int total;"},
+    ),
     "default argument": (
         "int scale(int n) { return n; }\nint f() { return scale(); }",
         {"scale.h": "int scale(int n = 1);"},
@@ -289,6 +349,35 @@ def test_c_declarations_shadow_the_library(example, tree):
     tree.write({"main.c": C_DECLARATIONS[example] + "\n"})
     compiles(tree, "main.c")
     assert verdicts(tree, "main.c") == []
+
+
+def test_a_field_that_only_points_needs_no_body(tree):
+    shelf = "template <class T> struct Row {}; struct Part; struct Shelf { Row<Part *> parts; };"
+    project(tree, "main.cc", "Shelf shelf;", {"shelf.h": shelf, "part.h": PART})
+    assert verdicts(tree, "main.cc") == ['unused-include "part.h"']
+
+
+@pytest.mark.parametrize(
+    ("code", "is_missing"),
+    [
+        ("struct Box { Part part; };", True),
+        ("struct Box { const Part parts[2]; };", True),
+        ("struct Box : virtual Part {};", True),
+        ("struct Box { Part *part; static Part first; Part copy(); };", False),
+    ],
+)
+@pytest.mark.parametrize("declaration", ["struct Part;", '#include "_fwd.h"'])
+def test_a_base_or_a_field_needs_a_body(tree, declaration, code, is_missing):
+    headers = {"part.h": PART, "_fwd.h": "struct Part;", "box.h": f"{declaration}\n{code}"}
+    project(tree, "main.cc", "Box *box; Part part;", headers)
+    assert verdicts(tree, "box.h") == ['missing-include "part.h"'] * is_missing
+
+
+@pytest.mark.parametrize(("name", "header"), [("bool", "stdbool.h"), ("u_char", "sys/types.h")])
+def test_a_header_may_take_a_common_name_from_its_includer(tree, name, header):
+    main = f'#include <{header}>\n#include "ready.h"\nint f(void) {{ return ready(); }}\n'
+    tree.write({"ready.h": f"#pragma once\n{name} ready(void);\n", "main.c": main}).run("--fix")
+    compiles(tree, "main.c")
 
 
 def test_a_common_name_keeps_only_its_best_header(tree):

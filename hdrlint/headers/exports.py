@@ -107,8 +107,9 @@ class Exports:
             return True
         if node.role is Role.SOURCE:
             is_compiled = node.path in self._graph.project.build.commands
-            is_whole = is_compiled or (bool(node.edges) and not self._needs_includer(node))
-            return bool(node.includers) and not is_whole
+            if is_compiled or not node.includers:
+                return False
+            return not node.edges or self._needs_includer(node) or self._needs_context(node)
         facts = self._facts[node]
         if node.outline.is_guarded:
             return self._refuses_direct_include(node) or self._needs_includer(node)
@@ -162,6 +163,13 @@ class Exports:
             return False
         answers = (self._facts.words.declares(includer, names) for includer in includers)
         return all(answers) if node.outline.is_guarded else next(answers)
+
+    def _needs_context(self, node: Node) -> bool:
+        """Whether a source that is included uses what only its includer's headers declare."""
+        file = self._facts[node]
+        names = {use.name for use in file.unknown_uses if use.form is not Form.TEST}
+        others = self._graph.context(node) & ~file.reach
+        return bool(names and others and self._facts.words.load_declaring(names, others))
 
     def _classify(self, node: Node) -> dict[Edge, Export]:
         if not node.edges:

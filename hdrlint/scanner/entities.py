@@ -206,6 +206,8 @@ class EntityReader:
             walker.walk(head.walked, name.start, scope.name)
             head.walked = head.end
         self._walk_name(name, scope)
+        if name.qualifier and traits & Trait.FRIEND:  # it must have been declared
+            walker.record(f"{name.qualifier}::{name.text}", name.start, scope.name, Form.CALL)
         if name.end < rest:
             self._walk_suffixes(declarator, name, rest, inner)
         is_function = declarator.is_function and not self._constructs(declarator, head)

@@ -60,8 +60,10 @@ class LocalDeclarations:
             return False
         return not tokens[last - 1].endswith('"')
 
-    def is_in_round_brackets(self, index: int, start: int) -> bool:
-        return self._tokens[self._enclosing(index, start)] == "("
+    def round_bracket(self, index: int, start: int) -> int | None:
+        """Return the index of the `(` that a token stands in, if it stands in one."""
+        opening = self._enclosing(index, start)
+        return opening if self._tokens[opening] == "(" else None
 
     def _is_identifier(self, token: str) -> bool:
         return is_name(token) and token not in self._dialect.keywords

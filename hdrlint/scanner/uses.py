@@ -126,6 +126,8 @@ class Walker:
             return False
         if before in ("template", "~") and tokens[index - 2] in SELECTORS:
             self._found.members.add(token)
+            if before == "~":  # `p->~Alias()`
+                self._found.mentions.add(token)
             return False
         if after == ":" and before in (";", "{", "}"):  # a label
             return False
@@ -141,11 +143,21 @@ class Walker:
             return False
         self.declare(token)
         if not in_parameters:
-            if before[0] in NAME_START and looks_like_macro(before):
-                self._found.mentions.add(token)
-            if declarations.is_in_round_brackets(index, start):
+            is_doubtful = before[0] in NAME_START and looks_like_macro(before)
+            is_doubtful |= is_capture and token in self._initialiser(index + 2)  # `[n = n]`
+            if (opening := declarations.round_bracket(index, start)) is not None:
                 self._heading.append(token)
+                # With no block to end with, it hides its namesakes for longer than it should.
+                is_doubtful |= tokens[self._stream.closer(opening) + 1] != "{"
+            if is_doubtful:
+                self._found.mentions.add(token)
         return True
+
+    def _initialiser(self, start: int) -> list[str]:
+        end = start
+        while self._tokens[end] not in ("]", ";", "{", "=", ""):
+            end += 1
+        return self._tokens[start:end]
 
     def _form(self, after: int) -> Form:
         token = self._tokens[after]

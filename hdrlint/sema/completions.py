@@ -8,7 +8,7 @@ Whoever still reaches `Money` may be printing one, so money_io.h is tied to mone
 
 from collections.abc import Iterator
 
-from hdrlint.scanner.records import Kind, Symbols, Trait
+from hdrlint.scanner.records import Declaration, Kind, Symbols, Trait
 from hdrlint.sema.implicit_uses import type_words
 
 # Functions that other people's templates find by argument-dependent lookup.
@@ -17,6 +17,15 @@ _CUSTOMISATIONS = frozenset(
      "PrintTo", "to_json", "from_json", "serialize", "format_as", "tag_invoke", "qHash",
      "intrusive_ptr_add_ref", "intrusive_ptr_release"}
 )  # fmt: skip
+
+
+def is_shared_body(declaration: Declaration) -> bool:
+    """Whether it defines a function that each caller must see the body of, and is no member."""
+    return (
+        declaration.kind is Kind.FUNCTION
+        and bool(declaration.traits & (Trait.TEMPLATE | Trait.INLINE | Trait.CONSTEXPR))
+        and declaration.traits & (Trait.DEFINITION | Trait.QUALIFIED) == Trait.DEFINITION
+    )
 
 
 def completions(symbols: Symbols) -> Iterator[tuple[str, frozenset[str]]]:

@@ -13,7 +13,7 @@ from hdrlint.project.languages import Role, classify, is_c_family
 from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.macro_index import MacroView
 from hdrlint.scanner.records import Form, Kind, Symbols, Trait, Use
-from hdrlint.sema.completions import completions
+from hdrlint.sema.completions import completions, is_shared_body
 from hdrlint.sema.implicit_uses import ImplicitUses
 from hdrlint.sema.index import SymbolIndex, declared_names
 from hdrlint.sema.lookup import Lookup
@@ -176,13 +176,29 @@ class FileFacts:
 
     @cached_property
     def completions(self) -> set[Mask]:
-        """For each operator, specialisation or out-of-line member: the headers that it is about."""
+        """For each operator, specialisation or out-of-line body: the headers that it is about."""
         found = set()
         for primary, words in completions(self.symbols):
             found.add(
                 mask_of(node for node, _ in self.lookup.visible(primary)) | self.owners(words)
             )
-        return found
+        return found.union(filter(None, self._promised_in()))
+
+    def _promised_in(self) -> Iterator[Mask]:
+        """For each template or inline function that it defines: the headers that declare it."""
+        bodies = [d for d in self.symbols.declarations if is_shared_body(d)]
+        in_sight = self.reach | self.index.graph.context(self.node)
+        if bodies and self.node.parent:
+            self.index.load(self.index.graph.nodes(in_sight))
+        lookup = Lookup(self.index, self.node, in_sight) if bodies else self.lookup
+        for body in bodies:
+            yield mask_of(
+                node
+                for node, other in lookup.visible(body.name)
+                if node is not self.node and (other.kind, other.scope) == (body.kind, body.scope)
+                if not other.traits & Trait.DEFINITION
+                and other.traits & Trait.TEMPLATE == body.traits & Trait.TEMPLATE
+            )
 
     def own_providers(self, name: str) -> Mask:
         """Return the project's headers that always declare a name of the library themselves."""

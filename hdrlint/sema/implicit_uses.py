@@ -3,13 +3,14 @@
 `store_first()->weight` needs the body of whatever `store_first` returns. Without a type checker we
 take the wider answer: follow the types in the declarations of everything that the file uses, then
 their bases and the types of the members that it names, and so on. Macros are followed first, in
-`expansions`. Names here are unqualified, which can only make the answer wider.
+`expansions`. Names here are mostly unqualified, which can only make the answer wider.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Set
 from functools import lru_cache
+from itertools import chain
 
 from hdrlint import stdlib
 from hdrlint.base import limits
@@ -25,6 +26,11 @@ from hdrlint.sema.references import Reference, Resolution
 
 _TYPE_WORD = re.compile(r"std(?: :: \w+)+|(?:struct|union) \w+|[^\W\d][\w$]*")
 _ASKED = re.compile(r"\bdefined ?\(? ?\w+|__has_include\w* ?\( ?[<\"][^)]*")
+# A type that comes from an expression, or a default argument, leads to whatever that names.
+_DEDUCED = re.compile(r"\b(?:auto|decltype|_*typeof_*)\b| = [\w: ]+\(")
+# What holding a value of some type does not need the body of.
+_POINTED_TO = re.compile(r"\w+(?: const)? [*&]|(?:shared|weak)_ptr < [\w: ]+")
+_NO_FIELD = ("static ", "typedef ")
 _NOT_EXPANDED = (Form.IN_OWN_MACRO, Form.TEST)
 _TYPE_KINDS = (Kind.CLASS, Kind.FORWARD, Kind.ALIAS, Kind.USING)
 # Members that code reaches without naming them.
@@ -63,6 +69,8 @@ class ImplicitUses:
         self.types: set[str] = set()
         self.members = set(symbols.members) | resolution.members
         self._owners: dict[str, list[Entry]] = defaultdict(list)  # of each member that it names
+        self._meanings: dict[str, dict[int, Entry]] = defaultdict(dict)
+        self._unambiguous: set[str] = set()  # the types that need no second look
         self._named_members = frozenset(self.members)
         self._lookup = lookup
         # A constructor or destructor handles every member of its class.
@@ -81,6 +89,10 @@ class ImplicitUses:
         self._may_be_members.update(use.name for use in resolution.unresolved)
         unresolved = {part for use in resolution.unresolved for part in use.name.split("::")}
         self._follow_types(resolution, self.from_macros | symbols.mentions | unresolved)
+
+    def meanings(self, word: str) -> Iterable[Entry]:
+        """Return the declarations that one of `types` stands for."""
+        return self._meanings[word].values()
 
     def accessed(self) -> list[Entry]:
         """Return the classes of which the file names a member that no other class in sight has."""
@@ -163,10 +175,28 @@ class ImplicitUses:
                 continue
             done.add(id(entry[1]))
             for signature in self._signatures(entry):
-                for word in type_words(signature) - self.types:
+                if _DEDUCED.search(signature):
+                    pending += chain.from_iterable(map(visible, type_words(signature)))
+                for word in type_words(signature) - self._unambiguous:
                     self.types.add(word)
-                    found = visible(word.removeprefix("struct "))
-                    pending += [other for other in found if other[1].kind in _TYPE_KINDS]
+                    pending += self._resolve(word, signature, entry[1].scope)
+
+    def _resolve(self, word: str, signature: str, scope: str) -> list[Entry]:
+        """Return the types that a word may name. One in the signature's own namespace hides those
+        of other namespaces, and else any may be meant."""
+        found = [
+            e
+            for e in self._lookup.visible(word.removeprefix("struct "))
+            if e[1].kind in _TYPE_KINDS
+        ]
+        near = [e for e in found if e[1].scope == scope or e[1].traits & Trait.NESTED]
+        is_hiding = any(e[1].scope == scope and not e[1].condition for e in near)
+        if is_hiding and len(near) < len(found) and f":: {word}" not in signature:
+            found = near
+        else:
+            self._unambiguous.add(word)
+        self._meanings[word].update((id(entry[1]), entry) for entry in found)
+        return found
 
     def _signatures(self, entry: Entry) -> list[str]:
         declaration = entry[1]
@@ -179,27 +209,32 @@ class ImplicitUses:
             self._owners[name].append(entry)
         names = self._may_be_members & members.keys()
         if self._node.has_cxx_syntax:
-            names.update(_silent_members(declaration, members))
+            names.update(filter(_is_silent, members))
         if declaration.name in self._constructed:
             names.update(name for name in members if "(" not in members[name])
         if entry[0] is self._node:  # it spells the types of its own members
             return []
-        return [declaration.name, declaration.signature, *(f"{n} {members[n]}" for n in names)]
+        held = _held_by_value(declaration, members) if self._node.has_cxx_syntax else []
+        named = (f"{name} {members[name]}" for name in names)
+        return [declaration.name, declaration.signature, *named, *held]
 
 
 def _is_expanded(reference: Reference) -> bool:
     return bool(reference.macros) and reference.use.form not in _NOT_EXPANDED
 
 
-def _silent_members(declaration: Declaration, members: dict[str, str]) -> list[str]:
-    has_destructor = f"~{declaration.name}" in members
-    return [
-        name
-        for name, signature in members.items()
-        if name in _SILENT_MEMBERS
-        or name.startswith("operator")
-        or (not has_destructor and "unique_ptr" in signature)
-    ]
+def _is_silent(member: str) -> bool:
+    return member in _SILENT_MEMBERS or member.startswith("operator")
+
+
+def _held_by_value(declaration: Declaration, members: dict[str, str]) -> list[str]:
+    """Return the types that the compiler's own destructor destroys, in each file that calls it."""
+    if f"~{declaration.name}" in members:
+        return []
+    fields = (
+        signature for signature in members.values() if "@" in signature and "(" not in signature
+    )
+    return [_POINTED_TO.sub("", field) for field in fields if not field.startswith(_NO_FIELD)]
 
 
 def find_in_stdlib(word: str, uses_std: bool) -> stdlib.StdlibName | None:

@@ -4,6 +4,7 @@ Since the index holds whatever has been asked for so far, no answer may depend o
 callers load what a file reaches, or what declares a name, and look at nothing else.
 """
 
+import re
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,6 +20,7 @@ from hdrlint.scanner.records import Declaration, Kind, Symbols, Trait
 
 Entry = tuple[Node, Declaration]
 
+_OPERATOR = re.compile(r'operator ?[^\w" ]')
 _NOTHING = Symbols()
 _RECORDS_PER_USE = 4  # what is derived from a use takes that much more room than a macro
 
@@ -41,6 +43,7 @@ class SymbolIndex:
         self.macros = MacroIndex(graph.numbering)
         self.entries: dict[str, list[Entry]] = defaultdict(list)  # in the order of their headers
         self.directives: list[Entry] = []
+        self.operators: set[str] = set()  # the names among `entries` such as `operator<<`
         self.switched_off: dict[str, Mask] = defaultdict(int)
         self.refused: Mask = 0  # files that turned out opaque when they were scanned
         self._symbols: dict[Node, Symbols] = {}
@@ -110,6 +113,8 @@ class SymbolIndex:
                 insort(self.directives, (node, declaration), key=_bit)
             elif declaration.name and provides(declaration):
                 insort(self.entries[declaration.name], (node, declaration), key=_bit)
+                if _OPERATOR.match(declaration.name):
+                    self.operators.add(declaration.name)
 
 
 def provides(declaration: Declaration) -> bool:

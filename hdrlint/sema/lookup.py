@@ -24,6 +24,8 @@ class ScopeView(Struct):
     ranks: dict[str, int]  # the scopes to search; the lowest rank that has a name hides the rest
     members: set[str]
     has_unknown_base: bool = False
+    # Members of a template's bases. If a base depends on a parameter, they hide nothing.
+    dependent: frozenset[str] = frozenset()
 
 
 class LookupResult(Struct, frozen=True):
@@ -165,7 +167,7 @@ class Lookup:
         outer_name, _, last = scope.rpartition("::")
         outer = self.view(outer_name)
         view.ranks, view.members = dict(outer.ranks), outer.members
-        view.has_unknown_base = outer.has_unknown_base
+        view.has_unknown_base, view.dependent = outer.has_unknown_base, outer.dependent
         entries = self._unqualified(last, outer)
         rank = min(outer.ranks.values()) - 2
         if entries and entries[0][1].kind in _NAMESPACES:
@@ -190,6 +192,8 @@ class Lookup:
         for _, declaration in classes[:1]:
             view.ranks.setdefault(declaration.scope, rank + 1)
             view.members.discard(declaration.name)
+            if declaration.traits & Trait.TEMPLATE and "<" in declaration.signature:
+                view.dependent |= view.members.difference(outer.members, declaration.members or ())
 
     def _classes(
         self, entries: Sequence[Entry], view: ScopeView, seen: set[int], depth: int

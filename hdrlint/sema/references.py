@@ -12,6 +12,7 @@ from hdrlint.scanner.macro_index import MacroView
 from hdrlint.scanner.records import Form, Kind, Use
 from hdrlint.sema.index import Entry, SymbolIndex
 from hdrlint.sema.lookup import Lookup, ScopeView
+from hdrlint.stdlib.traits import NESTED_NAMESPACES
 
 _TAG_KINDS = (Kind.CLASS, Kind.FORWARD)
 _TAG_FORMS = (Form.TAG, Form.TAG_POINTER)
@@ -86,6 +87,12 @@ class Resolver:
             first = use.name.partition("::")[0]
             if first in view.members:
                 result.members.add(first)
+                # Only a type hides a name before `::` or after `struct`, and this may be none.
+                is_type = "::" in use.name or use.form in _TAG_FORMS
+                is_in_sight = is_type or first in view.dependent
+                if is_in_sight and (reference := self.resolve(use, view, [])):
+                    reference.strength = min(reference.strength, Strength.IMPLIED)
+                    result.references.append(reference)
             elif reference := self.resolve(use, view, result.references):
                 result.references.append(reference)
             elif use.name not in self._defines:
@@ -119,15 +126,24 @@ class Resolver:
         if is_option:
             reference.providers |= is_option
             reference.strength = Strength.IMPLIED
-        if (
-            view.has_unknown_base
-            and form is Form.CALL
-            and stdlib_name
-            and stdlib_name.origin != "iso"
-        ):
-            # `connect(...)` in a class that derives from one we cannot see.
+        if stdlib_name and form is Form.CALL and self._may_call_another(use, stdlib_name, view):
             reference.strength = min(reference.strength, Strength.IMPLIED)
         return reference
+
+    def _may_call_another(self, use: Use, name: stdlib.StdlibName, view: ScopeView) -> bool:
+        """Whether what looks like a call of the library may find a function by its arguments, or
+        a member of a base that is out of sight: `copy(from, to)`, `connect(...)`."""
+        if view.has_unknown_base and name.origin != "iso":
+            return True
+        if not self._cxx or "::" in use.name:
+            return False
+        nested = (stdlib.lookup(f"{scope}::{use.name}") for scope in NESTED_NAMESPACES)
+        return any(
+            other and self._masks.of(other.providers) & self._reach for other in nested
+        ) or any(
+            declaration.kind is Kind.FUNCTION and declaration.scope not in view.ranks
+            for _, declaration in self._lookup.visible(use.name)
+        )
 
     def _in_stdlib(
         self, name: str, use: Use, view: ScopeView

@@ -13,10 +13,10 @@ from hdrlint.graph.reach import mask_of
 from hdrlint.preprocessor.conditions import ALWAYS, Condition
 from hdrlint.preprocessor.lexer import Position
 from hdrlint.scanner.keywords import CXX
-from hdrlint.scanner.records import Form, Kind, Trait
+from hdrlint.scanner.records import Declaration, Form, Kind, Trait
 from hdrlint.sema.expansions import body_of, is_number
 from hdrlint.sema.file_facts import FileFacts
-from hdrlint.sema.implicit_uses import find_in_stdlib
+from hdrlint.sema.implicit_uses import find_in_stdlib, type_words
 from hdrlint.sema.index import Entry
 from hdrlint.sema.linkage import is_entity, is_internal
 from hdrlint.sema.references import Reference, StdlibMasks, Strength
@@ -68,8 +68,10 @@ class Requirements:
             *self.implied,
             *self._of_names(self._file.implicit_uses.from_macros, Strength.IMPLIED),
             *self._of_names(self._symbols.mentions, Strength.POSSIBLE),
-            *self._of_types(self._file.implicit_uses.types),
+            *self._of_types(),
+            *self._of_overloads(),
             *self._of_namespaces(),
+            *self._of_inline_namespaces(),
             *self._of_generated_code(),
         ]
 
@@ -85,12 +87,19 @@ class Requirements:
 
     @cached_property
     def of_stdlib(self) -> list[Requirement]:
-        spelled = self._of_references(
-            reference for reference in self._resolution.references if reference.stdlib_name
-        )
+        """Return those for names that are the library's, or that nothing else in sight declares."""
+        references = [each for each in self._resolution.references if each.stdlib_name]
+        spelled = self._of_references(references)
+        untelling = {
+            each.symbol
+            for each in references
+            if each.strength is Strength.SPELLED and each.use.form <= Form.TAG
+            if not (each.entries or each.macros)
+        }
         words = self._file.implicit_uses.from_macros
         suspects = [w for w in words if stdlib.lookup(w) or self._uses_std]
-        return [w for w in (*spelled, *self._of_names(suspects, Strength.IMPLIED)) if w.stdlib_name]
+        found = *spelled, *self._of_names(suspects, Strength.IMPLIED)
+        return [each for each in found if each.stdlib_name or each.symbol in untelling]
 
     @cached_property
     def implied(self) -> list[Requirement]:
@@ -107,6 +116,7 @@ class Requirements:
         for name in sorted(self._symbols.dropped):  # another build's macro may keep them
             requirements += self._of_entries(name, self._lookup.visible(name), Strength.IMPLIED)
         requirements += self._earlier_declarations()
+        requirements += self._stood_in_for()
         requirements += [
             Requirement(declaration.name, node.bit, Strength.IMPLIED)
             for node, declaration in self._file.implicit_uses.accessed()
@@ -148,7 +158,10 @@ class Requirements:
         for declaration in self._symbols.declarations:
             name = declaration.name
             is_overload = name == "swap" or name.startswith("operator")
-            if is_overload or not is_entity(declaration) or declaration.traits & Trait.QUALIFIED:
+            if declaration.traits & Trait.QUALIFIED:
+                yield from self._of_entries(name, self._declared_as(declaration), Strength.IMPLIED)
+                continue
+            if is_overload or not is_entity(declaration):
                 continue
             earlier = [
                 (node, other)
@@ -160,6 +173,40 @@ class Requirements:
             if earlier:
                 strength = Strength.POSSIBLE if is_internal(declaration) else Strength.IMPLIED
                 yield from self._of_entries(name, earlier, strength)
+
+    def _declared_as(self, definition: Declaration) -> list[Entry]:
+        """Return the declarations without which `void a::b::f() {}` does not compile."""
+        lookup = self._lookup
+        found = lookup.find(definition.qualified_name, lookup.view("")).entries
+        return [
+            (node, other)
+            for node, other in lookup.visible(definition.name)
+            if node is not self._node and not other.traits & Trait.NESTED
+            if (node, other) in found or f"::{other.scope}".endswith(f"::{definition.scope}")
+        ]
+
+    def _stood_in_for(self) -> Iterator[Requirement]:
+        """A header that declares `uint` for some platforms has a system header for the others."""
+        for declaration in self._symbols.declarations if self._node.is_header else ():
+            if declaration.condition and (name := stdlib.lookup(declaration.qualified_name)):
+                yield Requirement(
+                    declaration.name, self._masks.of(name.providers), Strength.IMPLIED
+                )
+
+    def _of_overloads(self) -> Iterator[Requirement]:
+        """Whoever deals with a class may be applying any operator that takes it, and a call finds
+        the functions that take it in whichever namespace."""
+        types = self._file.implicit_uses.types if self._node.has_cxx_syntax else ()
+        uses = self._symbols.uses if types else ()
+        calls = {use.name for use in uses if use.form is Form.CALL} - self._resolution.members
+        for name in sorted(self._index.operators | calls) if types else ():
+            for node, function in self._lookup.visible(name):
+                if function.kind is Kind.FUNCTION and node is not self._node:
+                    operands = type_words(function.signature.partition("@")[2]).intersection(types)
+                    if (owners := self._file.owners(operands)) and not owners & node.bit:
+                        yield Requirement(
+                            name, node.bit, Strength.POSSIBLE, ANYWHERE, function.condition
+                        )
 
     def _found_by_arguments(self) -> Iterator[str]:
         """`sort(v.begin(), v.end())` needs no `std::`, and still needs <algorithm>."""
@@ -184,6 +231,15 @@ class Requirements:
                 entries = self._lookup.visible(name.rpartition("::")[2])
                 if all(node is not self._node for node, _ in entries):
                     yield Requirement(name, mask_of(node for node, _ in entries), Strength.POSSIBLE)
+
+    def _of_inline_namespaces(self) -> Iterator[Requirement]:
+        """A namespace is inline if it was when first opened, whatever this file says."""
+        opened = (d for d in self._symbols.declarations if d.kind is Kind.NAMESPACE)
+        for name in sorted({d.name for d in opened if not d.traits & Trait.INLINE}):
+            entries = self._lookup.visible(name)
+            first = (n for n, d in entries if d.kind is Kind.NAMESPACE and d.traits & Trait.INLINE)
+            if providers := mask_of(first):
+                yield Requirement(name, providers, Strength.POSSIBLE)
 
     def _of_generated_code(self) -> Iterator[Requirement]:
         """What a build writes for a file may use every word of its original, or else anything."""
@@ -283,9 +339,10 @@ class Requirements:
                     name, providers, strength, stdlib_name=stdlib_name if is_sure else None
                 )
 
-    def _of_types(self, words: Iterable[str]) -> Iterator[Requirement]:
-        for word in sorted(words):
-            for node, declaration in self._lookup.visible(word.removeprefix("struct ")):
+    def _of_types(self) -> Iterator[Requirement]:
+        uses = self._file.implicit_uses
+        for word in sorted(uses.types):
+            for node, declaration in uses.meanings(word):
                 if declaration.kind is Kind.CLASS and node is not self._node:
                     yield Requirement(
                         word, node.bit, Strength.IMPLIED, condition=declaration.condition

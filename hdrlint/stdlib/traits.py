@@ -11,6 +11,8 @@ FREESTANDING = frozenset(
 )  # fmt: skip
 # These have no guard: each include defines `assert` again, as `NDEBUG` then stands.
 READ_ANEW = frozenset({"assert.h", "cassert"})
+# Their functions are found by the types of their arguments, and some have namesakes in `std`.
+NESTED_NAMESPACES = ("std::filesystem", "std::chrono")
 
 _HOSTED_C = ("stddef.h", "stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "wchar.h")
 _BARE_CXX = ("cassert", "cerrno", "cfloat", "climits", "cstdarg", "cctype", "cstdint", "limits")

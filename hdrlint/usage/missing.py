@@ -4,10 +4,11 @@
     free(p);            // so <stdlib.h> is missing, though it is reached
 
 Only a spelled use asks for an include, and only if there is no doubt which header is meant. A
-header that the file does not reach at all is proposed on stronger evidence than one that it does.
+header that the file does not reach at all is proposed on stronger evidence than one that it does
+(`unreached`).
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from msgspec import Struct
@@ -18,17 +19,14 @@ from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.headers.portability import exists_under, lacking
 from hdrlint.preprocessor.conditions import Condition, excludes, implies
-from hdrlint.project.conventions import TEST_PATH
+from hdrlint.preprocessor.lexer import END_OF_FILE, Position
 from hdrlint.project.platforms import platform_test
-from hdrlint.project.project import Origin
-from hdrlint.scanner.records import Form, Kind, Trait, Use
-from hdrlint.sema.lookup import Lookup
-from hdrlint.sema.references import Reference, Resolver, Strength
+from hdrlint.scanner.records import Form, Kind, Use
+from hdrlint.sema.references import Reference, Strength
 from hdrlint.sema.requirements import OFTEN_BUILT_IN
 from hdrlint.stdlib.traits import FREESTANDING
+from hdrlint.usage.unreached import unreached_headers
 from hdrlint.usage.used import at_hand, shared_with_source
-
-_UNWRITTEN = (Form.TEST, Form.FROM_MACRO, Form.IN_OWN_MACRO)
 
 
 class MissingInclude(Struct, frozen=True):
@@ -48,6 +46,14 @@ class MissingInclude(Struct, frozen=True):
         return self.references[0].use
 
     @property
+    def needed_by(self) -> Position:
+        """Return the point above which to include it. A macro's body may name what comes later."""
+        arrival = self.route[0].include.position if self.route else 0
+        uses = (reference.use for reference in self.references)
+        due = (u.position for u in uses if u.form is not Form.IN_OWN_MACRO or u.position > arrival)
+        return min(due, default=END_OF_FILE)
+
+    @property
     def conditions(self) -> tuple[Condition, ...]:
         return tuple(dict.fromkeys(reference.use.condition for reference in self.references))
 
@@ -60,6 +66,7 @@ def missing_includes(file: AnalysedFile) -> list[MissingInclude]:
 class _Search:
     def __init__(self, file: AnalysedFile) -> None:
         analysis = file.analysis
+        self._analysed = file
         self._facts = analysis.facts
         self._file = file.facts
         self._graph = analysis.graph
@@ -73,7 +80,10 @@ class _Search:
 
     def run(self) -> list[MissingInclude]:
         found: dict[Node, MissingInclude] = {}
-        for reference, header, route, is_reached in (*self._reached(), *self._unreached()):
+        unreached = (
+            (each, header, (), False) for each, header in unreached_headers(self._analysed)
+        )
+        for reference, header, route, is_reached in (*self._reached(), *unreached):
             if header is self._node or header.bit & self._at_hand or self._is_unwanted(header):
                 continue
             twin = self._graph.included_header(header.system.twin) if header.system else None
@@ -144,6 +154,8 @@ class _Search:
         """Whether a use asks for more than a `struct name;` that the language supplies itself."""
         if excludes(reference.use.condition, self._node.platform_condition):
             return False
+        if self._reaches_opaque and not reference.providers:
+            return False  # the class is only declared, and its body may be a library's
         if reference.use.form is not Form.TAG_POINTER:
             return True
         if reference.stdlib_name:
@@ -194,71 +206,3 @@ class _Search:
         if not reference.symbol.startswith("std::"):
             return bool(unread)
         return any(not n.system or n.system.family != "c" for n in self._graph.nodes(unread))
-
-    def _unreached(self) -> Iterator[tuple[Reference, Node, Sequence[Edge], bool]]:
-        """Look for the names that resolve nowhere in the headers that the file does not reach."""
-        node, index, words = self._node, self._facts.index, self._facts.words
-        context = self._graph.context(node)
-        is_blind = self._reaches_opaque or self._file.symbols.has_unknown_macro_call
-        uses = [use for use in self._file.unknown_uses if use.form not in _UNWRITTEN]
-        if not uses or (is_blind and not context):
-            return
-        candidates = words.load_declaring(_words(uses), context) if context else 0
-        if not is_blind:
-            candidates |= words.load_declaring(_words(filter(_is_evident, uses)))
-        lookup = Lookup(index, node, candidates | self._file.reach)
-        resolver = Resolver(index, self._facts.masks, node, lookup, candidates | self._file.reach)
-        for use in uses:
-            view = lookup.view(use.scope)
-            if view.has_unknown_base and use.form is Form.CALL and "::" not in use.name:
-                continue
-            if use.name.partition("::")[0] in view.members:
-                continue
-            reference = resolver.resolve(use, view, [])
-            if reference and (header := self._sole_provider(reference, context)):
-                yield reference, header, (), False
-
-    def _sole_provider(self, reference: Reference, context: Mask) -> Node | None:
-        node = self._node
-        providers = reference.providers & context or reference.providers
-        if reference.strength < Strength.SPELLED or providers.bit_count() != 1:
-            return None  # no use demands one, or it could be any of several
-        if (
-            any(entry[1].traits & Trait.GENERATED for entry in reference.entries)
-            and not providers & context
-        ):
-            return None  # a macro that made the name there may make it here too
-        is_type = any(entry[1].kind > Kind.ENUMERATOR for entry in reference.entries)
-        if not _is_evident(reference.use) and not (is_type and providers & context):
-            return None  # it may be a local that the scanner missed
-        (header,) = self._graph.nodes(providers)
-        if (
-            not header.kind.has_text
-            or self._exports.is_fragment(header)
-            or header.bit & self._file.reach
-        ):
-            return None  # including it would not help
-        if providers & context:
-            route = self._graph.reach.route(node.parent.edges, providers) if node.parent else ()
-            if route and not self._providers.has_evident_facade(route):
-                return None
-            header = self._providers.facade(route) if route else header
-            return None if self._graph.reach.maybe(header) & node.bit else header
-        is_stranger = (
-            header.origin is not Origin.OWN
-            or reference.use.condition
-            or header.platform not in ("", node.platform)
-            or (header.has_cxx_syntax and not node.has_cxx_syntax)
-            or (TEST_PATH.search(header.local_name) and not TEST_PATH.search(node.local_name))
-            or not self._graph.may_rely_on(node, header)
-        )
-        return None if is_stranger else header
-
-
-def _words(uses: Iterable[Use]) -> set[str]:
-    return {part for use in uses for part in use.name.split("::") if part}
-
-
-def _is_evident(use: Use) -> bool:
-    """Whether an unresolved name is surely no local or member that the scanner missed."""
-    return use.form is not Form.PLAIN or not use.name.islower() or "_" in use.name[1:-1]
