@@ -9,9 +9,11 @@ def duplicate_guard(file: FileView) -> Iterator[Finding]:
     """Two headers have the same guard macro.
 
     ## Why
-    Whichever is included second vanishes, and the errors appear far from the cause. Alternatives
-    may share a guard: headers with one file name, ones for exclusive platforms or branches, and
-    ones that declare mostly the same names.
+    Whichever is included second vanishes, and the errors appear far from the cause. The other
+    may be the C library's: `_SYS_TIME_H` guards `<sys/time.h>`.
+
+    Alternatives may share a guard: headers with one file name that no file reads together, ones for
+    exclusive platforms or branches, and ones that declare mostly the same names.
 
     ## Bad
     ```c
@@ -44,5 +46,6 @@ def duplicate_guard(file: FileView) -> Iterator[Finding]:
             at=guard.position,
             message=f"the guard `{guard.tested}` is also the guard of {rival.label}",
             symbol=guard.tested,
-            fix=SetGuard(file.node),
+            help="rename it" if rival.system else "",
+            fix=None if rival.system else SetGuard(file.node),
         )

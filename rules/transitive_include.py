@@ -41,6 +41,7 @@ def transitive_include(file: FileView) -> Iterator[Finding]:
     for missing in file.missing_includes:
         if missing.is_reached:
             through = missing.route[0].include.spelling if missing.route else "some other header"
+            addition = AddInclude(file.node, missing.header, missing.needed_by, missing.conditions)
             yield Finding(
                 at=missing.first_use.position,
                 message=f"`{missing.symbol}` comes from {file.spelling(missing.header)}, "
@@ -49,5 +50,5 @@ def transitive_include(file: FileView) -> Iterator[Finding]:
                 header=missing.header,
                 route=missing.route,
                 yields_to="leaked-include" if file.is_leaked_by_own_header(missing.header) else "",
-                fix=AddInclude(file.node, missing.header, missing.needed_by, missing.conditions),
+                fix=None if missing.is_guess else addition,
             )

@@ -380,6 +380,54 @@ def test_a_header_may_take_a_common_name_from_its_includer(tree, name, header):
     compiles(tree, "main.c")
 
 
+@pytest.mark.parametrize(
+    ("code", "header"),
+    [
+        ("int f(void) { return umask(0); }", "<sys/stat.h>"),
+        ("#include <pwd.h>\nvoid *f(void) { return getpwuid(getuid()); }", "<unistd.h>"),
+        ("int f(void) { return getuid(); }", None),
+        ("int f(void) { return S_IRWXU; }", None),
+        ("#ifdef HAVE_UMASK\nint f(void) { return umask(0); }\n#endif", None),
+    ],
+)
+def test_a_posix_name_behind_an_unknown_header(tree, code, header):
+    tree.write({"main.c": f"#include <kit/kit.h>\n{code}\n"})
+    findings = tree.findings("--select", USAGE_RULES)
+    assert [finding["header"] for finding in findings] == ([header] if header else [])
+
+
+@pytest.mark.parametrize(("std", "count"), [("c11", 1), ("c23", 0)])
+def test_bool_behind_an_unknown_header_has_no_fix(tree, std, count):
+    tree.write({"main.c": "#include <kit/kit.h>\nbool done;\n"})
+    assert [finding["fix"] for finding in tree.findings("--std", std)] == [None] * count
+
+
+@pytest.mark.parametrize(
+    ("header", "code"),
+    [
+        ("locale.h", "const char *f(void) { return getlocalename_l(0, 0); }"),
+        ("stdlib.h", "once_flag once;"),
+        ("float.h", "float most = INFINITY;"),
+        ("stdio.h", "va_list arguments;"),
+    ],
+)
+def test_what_the_newest_standards_add_to_a_header(tree, header, code):
+    assert tree.write({"main.c": f"#include <{header}>\n{code}\n"}).places("--std", "c23") == []
+
+
+def test_a_newer_standard_does_not_make_a_provider_needless(tree):
+    source = "#include <float.h>\nfloat most = INFINITY, least = FLT_MIN;"
+    project(tree, "main.c", source, {"maths.h": "#include <math.h>\ndouble_t f(void);"})
+    tree.run("--fix")
+    compiles(tree, "main.c")
+
+
+def test_macos_lacks_some_of_cxx23(tree):
+    source = "#include <generator>\nstd::generator<int> f();\n"
+    tree.write({".hdrlint.toml": 'targets = ["macos"]', "main.cc": source})
+    assert tree.places() == ["nonportable-include main.cc:1"]
+
+
 def test_a_common_name_keeps_only_its_best_header(tree):
     includes = "#include <locale.h>\n#include <stddef.h>\n#include <stdio.h>\n"
     tree.write({"main.c": includes + "void *f(void) { return stdin ? NULL : stdout; }\n"})

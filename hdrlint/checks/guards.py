@@ -1,5 +1,8 @@
 """What is wrong with a header's guard."""
 
+import re
+
+from hdrlint import stdlib
 from hdrlint.analysis import AnalysedFile
 from hdrlint.checks.rereading import Rereading, rereading
 from hdrlint.checks.sharing import may_be_reincluded
@@ -14,6 +17,7 @@ from hdrlint.project.platforms import are_ports
 from hdrlint.scanner.records import Symbols
 from hdrlint.sema.project_facts import ProjectFacts
 
+_LIBC_GUARD = re.compile(r"_[A-Z][A-Z_]*_H_?")  # as glibc and the BSDs spell theirs
 _SHARE_OF_AN_ALTERNATIVE = 0.5  # of the smaller header's names
 
 
@@ -55,11 +59,36 @@ def rival_of(file: AnalysedFile) -> Node | None:
     node, guards, facts = file.node, file.analysis.guards, file.analysis.facts
     owners = guards.owners.get(node.outline.guard.tested, []) if node.outline.guard else []
     earlier = owners[: owners.index(node)] if node in owners else []
-    return next((other for other in earlier if not _are_alternatives(node, other, facts)), None)
+    rivals = (other for other in earlier if not _are_alternatives(node, other, facts))
+    return next(rivals, None) or _rival_in_libc(node, facts)
+
+
+def _rival_in_libc(node: Node, facts: ProjectFacts) -> Node | None:
+    """Return the system header that has a header's guard, if some file reads both."""
+    guard = node.outline.guard.tested if node.outline.guard else ""
+    name = stdlib.guarded_by(guard) if _LIBC_GUARD.fullmatch(guard) else None
+    rival = facts.graph.included_header(name.providers[0]) if name else None
+    if rival is None or (f"/{node.name}".endswith(f"/{rival.name}") and _stands_in(node, facts)):
+        return None
+    return rival if _surely_meet(node, rival, facts) else None
+
+
+def _stands_in(node: Node, facts: ProjectFacts) -> bool:
+    """Whether a header may take the place of its namesake in the C library."""
+    names = facts[node].declared
+    is_searched = any(edge.include.delimiter == "<" for edge in node.includers)
+    return is_searched or len(stdlib.names_among(names)) > _SHARE_OF_AN_ALTERNATIVE * (
+        len(names) - 1
+    )
+
+
+def _surely_meet(one: Node, other: Node, facts: ProjectFacts) -> bool:
+    always, both = facts.graph.reach.always, one.bit | other.bit
+    return any(always(reader) & both == both for reader in includers_of([one]))
 
 
 def _are_alternatives(one: Node, other: Node, facts: ProjectFacts) -> bool:
-    if one.basename == other.basename:
+    if one.basename == other.basename and not _surely_meet(one, other, facts):
         return True
     if not facts.graph.may_rely_on(one, other) and _never_meet(one, other):
         return True

@@ -9,6 +9,7 @@ A word in a path is enough to keep quiet about a file, and not enough to edit it
 import re
 from collections import defaultdict
 from functools import cache, cached_property, lru_cache
+from typing import get_args
 
 from hdrlint.graph.model import Node
 from hdrlint.graph.reach import includers_of
@@ -20,7 +21,7 @@ from hdrlint.headers.portability import (
 )
 from hdrlint.preprocessor.conditions import ALWAYS, Condition, implies_any
 from hdrlint.project.languages import Language
-from hdrlint.project.platforms import DEFAULT_TARGETS
+from hdrlint.project.platforms import DEFAULT_TARGETS, Target
 from hdrlint.scanner.records import Form, Kind
 from hdrlint.sema.project_facts import ProjectFacts
 from hdrlint.sema.references import Reference
@@ -52,6 +53,16 @@ class Availability:
         references = self._facts[file].resolution.references
         needs = [r.use.condition for r in references if self._needs(file, r, header)]
         return bool(needs) and implies_any(condition, needs)
+
+    def may_lack(self, file: Node, header: Node) -> list[str]:
+        """Return the platforms without a header, but for those that cannot build a file anyway."""
+        absent = lacking(header, get_args(Target))
+        if self._reach.maybe(file) & header.bit:
+            return absent  # the project knows better, as it has the header under an `#if`
+        for other in self._graph.nodes(self._reach.always(file) & self._facts.system):
+            if not self._graph.search.candidates(other.name):  # no port has a stand-in
+                absent = [target for target in absent if not lacking(other, [target])]
+        return absent
 
     def _needs(self, file: Node, reference: Reference, header: Node) -> bool:
         """Whether a use can mean nothing but a name that came with a header."""

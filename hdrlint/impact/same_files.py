@@ -21,7 +21,6 @@ What the header does once it is read is the matter of the other mechanisms.
 
 import re
 from collections.abc import Sequence
-from typing import get_args
 
 from hdrlint.graph.build import GUESS
 from hdrlint.graph.model import Edge, Node
@@ -42,7 +41,7 @@ from hdrlint.preprocessor.conditions import (
 )
 from hdrlint.preprocessor.lexer import NAME
 from hdrlint.project.languages import Language
-from hdrlint.project.platforms import Target, platform_test
+from hdrlint.project.platforms import platform_test
 from hdrlint.scanner.macro_index import MacroView
 from hdrlint.sema.project_facts import ProjectFacts
 
@@ -127,7 +126,7 @@ class SameFiles:
             return (is_called_for or not self._may_lack_libc(node, header)) and (
                 self._availability.has_standard_header(node, header, given)
             )
-        absent = lacking(header, get_args(Target))
+        absent = self._availability.may_lack(node, header)
         return all(excludes(given, (platform_test(target),)) for target in absent)
 
     def _is_everywhere(self, header: Node, user: Node, branch: Condition) -> bool:

@@ -24,6 +24,7 @@ class Parser:
     def __init__(self, recorder: Recorder) -> None:
         self.statements: list[tuple[int, int]] = []  # at file scope, as ranges of tokens
         self.linkage_blocks: list[tuple[int, int]] = []
+        self.namespaces: list[tuple[int, int]] = []  # the outermost
         self.has_import = False
         self.includes_start = self.purview_start = 0
         self._out = recorder
@@ -145,7 +146,12 @@ class Parser:
             index += 1
         index = self._syntax.trailer(index)[0]
         inner = scope.block() if inner is scope else inner
-        return self._block(index, inner) if tokens[index] == "{" else out.skip(keyword, scope)
+        if tokens[index] != "{":
+            return out.skip(keyword, scope)
+        outer = len(self.namespaces)
+        end = self._block(index, inner)
+        self.namespaces[outer:] = [(index, end - 1)]
+        return end
 
     def _using(self, index: int, scope: Scope, traits: int) -> int:
         tokens = self._tokens

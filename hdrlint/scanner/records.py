@@ -123,6 +123,7 @@ class Symbols(Record, frozen=True):
     words: str = ""  # every name and keyword in the code, as written
     called: str = ""  # those that some `(` follows
     purview_start: Position = 0  # after `module name;`
+    namespaced_includes: tuple[Position, ...] = ()
 
 
 def qualify(scope: str, name: str) -> str:

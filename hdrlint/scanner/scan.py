@@ -75,6 +75,7 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
         local_directives=tuple(found.directives),
         enclosed_includes=_includes_within(node, stream, parser.statements),
         wrapped_includes=_includes_within(node, stream, parser.linkage_blocks),
+        namespaced_includes=_includes_within(node, stream, parser.namespaces),
         pragmas=tuple(_pragmas(tokens)),
         includes_start=parser.includes_start and stream.position(parser.includes_start),
         runs_code=recorder.runs_code,

@@ -19,6 +19,9 @@ from hdrlint.scanner.loose_code import (
 from hdrlint.scanner.records import Form, Use
 from hdrlint.scanner.stream import Stream
 
+# One header has each of these. `s` has two, and compilers have their own use for `h`, `d` and `i`.
+_TELLING_SUFFIXES = frozenset({"ns", "us", "ms", "min", "sv"})
+
 
 class Gathered:
     """What the walkers over one file have gathered."""
@@ -95,7 +98,7 @@ class Walker:
             if token in handlers:
                 handlers[token](self, index)
             elif token[0] not in NAME_START or not (token.isidentifier() or is_name(token)):
-                self._literal(token)
+                self._literal(token, index)
             elif self._name(index, start, scope, in_parameters):
                 seen.add(token)
 
@@ -220,11 +223,13 @@ class Walker:
             is_indirect = is_indirect or tokens[index - 2] in ("typedef", "extern")
             self.record(token, index, scope, Form.TAG_POINTER if is_indirect else Form.TAG)
 
-    def _literal(self, token: str) -> None:
+    def _literal(self, token: str, index: int) -> None:
         self._inert.add(token)
         if self._dialect.cxx and token[-1].isalpha() and (suffix := literal_suffix(token)):
             self._found.implied.add(literal_operator(suffix))
             self._found.mentions.add(suffix)  # `"%"PRIu64`
+            if suffix in _TELLING_SUFFIXES:
+                self.record(literal_operator(suffix), index, "", Form.CALL)
 
     def _enter_block(self, index: int) -> None:
         block: list[str] = []

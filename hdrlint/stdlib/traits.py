@@ -9,6 +9,10 @@ FREESTANDING = frozenset(
     {"float.h", "iso646.h", "limits.h", "stdalign.h", "stdarg.h", "stdbool.h", "stddef.h",
      "stdint.h", "stdnoreturn.h"}
 )  # fmt: skip
+ONLY_MACROS = frozenset(
+    {"assert.h", "cassert", "cfloat", "ciso646", "climits", "float.h", "iso646.h", "limits.h",
+     "stdalign.h", "stdbool.h", "stdnoreturn.h", "version"}
+)  # fmt: skip
 # These have no guard: each include defines `assert` again, as `NDEBUG` then stands.
 READ_ANEW = frozenset({"assert.h", "cassert"})
 # Their functions are found by the types of their arguments, and some have namesakes in `std`.

@@ -17,16 +17,18 @@ from hdrlint import stdlib
 from hdrlint.analysis import AnalysedFile, per_file
 from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.graph.reach import mask_of
-from hdrlint.headers.portability import exists_under, lacking
+from hdrlint.headers.portability import exists_under, lacking, standard_year
 from hdrlint.preprocessor.conditions import Condition, excludes, implies
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position
-from hdrlint.project.platforms import platform_test
+from hdrlint.project.platforms import DEFAULT_TARGETS, platform_test
 from hdrlint.scanner.records import Form, Kind, Use
 from hdrlint.sema.references import Reference, Strength
 from hdrlint.sema.requirements import OFTEN_BUILT_IN
 from hdrlint.stdlib.traits import FREESTANDING
 from hdrlint.usage.unreached import unreached_headers
 from hdrlint.usage.used import at_hand, shared_with_source
+
+_C23 = 2023
 
 
 class MissingInclude(Struct, frozen=True):
@@ -44,6 +46,11 @@ class MissingInclude(Struct, frozen=True):
     @property
     def first_use(self) -> Use:
         return self.references[0].use
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether an unknown header may have its own meaning for the name, as for `bool`."""
+        return self.symbol in OFTEN_BUILT_IN and self.is_reached and not self.route
 
     @property
     def needed_by(self) -> Position:
@@ -191,14 +198,45 @@ class _Search:
                 route[-1]
             )
             return header if facade is route[-1].target or is_everywhere else facade
-        if use.form in (Form.TEST, Form.IN_OWN_MACRO) or reference.symbol in OFTEN_BUILT_IN:
+        if use.form in (Form.TEST, Form.IN_OWN_MACRO) or self._may_be_built_in(reference):
             return None  # the code may well compile without it
-        if stdlib_name.origin == "extension" or self._file.may_reach_namesakes:
+        if self._file.may_reach_namesakes:
             return None  # the name may be the project's own
-        if stdlib_name.origin != "iso" and (self._reaches_opaque or use.condition):
-            return None  # the name may be another library's, or another platform's
+        if stdlib_name.origin != "iso" and not self._is_the_systems(reference, header, given):
+            return None  # or another library's, or another platform's
         in_context = self._file.context_macros[use.name]
         return None if in_context or self._file.symbols.has_unknown_macro_call else header
+
+    def _may_be_built_in(self, reference: Reference) -> bool:
+        """`bool` is taken to be a macro where a library may bring it, and no build asks for C23."""
+        if reference.symbol != "bool" or not self._reaches_opaque:
+            return reference.symbol in OFTEN_BUILT_IN
+        year = standard_year(self._node) or self._graph.project.scripts.oldest_standard(cxx=False)
+        return (year or 0) >= _C23 or self._is_declared_in_project(reference)
+
+    def _is_the_systems(self, reference: Reference, header: Node, given: Condition) -> bool:
+        """Whether a name that is not in ISO C, and that no header in reach has, is the table's."""
+        use = reference.use
+        is_posix = reference.stdlib_name and reference.stdlib_name.origin == "posix"
+        if is_posix and not (self._reaches_opaque or use.condition):
+            return True
+        if use.form not in (Form.CALL, Form.TAG) or reference.entries or reference.macros:
+            return False
+        absent = self._providers.availability.may_lack(self._node, header)
+        if not all(excludes(given, (platform_test(target),)) for target in absent):
+            return False
+        # Each platform has its own extensions, and any library may have their names.
+        is_for_one_platform = any(implies(given, (platform_test(t),)) for t in DEFAULT_TARGETS)
+        is_alone = is_for_one_platform and not self._file.reach & self._unknown
+        is_telling = is_alone or (bool(is_posix) and not use.condition)
+        return is_telling and not self._is_declared_in_project(reference)
+
+    @property
+    def _unknown(self) -> Mask:
+        return self._facts.opaque & ~self._facts.system
+
+    def _is_declared_in_project(self, reference: Reference) -> bool:
+        return bool(self._facts.words.load_declaring({reference.use.name.removeprefix("::")}))
 
     def _may_arrive(self, reference: Reference) -> bool:
         """Whether a standard name could be coming through a system or opaque header."""
