@@ -211,6 +211,48 @@ UNSPELLED = {
             "part.h": PART,
         },
     ),
+    "implicit copy": (
+        "Shelf f(Shelf &shelf) { return shelf; }",
+        {
+            "shelf.h": "template <class T> struct Row { Row(Row &) { T(); } };\n"
+            "struct Part; struct Shelf { Shelf(); ~Shelf(); Row<Part> parts; };",
+            "part.h": PART,
+        },
+    ),
+    "deduced member": (
+        "int f(Shelf s) { return s.get()->size; }",
+        {
+            "shelf.h": "struct Part; struct Shelf { Part *p; auto get() { return p; } };",
+            "part.h": PART,
+        },
+    ),
+    "class in a default template argument": (
+        "Box<> box;",
+        {"box.h": "struct Part; template <class T = Part> struct Box { T t; };", "part.h": PART},
+    ),
+    "operand that converts": (
+        "int f(Part p) { return -p; }",
+        {
+            "part.h": PART,
+            "minus.h": '#include "part.h"\nstruct Any { Any(Part); }; int operator-(Any);',
+        },
+    ),
+    "suffix of a hexadecimal number": (
+        "int f() { return 0x10_u8; }",
+        {"units.h": 'int operator""_u8(unsigned long long);'},
+    ),
+    "range of its own name": (
+        "int f() { for (int n : n) { return n; } return 0; }",
+        {"n.h": "extern int n[2];"},
+    ),
+    "namesake of a scoped enumerator": (
+        "int f() { enum class Colour { red }; return red; }",
+        {"red.h": "extern int red;"},
+    ),
+    "tag with the name of a local": (
+        "int f(int Part) { return Part + sizeof(struct Part); }",
+        {"part.h": PART},
+    ),
     "deduced result": (
         "int f() { return first()->size; }",
         {"maker.h": MAKER + " inline auto first() { return make(); }", "part.h": PART},
@@ -426,6 +468,13 @@ def test_macos_lacks_some_of_cxx23(tree):
     source = "#include <generator>\nstd::generator<int> f();\n"
     tree.write({".hdrlint.toml": 'targets = ["macos"]', "main.cc": source})
     assert tree.places() == ["nonportable-include main.cc:1"]
+
+
+@pytest.mark.parametrize("code", ['char *s = "%"PRIu64;', '#define S "%"PRIu64\nchar *s = S;'])
+def test_a_macro_may_touch_a_string(tree, code):
+    tree.write({"main.c": f"#include <inttypes.h>\n{code}\n"})
+    compiles(tree, "main.c")
+    assert verdicts(tree, "main.c") == []
 
 
 def test_a_common_name_keeps_only_its_best_header(tree):

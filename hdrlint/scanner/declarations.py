@@ -7,6 +7,8 @@ up to the next `;` or block, and it says so: no rule may then assume that it kno
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from hdrlint.scanner import keywords
 from hdrlint.scanner.classes import ClassReader
 from hdrlint.scanner.entities import EntityReader
@@ -190,7 +192,7 @@ class Parser:
         tokens, walker = self._tokens, self._walker
         if tokens[index + 1] != "<":
             return self._instantiation(index, scope, traits)
-        depth = walker.open_scope()
+        depth, start = walker.open_scope(), index
         while tokens[index] == "template" and tokens[index + 1] == "<":
             end = self._syntax.after_arguments(index + 1)
             if end == index + 1:
@@ -208,7 +210,12 @@ class Parser:
                 end = self._syntax.after_requires(end)
             walker.walk(index + 1, end, scope.name, in_parameters=True)
             index = end
+        declarations = self._out.declarations
+        first = len(declarations)
         end = self._one(index, scope, traits) if tokens[index] != "template" else index
+        if traits & Trait.HAS_DEFAULTS and len(declarations) > first:
+            parameters = " ".join(tokens[start:index])
+            declarations[first] = replace(declarations[first], template_parameters=parameters)
         walker.close_scope(depth)
         return end
 

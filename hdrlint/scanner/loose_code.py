@@ -26,9 +26,9 @@ _QUOTING = frozenset({"_Pragma", "asm", "__asm", "__asm__"})
 _WORD = re.compile(r"(?<![\w\\%.])[A-Za-z_]\w*")
 _PROSE_PRAGMA = re.compile(r"mark\b|(?:end)?region\b|(?:GCC|clang) diagnostic\b")
 _LITERAL_SUFFIX = re.compile(
-    r"(?:.*[\"']|[\d.'][\d.']*(?:[eE][-+]?\d+)?|0x[\dA-Fa-f']+)(\w*)", re.S
+    r"(?:.*[\"']|0[xXbB][\dA-Fa-f']+|[\d.'][\d.']*(?:[eE][-+]?\d+)?)(\w*)", re.S
 )
-_BUILT_IN_SUFFIX = re.compile(r"[uUlLzZfF]*|[xXbB].*|[uU]?i\d+")
+_BUILT_IN_SUFFIX = re.compile(r"[uUlLzZfF]*|[xXbB].*|[pP]\d+|[uU]?i\d+")
 
 
 def loose_names(tokens: Sequence[str]) -> tuple[set[str], set[str]]:
@@ -38,8 +38,8 @@ def loose_names(tokens: Sequence[str]) -> tuple[set[str], set[str]]:
     for before, token in zip(("", *tokens), tokens, strict=False):
         if not is_name(token):
             qualified = qualified if token == "::" else ""
-            if token[-1:].isalpha() and (suffix := literal_suffix(token)):
-                names.add(literal_operator(suffix))
+            if suffix := literal_suffix(token):
+                names.update((literal_operator(suffix), suffix))  # `"%"PRIu64`
         elif before in (".", "->"):
             members.add(token)
         elif (qualified and before == "::") or token == "std":
@@ -76,7 +76,7 @@ def pragma_names(text: str) -> list[str]:
 
 def literal_suffix(token: str) -> str:
     """Return `ms` for `10ms`, and "" for a token with no suffix or a built-in one."""
-    match = _LITERAL_SUFFIX.fullmatch(token)
+    match = _LITERAL_SUFFIX.fullmatch(token) if token[-1:].isalnum() else None
     return match[1] if match and not _BUILT_IN_SUFFIX.fullmatch(match[1]) else ""
 
 

@@ -76,6 +76,7 @@ class Declaration(Record, frozen=True):
     # Tokens joined by blanks: a type with `@` for the name, a class's bases, an alias's target.
     signature: str = ""
     members: dict[str, str] | None = None  # signatures by name
+    template_parameters: str = ""  # if some have defaults
 
     @property
     def qualified_name(self) -> str:

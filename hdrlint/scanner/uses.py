@@ -147,7 +147,8 @@ class Walker:
         self.declare(token)
         if not in_parameters:
             is_doubtful = before[0] in NAME_START and looks_like_macro(before)
-            is_doubtful |= is_capture and token in self._initialiser(index + 2)  # `[n = n]`
+            if is_capture or tokens[index + 1] == ":":  # `[n = n]`, `for (int n : n)`
+                is_doubtful |= token in self._initialiser(index + 2)
             if (opening := declarations.round_bracket(index, start)) is not None:
                 self._heading.append(token)
                 # With no block to end with, it hides its namesakes for longer than it should.
@@ -225,9 +226,10 @@ class Walker:
 
     def _literal(self, token: str, index: int) -> None:
         self._inert.add(token)
-        if self._dialect.cxx and token[-1].isalpha() and (suffix := literal_suffix(token)):
-            self._found.implied.add(literal_operator(suffix))
+        if suffix := literal_suffix(token):
             self._found.mentions.add(suffix)  # `"%"PRIu64`
+        if suffix and self._dialect.cxx:
+            self._found.implied.add(literal_operator(suffix))
             if suffix in _TELLING_SUFFIXES:
                 self.record(literal_operator(suffix), index, "", Form.CALL)
 
@@ -248,13 +250,21 @@ class Walker:
             else:
                 self._locals.difference_update(block)
 
+    def _hidden_tag(self, index: int) -> None:
+        """A local hides no tag, but `walk` passes over the name in `sizeof(struct name)`."""
+        if (name := self._tokens[index + 1]) in self._locals:
+            self._found.mentions.add(f"struct {name}")
+
     def _enumerators(self, index: int) -> None:
         tokens = self._tokens
+        self._hidden_tag(index)
         if "{" in (head := tokens[index : index + 6]) and "(" not in head and "=" not in head:
             opening = index + head.index("{")
             for item in range(opening + 1, self._stream.closer(opening)):
                 if tokens[item - 1] in ("{", ","):
                     self.declare(tokens[item])
+                    if head[1] in ("class", "struct"):  # it hides nothing outside the braces
+                        self._found.mentions.add(tokens[item])
 
     def _attribute(self, index: int) -> None:
         """In `__attribute__((noreturn, aligned(N)))` only `N` is a use."""
@@ -315,6 +325,7 @@ _C_HANDLERS: dict[str, Callable[[Walker, int], None]] = {
     "{": Walker._enter_block,
     "}": Walker._leave_block,
     "enum": Walker._enumerators,
+    **dict.fromkeys(("struct", "union"), Walker._hidden_tag),
     **dict.fromkeys(("__attribute__", "__declspec"), Walker._attribute),
 }
 _CXX_HANDLERS = {

@@ -174,14 +174,14 @@ class ImplicitUses:
             if id(entry[1]) in done:
                 continue
             done.add(id(entry[1]))
-            for signature in self._signatures(entry):
+            for signature in filter(None, (*self._signatures(entry), entry[1].template_parameters)):
                 if _DEDUCED.search(signature):
                     pending += chain.from_iterable(map(visible, type_words(signature)))
                 for word in type_words(signature) - self._unambiguous:
                     self.types.add(word)
-                    pending += self._resolve(word, signature, entry[1].scope)
+                    pending += self._resolve(word, signature, entry)
 
-    def _resolve(self, word: str, signature: str, scope: str) -> list[Entry]:
+    def _resolve(self, word: str, signature: str, user: Entry) -> list[Entry]:
         """Return the types that a word may name. One in the signature's own namespace hides those
         of other namespaces, and else any may be meant."""
         found = [
@@ -189,8 +189,14 @@ class ImplicitUses:
             for e in self._lookup.visible(word.removeprefix("struct "))
             if e[1].kind in _TYPE_KINDS
         ]
+        file, scope, position = user[0], user[1].scope, user[1].position
         near = [e for e in found if e[1].scope == scope or e[1].traits & Trait.NESTED]
-        is_hiding = any(e[1].scope == scope and not e[1].condition for e in near)
+        is_hiding = any(
+            each.scope == scope
+            and not each.condition
+            and (node is not file or each.position <= position)
+            for node, each in near
+        )
         if is_hiding and len(near) < len(found) and f":: {word}" not in signature:
             found = near
         else:
@@ -210,6 +216,8 @@ class ImplicitUses:
         names = self._may_be_members & members.keys()
         if self._node.has_cxx_syntax:
             names.update(filter(_is_silent, members))
+            deduced = [members[name] for name in names if "auto" in members[name]]
+            names.update(word for each in deduced for word in type_words(each) if word in members)
         if declaration.name in self._constructed:
             names.update(name for name in members if "(" not in members[name])
         if entry[0] is self._node:  # it spells the types of its own members
@@ -228,13 +236,18 @@ def _is_silent(member: str) -> bool:
 
 
 def _held_by_value(declaration: Declaration, members: dict[str, str]) -> list[str]:
-    """Return the types that the compiler's own destructor destroys, in each file that calls it."""
-    if f"~{declaration.name}" in members:
+    """Return the types that the compiler's own constructors and destructor deal with, in each file
+    that calls them."""
+    constructors, name = members.get("()", ""), declaration.name
+    is_managed = bool(constructors) and f"~{name}" in members
+    if is_managed and f"{name} &" in constructors:
         return []
-    fields = (
-        signature for signature in members.values() if "@" in signature and "(" not in signature
-    )
-    return [_POINTED_TO.sub("", field) for field in fields if not field.startswith(_NO_FIELD)]
+    fields = (each for each in members.values() if "@" in each and "@ (" not in each)
+    return [
+        _POINTED_TO.sub("", field)
+        for field in fields
+        if not field.startswith(_NO_FIELD) and not (is_managed and "unique_ptr" in field)
+    ]
 
 
 def find_in_stdlib(word: str, uses_std: bool) -> stdlib.StdlibName | None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hdrlint import stdlib
-from hdrlint.graph.model import Mask
+from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.preprocessor.conditions import ALWAYS, Condition
 from hdrlint.preprocessor.lexer import Position
@@ -202,11 +202,18 @@ class Requirements:
         for name in sorted(self._index.operators | calls) if types else ():
             for node, function in self._lookup.visible(name):
                 if function.kind is Kind.FUNCTION and node is not self._node:
-                    operands = type_words(function.signature.partition("@")[2]).intersection(types)
+                    operands = self._accepted_by(node, function).intersection(types)
                     if (owners := self._file.owners(operands)) and not owners & node.bit:
                         yield Requirement(
                             name, node.bit, Strength.POSSIBLE, ANYWHERE, function.condition
                         )
+
+    def _accepted_by(self, header: Node, function: Declaration) -> frozenset[str]:
+        """Return the types of a function's parameters, and those that convert to its header's."""
+        words = type_words(function.signature.partition("@")[2])
+        entries = (entry for word in words for entry in self._lookup.visible(word))
+        helpers = (each.members for node, each in entries if node is header and each.members)
+        return words.union(*(type_words(members.get("()", "")) for members in helpers))
 
     def _found_by_arguments(self) -> Iterator[str]:
         """`sort(v.begin(), v.end())` needs no `std::`, and still needs <algorithm>."""
