@@ -46,7 +46,7 @@ class Analysis:
         self.guards = Guards(self.facts)
         self.same_files = SameFiles(self.facts, self.providers, self.speller)
         self.readers = Readers(self.facts, self.visibility)
-        self.impact = Impact(self.facts, self.exports, self.effects)
+        self.impact = Impact(self.facts, self.effects)
         self.answers: dict[object, Any] = {}
         self._budget = Budget()
         self._room_for_sources = 2 * tuning.RECORDS_IN_MEMORY

@@ -104,7 +104,7 @@ def test_without_arithmetic_all_that_is_true_is_proved(seed):
 @needs_gcc
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_negation_holds_just_where_its_test_does_not(seed):
-    tests = expressions(random.Random(seed), [*LOGICAL, *(f"({test})" for test in ARITHMETICAL)])
+    tests = expressions(random.Random(seed), [*LOGICAL, *ARITHMETICAL])
     table = truth_table(tests + [negate(test) for test in tests])
     assert [test for test in tests if table[negate(test)] != EVERYWHERE - table[test]] == []
 

@@ -235,9 +235,12 @@ def test_a_header_is_not_taken_out_of_what_wraps_it(wrapper, wrapping, tree):
     }
     opening, closing = WRAPPERS[wrapper]
     files[wrapping] = re.sub("(#include.*)", rf"{opening}\n\1\n{closing}", files[wrapping])
-    before = tree.write(PROGRAM | files).contents()
+    tree.write(PROGRAM | files)
+    tree.write({"use.cc": files["use.cc"] + "int (*call)(void) = FUNCTION;\n"})
+    function = "their_send" if wrapper == "renaming" else "send"
+    before = tree.shell(command := f"g++ -DFUNCTION={function} -S -o - use.cc")
     tree.run("--fix")
-    assert tree.contents() == before
+    assert tree.shell(command) == before
 
 
 def test_c_code_is_never_given_a_cxx_header(tree):

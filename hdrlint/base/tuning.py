@@ -12,6 +12,3 @@ REMEMBERED_SOURCES = 2_000  # their masks are long, and soon made again
 MANY_DECLARATIONS = 400  # of one name are sifted by a set, not by a mask
 FEW_NAMES = 24  # more are looked up in a set of words, not searched for
 PASSES_PER_INDEX = 10  # over all headers, before their words are indexed
-FEW_DEPENDENTS = 12  # more are found by name, not one by one
-MANY_INCLUDERS = 50  # are sifted by a mask
-FIRST_WAVE = 1_000  # headers are examined before their includers are

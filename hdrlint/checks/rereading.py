@@ -90,6 +90,8 @@ def _second_readings(file: AnalysedFile, words: Set[str]) -> Iterator[Rereading]
             edge.include.position in enclosed for edge in routes
         ):
             yield Rereading.INTENDED
+        if file.facts.flipped_macros:
+            yield Rereading.INTENDED
         if _switches_itself(header):
             yield Rereading.POSSIBLE
         first = maybe(routes[0].target)

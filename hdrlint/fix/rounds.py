@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from hdrlint.base import limits
 from hdrlint.engine import Diagnostic, Result, Session, check
 from hdrlint.fix.plan.planner import Fix, Plan, plan_fixes
-from hdrlint.fix.write.render import render
+from hdrlint.fix.write.render import render_in_stages
 from hdrlint.graph.reach import includers_of
 from hdrlint.project.source import Stamp
 
@@ -49,13 +49,13 @@ def fix_in_memory(
     for _ in range(limits.FIX_ROUNDS):
         session = result.session
         plan = planner(result, choose(result), unsafe)
-        if not (contents := render(plan)):
+        additions, contents = render_in_stages(plan)
+        if not contents:
             return Outcome(originals, stages, basis, fixed, result, plan)
         for path in contents.keys() - originals.keys():
             originals[path] = session.project.sources.bytes(path)
         basis = _basis(contents, session) | basis
-        additions = render(plan, with_removals=False) if plan.removals else {}
-        stages += [{path: additions[path] for path in additions.keys() & contents.keys()}, contents]
+        stages += [additions, contents]
         fixed += sum(fix.is_planned for fix in plan.fixes.values())
         session.close()
         overlay = {**session.request.overlay, **contents}

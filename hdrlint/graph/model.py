@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from msgspec.structs import astuple, replace
 
 from hdrlint.preprocessor.conditions import ALWAYS, Condition
+from hdrlint.preprocessor.lexer import Position
 from hdrlint.preprocessor.records import Include, Outline
 from hdrlint.project import conventions
 from hdrlint.project.flags import Flags
@@ -120,3 +121,8 @@ class Edge(Struct, frozen=True, eq=False):
     def is_forced_by_script(self) -> bool:
         """Whether a build script names the header, and may or may not mean this source."""
         return self.is_guess and self.is_forced
+
+
+def at_position(edge: Edge, position: Position) -> Edge:
+    """Return an include as it would be somewhere else in its file."""
+    return replace(edge, include=replace(edge.include, position=position))

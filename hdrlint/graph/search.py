@@ -72,6 +72,10 @@ class Search:
         stem = name.rpartition("/")[2].partition(".")[0]
         return stem in self._project.tree.templates or conventions.is_written_by_build(name)
 
+    def is_configuration(self, name: str) -> bool:
+        """Whether such a header looks like the one that holds a build's options."""
+        return self.is_generated(name) and bool(conventions.OPTIONS_HEADER.search(name))
+
     def _search(self, name: str, quoted: bool, folders: tuple[str, ...], flags: Flags) -> Found:
         own = folders if quoted or os.path.isabs(name) else ()
         roots = (*own, *(flags.quote_dirs if quoted else ()), *flags.include_dirs)

@@ -3,25 +3,18 @@
 import re
 from enum import IntEnum
 
+from hdrlint import stdlib
 from hdrlint.base.memo import Memo
-from hdrlint.graph.model import Mask, Node
-from hdrlint.preprocessor.iwyu_pragmas import IwyuPragmas
+from hdrlint.graph.model import Node
 from hdrlint.preprocessor.records import Macro, Outline
 from hdrlint.project.conventions import OPTIONS_HEADER
-from hdrlint.scanner.keywords import ISO_CXX
-from hdrlint.scanner.records import Declaration, Kind, Symbols, Trait
-from hdrlint.sema.linkage import is_external_definition
-from hdrlint.sema.project_facts import ProjectFacts, Visits
+from hdrlint.scanner.keywords import ASSERTIONS, ISO_CXX
+from hdrlint.scanner.records import Declaration, Form, Kind, Symbols, Trait
+from hdrlint.sema.file_facts import FileFacts
+from hdrlint.sema.linkage import is_entity, is_external_definition
+from hdrlint.sema.project_facts import ProjectFacts
+from hdrlint.stdlib.traits import FEATURE_MACRO
 
-# Macros that change what system headers declare.
-FEATURE_MACRO = re.compile(
-    r"_{1,2}\w+_SOURCE\w*|_(?:FILE_OFFSET|TIME)_BITS|__STDC_(?:WANT_\w+|\w+_MACROS)|NDEBUG|_REENTRANT"
-    r"|_THREAD_SAFE|_LARGE_FILES|__EXTENSIONS__|_POSIX_PTHREAD_SEMANTICS|_USE_MATH_DEFINES|_?UNICODE"
-    r"|_CRT\w+|_SCL_\w+|_WIN32_(?:WINNT|IE)|WINVER|NTDDI_VERSION|WIN32_(?:LEAN_AND_MEAN|NO_STATUS)"
-    r"|VC_EXTRALEAN|NO(?:MINMAX|GDI|USER|CRYPT)|STRICT|INITGUID|COBJMACROS|SECURITY_WIN32|FD_SETSIZE"
-    r"|_WINSOCK\w+|__USE_\w+|__APPLE_USE_\w+|_DARWIN_\w+|_GLIBCXX_\w+|_LIBCPP_\w+|_HAS_\w+"
-    r"|_ITERATOR_DEBUG_LEVEL|_ENABLE_\w+|_SILENCE_\w+|__BSD_VISIBLE|_WANT_\w+|_KERNEL|_KMEMUSER"
-)
 _LOCAL_PRAGMA = re.compile(
     r"(?:GCC |clang )?system_header|mark\b|(?:end)?region|message|omp\b|acc\b|(?:no)?unroll|ivdep"
     r"|GCC (?:unroll|ivdep|warning)|clang (?:loop|assume_nonnull)|loop\b|intrinsic|hdrstop|once"
@@ -43,20 +36,11 @@ class Effects(Memo[Node, Effect]):
     """The effect of each header. It is small, so it outlasts the facts that it comes from."""
 
     def __init__(self, facts: ProjectFacts) -> None:
-        super().__init__(lambda node: _effect_of(node, facts[node].symbols, facts[node].iwyu))
-        self._visits = Visits(facts.graph)
-        self._configuring: Mask = 0
-        self._switches: Mask = 0
-
-    def settings(self, within: Mask) -> tuple[Mask, Mask]:
-        """Return the headers that configure what follows them, and those that only set switches."""
-        for node in self._visits.fresh(within):
-            self._configuring |= node.bit if self[node] is Effect.CONFIGURES else 0
-            self._switches |= node.bit if only_sets_switches(node) else 0
-        return self._configuring & within, self._switches & within
+        super().__init__(lambda node: _effect_of(facts[node]))
 
 
-def _effect_of(node: Node, symbols: Symbols, iwyu: IwyuPragmas) -> Effect:
+def _effect_of(file: FileFacts) -> Effect:
+    node, symbols, iwyu = file.node, file.symbols, file.iwyu
     outline = node.outline
     if (
         sets_feature_macro(outline)
@@ -74,6 +58,9 @@ def _effect_of(node: Node, symbols: Symbols, iwyu: IwyuPragmas) -> Effect:
         or symbols.is_objective_c
         or symbols.problem
         or only_checks
+        or _checks_the_build(file)
+        or _bans_functions(outline)
+        or _may_emit_definitions(file)
         or any(_acts(declaration, node) for declaration in symbols.declarations)
     ):
         return Effect.ACTS
@@ -92,14 +79,37 @@ def describes_options(node: Node) -> bool:
     return not outline.code_spans and bool(outline.switched_off or OPTIONS_HEADER.search(node.name))
 
 
-def only_sets_switches(node: Node) -> bool:
-    """Whether a header holds nothing but switches, which the next header may read."""
-    outline = node.outline
-    return (
-        not outline.code_spans
-        and len(outline.macros) > bool(outline.guard)
-        and all(m.parameters is None and len(m.body or "") < 2 for m in outline.macros)
+def _checks_the_build(file: FileFacts) -> bool:
+    """Match `static_assert(SIZE % 4 == 0)`, where only a flag can give `SIZE`."""
+    if ASSERTIONS.isdisjoint(file.symbols.called.split()):
+        return False
+    return any(use.name.isupper() and use.form is Form.PLAIN for use in file.unknown_uses)
+
+
+def _bans_functions(outline: Outline) -> bool:
+    """Match `#define strcpy DO_NOT_USE`, which is there for the files that do not call it."""
+    return any(
+        (known := stdlib.lookup(macro.name)) and known.kind == "function"
+        for macro in outline.macros
+        if macro.body and not (macro.condition or macro.is_temporary)
     )
+
+
+def _may_emit_definitions(file: FileFacts) -> bool:
+    """Match `INLINE int f() {}` and `EXTERN int x;`, where some build makes the macro empty."""
+    entities = (each for each in file.symbols.declarations if is_entity(each))
+    if not any(
+        (each.kind is Kind.VARIABLE or each.traits & Trait.DEFINITION)
+        and each.traits & Trait.UNSURE
+        and not each.traits & (Trait.TEMPLATE | Trait.STATIC)
+        for each in entities
+    ):
+        return False
+    for name in file.uses_of:
+        bodies = {macro.body for _, macro in file.macros[name] if macro.parameters is None}
+        if "" in bodies and not bodies.isdisjoint(("inline", "extern")) and name.isupper():
+            return True
+    return False
 
 
 def _acts(declaration: Declaration, node: Node) -> bool:

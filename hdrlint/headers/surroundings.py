@@ -11,7 +11,11 @@ def surroundings_of(facts: ProjectFacts, edge: Edge, header: Node) -> str:
     if not header.kind.has_text or header.is_opaque:
         return ""
     node, position = edge.source, edge.include.position
-    if position in facts[node].symbols.wrapped_includes and _takes_linkage(facts, node, header):
+    if (
+        position in facts[node].symbols.wrapped_includes
+        and _is_read_by_cxx(node)
+        and takes_linkage(facts, header)
+    ):
         return 'extern "C"'
     opened = sum(
         ("push" in pragma.text) - ("pop" in pragma.text)
@@ -32,10 +36,14 @@ def surroundings_of(facts: ProjectFacts, edge: Edge, header: Node) -> str:
     return ""
 
 
-def _takes_linkage(facts: ProjectFacts, includer: Node, header: Node) -> bool:
-    """Whether C++ code reads a header's functions, and the header states no linkage for them."""
-    readers = [includer, *(edge.source for edge in includer.includers)]
-    return any(reader.language is not Language.C for reader in readers) and any(
+def _is_read_by_cxx(node: Node) -> bool:
+    readers = [node, *(edge.source for edge in node.includers)]
+    return any(reader.language is not Language.C for reader in readers)
+
+
+def takes_linkage(facts: ProjectFacts, header: Node) -> bool:
+    """Whether a header states no linkage for some of its functions."""
+    return any(
         declaration.kind is Kind.FUNCTION
         and not declaration.traits & (Trait.C_LINKAGE | Trait.STATIC)
         for declaration in facts[header].symbols.declarations

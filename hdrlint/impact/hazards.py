@@ -34,7 +34,6 @@ class HazardKind(Enum):
     LOST_NAME = auto()
     LOST_NAME_FOR_HEADER = auto()
     LOST_EFFECT = auto()
-    LOST_SETTINGS = auto()
     LOST_OPTIONS = auto()
     LOST_COMPLETIONS = auto()
     LOST_OVERLOADS = auto()
@@ -43,8 +42,17 @@ class HazardKind(Enum):
     LOST_OPAQUE = auto()
     LOST_PREREQUISITE = auto()
     LOST_BEFORE_OPAQUE = auto()
-    READ_AFTER_MACROS = auto()
     UNSAFE_REPAIR = auto()
+
+    # A reader would see other text, or its names would mean other things.
+    OTHER_MACRO = auto()
+    OTHER_MACRO_IN_HEADER = auto()
+    FEATURE_MACRO_TIMING = auto()
+    OTHER_STATE = auto()
+    OTHER_OVERLOADS = auto()
+    NAME_CLASH = auto()
+    GUESSED = auto()
+    NEW_EFFECT = auto()
 
     # An added include may not be found, or may mean something else.
     MAY_NOT_EXIST = auto()
@@ -60,15 +68,10 @@ class HazardKind(Enum):
     REACHED_SOMETIMES = auto()
     REACHED_AMBIGUOUSLY = auto()
     CONDITION_SET_LATER = auto()
-    MUST_FOLLOW = auto()
-    SURROUNDINGS = auto()
     UNGUARDED = auto()
     EXPOSES_PRIVATE = auto()
-    LATE_FEATURE_MACRO = auto()
-    NAME_CLASH = auto()
 
     # A rewrite may change what is compiled.
-    OUT_OF_ORDER = auto()
     OTHER_HEADER = auto()
     REPEATED_CODE = auto()
     HIDDEN_HEADER = auto()

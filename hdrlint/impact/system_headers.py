@@ -52,8 +52,16 @@ def is_prerequisite(first: Node, second: Node) -> bool:
     return system.family == "system" and any(name.endswith("bsd") for name in system.platforms)
 
 
-def may_prepare(first: Node, unknown: Node, included: Node) -> bool:
+def keeps_lead(first: Node) -> bool:
+    """Whether a platform's headers may mind coming before this one, if they followed it.
+
+    <net/if.h> needs <sys/socket.h> on many systems, and <windows.h> must follow <winsock2.h>.
+    """
+    return first.system is not None and first.system.family in ("posix", "system")
+
+
+def may_prepare(first: Node, unknown: Node) -> bool:
     """Whether an opaque header might need another first, as <jpeglib.h> does <stdio.h>."""
-    if first.system is None:
-        return unknown is included and first is not unknown
-    return first.system.family != "c++" or bool(first.system.twin)
+    if first is unknown or not unknown.name.endswith(".h"):
+        return False  # by custom, a C++ library's headers stand alone
+    return first.system is None or first.system.family != "c++" or bool(first.system.twin)

@@ -26,8 +26,8 @@ class Templates:
                 self._callers[name] |= node.bit
         for function in functions:
             if self._callers.get(function.name, 0) & within:
-                owners = facts.owners(type_words(function.signature.partition("@")[2]))
-                if owners and not owners & gone:
+                words = type_words(function.signature.partition("@")[2])
+                if facts.owners(words) & ~gone or not words.isdisjoint(facts.unmet):
                     return True
         return False
 

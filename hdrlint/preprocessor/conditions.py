@@ -7,7 +7,7 @@ an integer holding one bit per row of the truth table. Past its limit of atoms t
 "unknown", which every function here gives as False.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, lru_cache, reduce
 from itertools import combinations
 from operator import and_, or_
@@ -28,7 +28,7 @@ def negate(test: str) -> str:
     formula = _parse(test)
     if test.startswith("!") and isinstance(formula, tuple) and formula[0] == "!":
         return test[1:].strip()
-    is_simple = isinstance(formula, str) and (is_name(formula) or formula.startswith("defined("))
+    is_simple = isinstance(formula, str) and " " not in formula  # an atom's tokens have blanks
     return f"!{test}" if is_simple else f"!({test})"
 
 
@@ -58,6 +58,11 @@ def to_expression(condition: Condition) -> str:
     if len(condition) == 1:
         return condition[0]
     return " && ".join(f"({test})" if "||" in test or "?" in test else test for test in condition)
+
+
+def truth_table(condition: Condition, columns: Mapping[str, int]) -> int:
+    """Return the rows in which a condition holds, given those in which each atom does."""
+    return _truth(("&&", tuple(map(_parse, condition))), columns)
 
 
 def implies(premise: Condition, conclusion: Condition) -> bool:
@@ -105,7 +110,7 @@ def _possible_rows(columns: dict[str, int]) -> int:
     return rows
 
 
-def _truth(formula: _Formula, columns: dict[str, int]) -> int:
+def _truth(formula: _Formula, columns: Mapping[str, int]) -> int:
     if isinstance(formula, bool):
         return -formula
     if isinstance(formula, str):

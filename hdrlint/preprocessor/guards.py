@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from hdrlint.preprocessor.lexer import NAME, Position, Text, offset_of, position_at
 from hdrlint.preprocessor.records import Branch, CodeSpan, Guard, GuardFault, Include, Macro
+from hdrlint.stdlib.traits import FEATURE_MACRO
 
 _GUARD_TEST = re.compile(rf"\(? ?! ?\(? ?defined ?\(? ?({NAME}|\d\w*) ?\)? ?\)? ?\)?", re.ASCII)
 _WRITTEN_NAME = re.compile(r"#\s*(?:ifndef|define)\s+([^\s/]+)", re.ASCII)
@@ -42,7 +45,9 @@ def find_guard(
             has_body = has_body or bool(_between(includes, branch.position, end))
             is_whole = not outside and len(inside) == len(macros)
             if guard := _guard(text, branch, match[1], inside, outside, has_body, is_whole):
-                return guard
+                last = (each[-1].position for each in (macros, includes) if each)
+                code = (position_at(span.start) for span in outside)
+                return replace(guard, has_tail=max([0, *last, *code]) > end)
             if has_body or outside:
                 return None
     return None
@@ -71,7 +76,7 @@ def _guard(
     # `#ifndef LIMIT / #define LIMIT 8 / #endif` is a default, not a guard.
     if not _GUARD_LIKE.search(tested) and not (
         (has_body and not any(not span.condition for span in outside))
-        or (is_whole and not define.body)
+        or (is_whole and not define.body and not FEATURE_MACRO.fullmatch(tested))
     ):
         return None
     written = _written_name(text, branch.position, tested)

@@ -91,6 +91,7 @@ class Guard(Record, frozen=True):
     define_line: int
     end_line: int
     fault: GuardFault
+    has_tail: bool = False  # something stands below it, and is read at every include
 
 
 class Pragma(Record, frozen=True):

@@ -164,8 +164,24 @@ BUILD_OPTION = re.compile(rf"{_PLATFORM}|(?:HAVE|USE|ENABLE|WITH|NO|CONFIG)_\w+"
 BUILD_WIDE = re.compile(
     rf"{_PLATFORM}|(?:\w+_)?(?:HAVE|HAS|USE|ENABLED?|WITH|CONFIG|FEATURE|N?DEBUG|OS)(?:_\w+)?"
 )
+# A macro of 0 or 1 that turns something on or off, and is no mere number.
+SWITCH = re.compile(
+    r"(?:^|_)(?:HAVE|HAS|USE|WITH|NO|ENABLED?|DISABLED?|ALLOW|FORCE|STATIC|SHARED|DEBUG|ONLY|WANT"
+    r"|EXPERIMENTAL|IMPLEMENTATION|DEPRECATED|COMPAT|WIDECHAR)(?:_|$)"
+)
 # Guards that well-known libraries have with no prefix, in capitals. Another library may bring them.
 LIBRARY_GUARDS = frozenset(
     {"ZLIB_H", "ZCONF_H", "PNG_H", "PNGCONF_H", "JPEGLIB_H", "JERROR_H", "JMORECFG_H", "SQLITE3_H",
      "LUA_H", "LUACONF_H", "LAUXLIB_H", "LUALIB_H", "LZMA_H", "UV_H", "YAML_H", "JANSSON_H"}
 )  # fmt: skip
+
+
+def is_named_after(macro: str, header: str) -> bool:
+    """Whether a macro looks meant for a library's header, as `PCRE2_STATIC` does for <pcre2.h>."""
+    prefix, underscore, _ = macro.strip("_").lower().partition("_")
+    return bool(underscore) and len(prefix) > 1 and header.lower().startswith(prefix)
+
+
+def may_be_flag(name: str) -> bool:
+    """Whether a name is spelled as builds spell what they define with `-D`."""
+    return name.isupper() and len(name) > 2

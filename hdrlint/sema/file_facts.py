@@ -12,10 +12,10 @@ from hdrlint.project.conventions import BUILD_OPTION, PLATFORM_MACRO, is_moc_out
 from hdrlint.project.languages import Role, classify, is_c_family
 from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.macro_index import MacroView
-from hdrlint.scanner.records import Form, Kind, Symbols, Trait, Use
+from hdrlint.scanner.records import Declaration, Form, Kind, Symbols, Trait, Use
 from hdrlint.sema.completions import completions, is_shared_body
 from hdrlint.sema.implicit_uses import ImplicitUses
-from hdrlint.sema.index import SymbolIndex, declared_names
+from hdrlint.sema.index import SymbolIndex, declared_names, provides
 from hdrlint.sema.lookup import Lookup
 from hdrlint.sema.references import Resolution, Resolver, StdlibMasks
 
@@ -86,6 +86,24 @@ class FileFacts:
         is_odd = splitext(name)[1][1:].isalnum() and not is_c_family(name)
         return include.delimiter == '"' and (is_odd or (is_late and not include.condition))
 
+    @cached_property
+    def uses_of(self) -> dict[str, list[Use]]:
+        """Return the uses by each word of their names."""
+        found: dict[str, list[Use]] = {}
+        for use in self.symbols.uses:
+            for word in use.name.split("::"):
+                found.setdefault(word, []).append(use)
+        return found
+
+    @cached_property
+    def declarations_of(self) -> dict[str, list[Declaration]]:
+        """Return the declarations that make a name available, by that name."""
+        found: dict[str, list[Declaration]] = {}
+        for each in filter(provides, self.symbols.declarations):
+            if each.name and each.kind is not Kind.NAMESPACE:
+                found.setdefault(each.name, []).append(each)
+        return found
+
     def included_names(self) -> Iterator[str]:
         """Yield what its includes declare, and theirs where they hold no code of their own."""
         pending = [self.node]
@@ -128,6 +146,17 @@ class FileFacts:
         return {use.name for use in self.symbols.uses if use.form is Form.TEST}
 
     @cached_property
+    def flipped_macros(self) -> set[str]:
+        """Return those that it undefines under a test of them: each reading changes the next."""
+        undone = (macro for macro in self.node.outline.undefs if macro.condition)
+        return {
+            macro.name
+            for macro in undone
+            if f"defined({macro.name})" in macro.condition
+            and any(each.condition for each in self.node.outline.definitions.get(macro.name, ()))
+        }
+
+    @cached_property
     def unmet(self) -> set[str]:
         """Return the names that a header may be taking from whoever includes it."""
         always = self.index.graph.reach.always(self.node)
@@ -144,6 +173,9 @@ class FileFacts:
                 is_met or reference.use.form in _UNDEMANDING or reference.symbol.startswith("std::")
             ):
                 names.add(reference.use.name.rpartition("::")[2])
+        # Another includer may be built without the flag.
+        defined = (define.partition("=")[0] for define in self.node.flags.defines)
+        names.update(filter(self.uses_of.__contains__, defined))
         names.update(
             word
             for word in self.implicit_uses.from_macros | self.symbols.mentions
@@ -224,7 +256,9 @@ class FileFacts:
     def open_calls(self) -> set[str]:
         """Return the names that a header's templates may find, by their arguments, elsewhere."""
         uses = self.symbols.uses if self.node.has_cxx_syntax else ()
-        calls = {use.name for use in uses if use.form is Form.CALL and use.owner}
+        calls = {
+            use.name for use in uses if use.form is Form.CALL and (use.owner or self.has_templates)
+        }
         return calls - self.resolution.members
 
 

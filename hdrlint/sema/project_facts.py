@@ -8,9 +8,9 @@ from hdrlint.graph.model import Mask, Node
 from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.index import SymbolIndex
 from hdrlint.sema.references import StdlibMasks
-from hdrlint.sema.requirements import Requirement, Requirements
+from hdrlint.sema.requirements import Requirements
 from hdrlint.sema.word_index import WordIndex
-from hdrlint.stdlib.traits import UBIQUITOUS, is_hosted
+from hdrlint.stdlib.traits import is_hosted
 
 
 class Visits:
@@ -63,9 +63,6 @@ class ProjectFacts(Memo[Node, FileFacts]):
     @property
     def hosted(self) -> Mask:
         return self.graph.mask_where(_is_hosted)
-
-    def is_ubiquitous(self, requirement: Requirement, always: Mask) -> bool:
-        return requirement.symbol in UBIQUITOUS and bool(always & self.hosted)
 
     @cached_property
     def _never_read(self) -> Mask:

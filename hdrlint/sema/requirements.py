@@ -12,6 +12,7 @@ from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.preprocessor.conditions import ALWAYS, Condition
 from hdrlint.preprocessor.lexer import Position
+from hdrlint.project.languages import Language
 from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.records import Declaration, Form, Kind, Trait
 from hdrlint.sema.expansions import body_of, is_number
@@ -73,16 +74,7 @@ class Requirements:
             *self._of_namespaces(),
             *self._of_inline_namespaces(),
             *self._of_generated_code(),
-        ]
-
-    @cached_property
-    def tested(self) -> list[Requirement]:
-        """Return those of the file's `#if`s."""
-        uses = self._file.implicit_uses
-        written = (r for r in self._resolution.references if r.use.form is Form.TEST)
-        return [
-            *self._of_references(written),
-            *self._of_names(uses.in_tests & uses.from_macros, Strength.IMPLIED),
+            *self._of_keywords(),
         ]
 
     @cached_property
@@ -99,7 +91,8 @@ class Requirements:
         words = self._file.implicit_uses.from_macros
         suspects = [w for w in words if stdlib.lookup(w) or self._uses_std]
         found = *spelled, *self._of_names(suspects, Strength.IMPLIED)
-        return [each for each in found if each.stdlib_name or each.symbol in untelling]
+        sure = (each for each in found if each.stdlib_name or each.symbol in untelling)
+        return [*sure, *self._of_keywords()]
 
     @cached_property
     def implied(self) -> list[Requirement]:
@@ -127,6 +120,19 @@ class Requirements:
     @cached_property
     def _uses_std(self) -> bool:
         return "std" in self._lookup.view("").ranks
+
+    def _of_keywords(self) -> Iterator[Requirement]:
+        """A header that both languages read is scanned as C++, where `bool` needs no header."""
+        if self._node.has_cxx_syntax and self._node.language is not Language.CXX:
+            for word in sorted(
+                CXX.keywords.intersection(OFTEN_BUILT_IN, self._symbols.words.split())
+            ):
+                if stdlib_name := stdlib.lookup(word):
+                    providers, in_c = (
+                        self._masks.of(stdlib_name.providers),
+                        ("!defined(__cplusplus)",),
+                    )
+                    yield Requirement(word, providers, Strength.POSSIBLE, condition=in_c)
 
     def _of_references(self, references: Iterable[Reference]) -> list[Requirement]:
         return [

@@ -36,6 +36,14 @@ class WordIndex:
         padded = [_padded([name]) for name in names]
         return [node for node in nodes if any(map(words[node.path].__contains__, padded))]
 
+    def mentioned(self, names: Set[str], nodes: Sequence[Node]) -> set[str]:
+        """Return those of some names that any of the files holds."""
+        words = self._scanner.words(nodes if names else ())
+        wanted, found = {name.encode("latin-1") for name in names}, set[bytes]()
+        for node in self.mentioning(names, nodes):
+            found.update(wanted.intersection(words[node.path].split()))
+        return {word.decode("latin-1") for word in found}
+
     def declares(self, node: Node, names: Iterable[str]) -> bool:
         return any(_padded([name]) in self._declared[node] for name in names)
 

@@ -1,6 +1,8 @@
 """What C libraries have in common beyond their tables of names."""
 
-from hdrlint.stdlib import SystemHeader
+import re
+
+from hdrlint.stdlib import StdlibName, SystemHeader
 
 # Names that every hosted header brings along, on every platform.
 UBIQUITOUS = frozenset({"size_t", "NULL", "std::size_t"})
@@ -17,6 +19,25 @@ ONLY_MACROS = frozenset(
 READ_ANEW = frozenset({"assert.h", "cassert"})
 # Their functions are found by the types of their arguments, and some have namesakes in `std`.
 NESTED_NAMESPACES = ("std::filesystem", "std::chrono")
+ASSERT, NO_ASSERTS = "assert", "NDEBUG"
+# These come with the compiler, and read none of the C library's settings.
+COMPILERS_OWN = FREESTANDING - {"limits.h", "stdint.h"}
+# Before GCC 13, each source that includes it sets up `std::cout` ahead of its own constructors.
+STARTS_STREAMS = "iostream"
+
+# Macros that change what system headers declare. The first kind is read by the Windows SDK only.
+WINDOWS_FEATURE_MACRO = re.compile(
+    r"_?UNICODE|_WIN32_(?:WINNT|IE)|WINVER|NTDDI_VERSION|WIN32_(?:LEAN_AND_MEAN|NO_STATUS)"
+    r"|VC_EXTRALEAN|NO(?:MINMAX|GDI|USER|CRYPT)|STRICT|INITGUID|COBJMACROS|SECURITY_WIN32"
+    r"|_WINSOCK\w+"
+)
+FEATURE_MACRO = re.compile(
+    rf"{WINDOWS_FEATURE_MACRO.pattern}|_{{1,2}}\w+_SOURCE\w*|_(?:FILE_OFFSET|TIME)_BITS|NDEBUG"
+    r"|__STDC_(?:WANT_\w+|\w+_MACROS)|_REENTRANT|_THREAD_SAFE|_LARGE_FILES|__EXTENSIONS__"
+    r"|_POSIX_PTHREAD_SEMANTICS|_USE_MATH_DEFINES|_CRT\w+|_SCL_\w+|FD_SETSIZE|__USE_\w+"
+    r"|__APPLE_USE_\w+|_DARWIN_\w+|_GLIBCXX_\w+|_LIBCPP_\w+|_HAS_\w+|_ITERATOR_DEBUG_LEVEL"
+    r"|_ENABLE_\w+|_SILENCE_\w+|__BSD_VISIBLE|_WANT_\w+|_KERNEL|_KMEMUSER"
+)
 
 _HOSTED_C = ("stddef.h", "stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "wchar.h")
 _BARE_CXX = ("cassert", "cerrno", "cfloat", "climits", "cstdarg", "cctype", "cstdint", "limits")
@@ -25,3 +46,14 @@ _BARE_CXX = ("cassert", "cerrno", "cfloat", "climits", "cstdarg", "cctype", "cst
 def is_hosted(header: SystemHeader) -> bool:
     """Whether a header brings along the C library's basics."""
     return header.name in _HOSTED_C or (header.family == "c++" and header.name not in _BARE_CXX)
+
+
+def is_for_windows(header: SystemHeader) -> bool:
+    return header.platforms <= {"windows", "mingw"}
+
+
+def global_overloads(function: str, known: StdlibName) -> tuple[str, ...]:
+    """Return the headers that each add C++ overloads of a C function to the global namespace."""
+    if function in ("abs", "div"):
+        return "stdlib.h", "math.h"
+    return ("math.h",) if known.kind == "function" and "math.h" in known.providers else ()

@@ -16,8 +16,8 @@ from operator import or_
 
 from hdrlint.analysis import AnalysedFile, per_file
 from hdrlint.graph.model import Edge, Node
-from hdrlint.impact.check import Loss
 from hdrlint.impact.hazards import Level
+from hdrlint.impact.replay import Loss
 from hdrlint.sema.references import Strength
 from hdrlint.usage.keeping import keep_reason
 from hdrlint.usage.missing import missing_includes
@@ -52,17 +52,15 @@ def is_leaked_by_own_header(file: AnalysedFile, header: Node) -> bool:
 
 def _kept_by_hazards(file: AnalysedFile, candidates: list[Edge]) -> dict[Edge, Kept]:
     """Put back one candidate after another, until all the rest can go together."""
-    node, reach = file.node, file.analysis.graph.reach
+    node, impact = file.node, file.analysis.impact
     kept = {}
     while candidates:
-        after = reach.with_edges({node: [e for e in node.edges if e not in candidates]})
-        losses = file.analysis.impact.after_removing(node, after, candidates)
-        loss = next((each for each in losses if not _is_tolerable(file, each)), None)
-        if loss is None:
+        edit = impact.edit({node: [edge for edge in node.edges if edge not in candidates]})
+        losses = impact.losses(edit, node)
+        if not (loss := next((each for each in losses if not _is_tolerable(file, each)), None)):
             break
-        culprits = [edge for edge in candidates if reach.maybe(edge.target) & loss.lost]
-        direct = [edge for edge in culprits if edge.target.bit & loss.lost]
-        culprit = (direct or culprits or candidates)[0]
+        direct = [edge for edge in candidates if edge.target.bit & loss.lost]
+        culprit = (direct or loss.causes)[0]
         kept[culprit] = Kept(loss.hazard)
         candidates.remove(culprit)
     return kept
@@ -76,8 +74,9 @@ def _is_tolerable(file: AnalysedFile, loss: Loss) -> bool:
     requirement = loss.requirement
     if requirement is None:
         return loss.hazard.level is Level.DOUBT
-    is_spelled_standard = requirement.is_standard and requirement.strength is Strength.SPELLED
-    if loss.hazard.file is not file.node or is_spelled_standard:
+    if (user := loss.hazard.file) is not file.node:
+        return bool(requirement.stdlib_name) and not file.analysis.exports.is_fragment(user)
+    if requirement.is_standard and requirement.strength is Strength.SPELLED:
         return True
     always, missing = file.analysis.graph.reach.always, missing_includes(file)
     provided = reduce(or_, (always(each.header) for each in missing), 0)

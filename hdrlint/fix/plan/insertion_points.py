@@ -13,10 +13,10 @@ from operator import attrgetter
 from msgspec import Struct
 
 from hdrlint.analysis import AnalysedFile
-from hdrlint.headers.effects import FEATURE_MACRO
 from hdrlint.preprocessor.conditions import ALWAYS, Condition
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position, offset_of, position_at
 from hdrlint.preprocessor.records import Branch, Include
+from hdrlint.stdlib.traits import FEATURE_MACRO
 
 TOP = 0  # as a line: below the banner, wherever that ends
 _POSITION = attrgetter("position")

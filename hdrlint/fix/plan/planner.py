@@ -10,10 +10,9 @@ from hdrlint.engine import Diagnostic, Result
 from hdrlint.engine.workers import Stage
 from hdrlint.fix.plan.additions import Adder, Addition
 from hdrlint.fix.plan.permissions import Permissions
-from hdrlint.fix.plan.removals import Removals
+from hdrlint.fix.plan.proof import Proof
 from hdrlint.fix.plan.rewrites import describe, hazard_of
 from hdrlint.graph.model import Edge, Node
-from hdrlint.graph.reach import Reach
 from hdrlint.impact.edits import AddInclude, Intent, RemoveInclude, SetGuard
 from hdrlint.impact.hazards import Hazard
 from hdrlint.preprocessor.conditions import to_expression
@@ -38,56 +37,55 @@ class Plan:
     """The edits that fix some findings. It writes nothing: `fix.write.render` makes the bytes."""
 
     def __init__(self, result: Result, unsafe: bool, edit_anywhere: bool) -> None:
-        self._session = session = result.session
+        self.session = session = result.session
         self.analysis = session.analysis
         self.adder = Adder(self.analysis, session.selection.enforces_targets)
         self.fixes: dict[Diagnostic, Fix] = {}
         self._unsafe = unsafe
         self._fix = cache(Fix)  # most are alike
         self._permissions = Permissions(session, edit_anywhere)
-        self._removals = Removals(session, self.adder, self._permissions, unsafe)
+        self._proof = Proof(session, self.adder, self._permissions, unsafe)
         self._rewrites: dict[object, Intent] = {}
-        self._wanted: list[Addition] = []
 
     @property
     def additions(self) -> list[Addition]:
-        return [*self._wanted, *self._removals.dependent]
+        return list(self._proof.additions.values())
 
     @property
     def removals(self) -> Mapping[Edge, RemoveInclude]:
-        return self._removals.planned
+        return self._proof.removals
 
     @property
     def rewrites(self) -> list[Intent]:
         return list(self._rewrites.values())
 
-    def graph_after(self) -> Reach:
-        return self._removals.graph_after(self._wanted)
+    def includes_after(self) -> dict[Node, list[Edge]]:
+        return self._proof.includes_after()
 
     def include(self, findings: Sequence[Diagnostic]) -> None:
+        proof = self._proof
         additions = self._plan_additions(finding.intent for finding in findings)
-        removing: list[tuple[Diagnostic, RemoveInclude]] = []
+        edits: dict[Diagnostic, tuple[Edge, str]] = {}
         for finding in findings:
             if isinstance(intent := finding.intent, AddInclude):
-                self._add(finding, additions[intent])
+                proof.propose_addition(addition := additions[intent])
+                edits[finding] = addition.edge, f"add {_directive(addition)}"
             elif isinstance(intent, RemoveInclude):
-                removing.append((finding, intent))
-                self._removals.propose(intent)
+                proof.propose_removal(intent)
+                edits[finding] = intent.edge, self._describe(intent)
             elif intent is not None:
                 self._rewrite(finding, intent)
-        self._removals.settle(self._wanted)
-        for finding, intent in removing:
-            hazard = self._removals.hazards.get(intent.edge)
-            is_planned = intent.edge in self.removals
-            self.fixes[finding] = Fix(self._describe(intent), hazard, is_planned)
+        proof.settle()
+        for finding, (edge, description) in edits.items():
+            is_planned = edge in proof.removals or edge in proof.additions
+            self.fixes[finding] = self._fix(description, proof.hazards.get(edge), is_planned)
 
     def _plan_additions(self, intents: Iterable[Intent | None]) -> dict[AddInclude, Addition]:
         by_file: dict[Node, list[AddInclude]] = defaultdict(list)
         for intent in intents:
             if isinstance(intent, AddInclude):
                 by_file[intent.file].append(intent)
-        self.adder.prepare(intent for intents in by_file.values() for intent in intents)
-        planned = self._session.each(
+        planned = self.session.each(
             _ADDING, lambda node: list(map(self.adder.plan, by_file[node])), list(by_file)
         )
         return {
@@ -96,22 +94,11 @@ class Plan:
             for intent, addition in zip(by_file[node], additions, strict=True)
         }
 
-    def _accepts(self, hazard: Hazard | None) -> bool:
-        return self._unsafe or not hazard
-
-    def _add(self, finding: Diagnostic, addition: Addition) -> None:
-        refusal = self._permissions.admit(addition)
-        is_planned = not refusal and self._accepts(addition.hazard)
-        if is_planned:
-            self._wanted.append(addition)
-        hazard = refusal or addition.hazard
-        self.fixes[finding] = self._fix(f"add {_directive(addition)}", hazard, is_planned)
-
     def _rewrite(self, finding: Diagnostic, intent: Intent) -> None:
         self.analysis.make_room()
         refusal = self._permissions.to_editing(finding.file)
         hazard = refusal or hazard_of(intent, self.analysis)
-        is_planned = not refusal and self._accepts(hazard)
+        is_planned = not refusal and (self._unsafe or not hazard)
         if is_planned:
             # One guard serves all the findings about a file's guard.
             self._rewrites.setdefault(

@@ -2,9 +2,11 @@
 
 from hdrlint.analysis import Analysis
 from hdrlint.fix.plan.guards import hazard_of_guarding
+from hdrlint.graph.model import at_position
+from hdrlint.graph.reach import includers_of
+from hdrlint.impact.check import Impact
 from hdrlint.impact.edits import Intent, RespellInclude, SetGuard, SortIncludes
-from hdrlint.impact.hazards import Hazard, HazardKind
-from hdrlint.impact.include_order import IncludeOrder
+from hdrlint.impact.hazards import Hazard
 
 
 def describe(intent: Intent) -> str:
@@ -25,15 +27,17 @@ def hazard_of(intent: Intent, analysis: Analysis) -> Hazard | None:
     if isinstance(intent, RespellInclude):
         return analysis.same_files.hazard_of_respelling(intent)
     if isinstance(intent, SortIncludes):
-        return _sorting_hazard(intent, analysis.impact.order)
+        return _sorting_hazard(intent, analysis.impact)
     return hazard_of_guarding(intent, analysis) if isinstance(intent, SetGuard) else None
 
 
-def _sorting_hazard(intent: SortIncludes, order: IncludeOrder) -> Hazard | None:
-    for number, edge in enumerate(intent.order):
-        for later in intent.order[number + 1 :]:
-            is_overtaking = later.include.position < edge.include.position
-            if is_overtaking and not order.may_precede(edge.target, later):
-                kind = HazardKind.OUT_OF_ORDER
-                return Hazard(kind, intent.file, header=edge.target, other=later.target)
-    return None
+def _sorting_hazard(intent: SortIncludes, impact: Impact) -> Hazard | None:
+    node = intent.file
+    slots = [edge for edge in node.edges if edge in intent.order]
+    moved = {
+        slot: at_position(e, slot.include.position)
+        for slot, e in zip(slots, intent.order, strict=True)
+    }
+    edit = impact.edit({node: [moved.get(edge, edge) for edge in node.edges]})
+    losses = (loss for reader in includers_of([node]) for loss in impact.losses(edit, reader))
+    return next((loss.hazard for loss in losses), None)

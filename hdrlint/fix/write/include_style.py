@@ -1,6 +1,7 @@
 """How a file groups and sorts its includes, and so where it would have one more."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -8,6 +9,7 @@ from hdrlint.analysis import AnalysedFile
 from hdrlint.checks.include_groups import group_of
 from hdrlint.fix.write.clang_format import SortKey, sort_style
 from hdrlint.fix.write.layout import FIRST_BLOCK, Row
+from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Edge
 from hdrlint.project import conventions
 
@@ -99,3 +101,14 @@ def _stem(name: str) -> str:
 
 def _folder(edge: Edge) -> str:
     return edge.include.name.rpartition("/")[0]
+
+
+def puts_system_headers_first(graph: Graph) -> bool:
+    """Return the project's habit, for a file that shows none of its own."""
+    votes = Counter(
+        upper.include.delimiter
+        for node in graph.files.values()
+        for upper, lower in pairwise(node.edges[0 if node.is_header else 1 :])
+        if bool(upper.target.system) != bool(lower.target.system)
+    )
+    return votes["<"] >= votes['"']

@@ -15,7 +15,7 @@ from msgspec import Struct
 from hdrlint.fix.plan.additions import Addition
 from hdrlint.fix.plan.insertion_points import TOP, InsertionPoints
 from hdrlint.fix.write.document import Document
-from hdrlint.graph.model import Edge, Node
+from hdrlint.graph.model import Edge, Node, at_position
 from hdrlint.preprocessor.conditions import ALWAYS, Condition, to_expression
 from hdrlint.preprocessor.lexer import Position, position_at
 from hdrlint.preprocessor.records import Outline
@@ -55,6 +55,8 @@ class IncludeRows:
         self.new_rows = [row for _, row in new]
         self._rows = [row for _, row in sorted([*placed, *new], key=itemgetter(0))]
         self._renumber(0)
+        self._first_indexes = {row: row.index for row in self}
+        self._branches = node.outline.branches
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -102,8 +104,28 @@ class IncludeRows:
         self._rows.insert(index, row)
         self._renumber(index)
 
-    def write(self) -> None:
-        """Write the new rows into the document, with blank lines around each new block."""
+    def edges(self) -> list[tuple[Edge, Edge]]:
+        """Return each include that the file will have: as it was planned, and as it now stands."""
+        found, highest = [], -1
+        for row in self:
+            first = self._first_indexes[row]
+            has_moved = row.is_new and not highest < first == row.index
+            highest = max(highest, first)
+            if not row.is_removed:
+                found.append((row.edge, self._moved(row) if has_moved else row.edge))
+        return found
+
+    def _moved(self, row: Row) -> Edge:
+        """No row passes a barrier, so only includes and tests can bound its position."""
+        above = [r.edge.include.position for r in self.upward(row.index) if not r.is_new]
+        above += [branch.position for branch in self._branches if branch.line < row.above]
+        below = [r.edge.include.position for r in self.downward(row.index) if not r.is_new]
+        below += [branch.position for branch in self._branches if branch.line >= row.above]
+        position = max([row.edge.include.position, *(each + 1 for each in above)])
+        return at_position(row.edge, min([position, *below]))
+
+    def write(self, document: Document) -> None:
+        """Write the new rows, with blank lines around each new block."""
         rows = [row for row in self if row.is_new or row.block]
         old_blocks = {row.block for row in rows if not row.is_new}
         for before, row, after in zip([None, *rows], rows, [*rows[1:], None], strict=False):
@@ -112,7 +134,7 @@ class IncludeRows:
                 lines = [] if _continues(before, row) else self._opening(row, is_apart)
                 lines.append(f"{self._hash_sign(row)}include {row.edge.include.spelling}")
                 lines += [] if _continues(row, after) else self._closing(row, is_apart)
-                self._document.insert(row.above, lines)
+                document.insert(row.above, lines)
 
     def _old_rows(
         self, node: Node, points: InsertionPoints, staying: Collection[Edge]
@@ -124,7 +146,7 @@ class IncludeRows:
             if points.is_plain(include) and not edge.is_guess and not edge.is_forced:
                 joins = rows and rows[-1].block and rows[-1].below == include.line
                 row.block = rows[-1].block if joins else self.new_block()
-                row.is_removed = edge not in staying
+            row.is_removed = edge not in staying
             rows.append(row)
         return rows
 

@@ -1,26 +1,24 @@
 """Moving new includes from their safe points to where a maintainer would have put them.
 
-A new row may slide up or down past includes that it commutes with, and never past code or a macro:
-that is its *window*. Within it, the row takes the first of these places that it can:
+A new row may slide up or down past other includes, but never past code, a macro, or an include that
+sets things up: that is its *window*. Within it, the row takes the first place that it can:
 
 1. in the block of its own kind, in that block's order;
 2. in a new block above the others, if its kind comes first;
 3. in a new block below them.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Sequence
 from itertools import takewhile
 
 from msgspec import Struct
 
 from hdrlint.analysis import AnalysedFile
-from hdrlint.fix.plan.additions import Adder, Addition
-from hdrlint.fix.write.document import Document
 from hdrlint.fix.write.include_style import IncludeStyle
 from hdrlint.fix.write.layout import NO_BLOCK, IncludeRows, Row
-from hdrlint.graph.reach import Reach
-from hdrlint.preprocessor.lexer import Position
-from hdrlint.stdlib.traits import READ_ANEW
+from hdrlint.graph.model import Edge, Node
+from hdrlint.headers.effects import Effect, sets_feature_macro
+from hdrlint.project import conventions
 
 
 class _Window(Struct, frozen=True):
@@ -41,37 +39,26 @@ class _Window(Struct, frozen=True):
 
 class Placer:
     def __init__(
-        self,
-        file: AnalysedFile,
-        additions: Iterable[Addition],
-        adder: Adder,
-        after: Reach,
-        document: Document,
-        system_first: Callable[[], bool],
+        self, file: AnalysedFile, layout: IncludeRows, system_first: Callable[[], bool]
     ) -> None:
-        node = self._node = file.node
-        self._ordering = file.analysis.impact.order
-        self._after = after
+        self._analysis = file.analysis
         self._system_first = system_first
-        additions = sorted(additions, key=lambda addition: _arrival(file, addition))
-        self._layout = IncludeRows(
-            node, adder.points(node), set(after.edges(node)), additions, document
-        )
-        self._style = IncludeStyle(file, self._layout.in_blocks())
+        self._layout = layout
+        self._style = IncludeStyle(file, layout.in_blocks())
+        self._leaders = self._find_leaders(file.node)
 
-    def place(self) -> None:
-        """Write the additions into the document."""
+    def place(self, pinned: Container[Edge]) -> None:
+        """Move the new rows. Those that are pinned only get a block, where they are."""
         for row in self._layout.new_rows:
-            self._settle(row)
-        self._layout.write()
+            point = self._layout.take_out(row)
+            window = _Window(point, point) if row.edge in pinned else self._window(point)
+            self._settle(row, point, window)
 
-    def _settle(self, row: Row) -> None:
-        point = self._layout.take_out(row)
+    def _settle(self, row: Row, point: int, window: _Window) -> None:
         if row.new_condition:
-            self._put_below(row, point, len(self._layout))
+            self._put_below(row, point, window.high)
             row.block = NO_BLOCK
             return
-        window = self._window(row, point)
         peers = [peer for peer in self._layout.in_blocks() if peer.edge.condition == row.host]
         others = self._style.without_main(peers)
         kin = self._style.closest_kin(row.edge, list(filter(window.touches, others)))
@@ -83,31 +70,34 @@ class Placer:
             ends = (peer.index + 1 for peer in peers if window.holds(peer.index + 1))
             self._put_below(row, max([point, *ends]), window.high)
 
-    def _window(self, row: Row, point: int) -> _Window:
-        header, ordering = row.edge.target, self._ordering
-        providing = self._providing(row)
+    def _window(self, point: int) -> _Window:
+        def may_pass(other: Row) -> bool:
+            return other.edge not in self._leaders
 
-        def may_precede(other: Row) -> bool:
-            return not other.edge.is_forced and ordering.may_precede(header, other.edge)
-
-        def may_follow(other: Row) -> bool:
-            above = [provider.edge for provider in providing if provider.index < other.index]
-            is_provided = self._after.assures(
-                above, header.bit, row.host + self._node.platform_condition
-            )
-            return is_provided or ordering.may_follow(header, other.edge)
-
-        passed_up = list(takewhile(may_precede, self._layout.upward(point)))
-        passed_down = list(takewhile(may_follow, self._layout.downward(point)))
+        passed_up = list(takewhile(may_pass, self._layout.upward(point)))
+        passed_down = list(takewhile(may_pass, self._layout.downward(point)))
         return _Window(point - len(passed_up), point + len(passed_down))
 
-    def _providing(self, new: Row) -> list[Row]:
-        """Return the includes that stay, and may bring a new row's header anyway."""
-        header = new.edge.target
-        if header.name in READ_ANEW:
-            return []
-        staying = (row for row in self._layout if not row.is_new and not row.is_removed)
-        return [row for row in staying if self._after.maybe(row.edge.target) & header.bit]
+    def _find_leaders(self, node: Node) -> set[Edge]:
+        """Return the includes whose place is chosen, whether or not a move would show why."""
+        graph, leaders, seen = self._analysis.graph, set(), 0
+        for edge in node.edges:
+            header = edge.target
+            fresh = graph.nodes(graph.reach.maybe(header) & ~seen)
+            # An unknown header that comes first may have to, like <Python.h>.
+            is_unknown = not seen and header.is_opaque and not header.system
+            is_forced = edge.is_forced or conventions.is_precompiled(header.basename)
+            if is_unknown or is_forced or any(self._sets_up(each, header) for each in fresh):
+                leaders.add(edge)
+            seen |= 0 if edge.condition else graph.reach.always(header)
+        return leaders
+
+    def _sets_up(self, node: Node, included: Node) -> bool:
+        if not node.kind.has_text:
+            return self._analysis.graph.search.is_configuration(node.name)
+        if node is included and not node.is_opaque:
+            return self._analysis.effects[node] is Effect.CONFIGURES
+        return sets_feature_macro(node.outline)
 
     def _join(self, row: Row, block: Sequence[Row], window: _Window) -> bool:
         """Put a row into a block, unless it cannot get there, or would spoil a sorted one."""
@@ -156,9 +146,3 @@ class Placer:
         # Pinned inside a sorted block, it splits that, or clang-format would move it.
         joins = index <= block[-1].index and not self._style.is_sorted(block)
         layout.put(row, index, before.block if joins else layout.new_block(), before.below)
-
-
-def _arrival(file: AnalysedFile, addition: Addition) -> list[Position]:
-    """Order additions as the preprocessor now meets them."""
-    route = file.analysis.graph.reach.route(file.node.edges, addition.edge.target.bit)
-    return [edge.include.position for edge in route] or [addition.point.position]

@@ -1,19 +1,16 @@
 """Turning a plan into the new contents of files."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import groupby, pairwise
+from collections.abc import Mapping, Sequence
+from itertools import groupby
 
 from hdrlint.analysis import Analysis
 from hdrlint.checks.include_groups import group_of
 from hdrlint.engine.suppressions import listed_names
-from hdrlint.fix.plan.additions import Addition
 from hdrlint.fix.plan.planner import Plan
+from hdrlint.fix.write.arrangement import Arrangement
 from hdrlint.fix.write.document import Document
 from hdrlint.fix.write.guards import GuardWriter
-from hdrlint.fix.write.placement import Placer
 from hdrlint.graph.model import Edge, Node
 from hdrlint.impact.edits import (
     RemoveInclude,
@@ -22,7 +19,6 @@ from hdrlint.impact.edits import (
     SetGuard,
     SortIncludes,
 )
-from hdrlint.preprocessor.conditions import implies
 from hdrlint.preprocessor.lexer import END_OF_FILE
 from hdrlint.preprocessor.records import Branch
 
@@ -38,15 +34,25 @@ class _Documents(dict[Node, Document]):
         return self[node]
 
 
-def render(plan: Plan, with_removals: bool = True) -> dict[str, bytes]:
+def render(plan: Plan) -> dict[str, bytes]:
     """Return the new bytes of each file that changes."""
+    return _render(plan, Arrangement(plan), plan.removals)
+
+
+def render_in_stages(plan: Plan) -> list[dict[str, bytes]]:
+    """Return the files with only the new includes, and then as they end up."""
+    arrangement = Arrangement(plan)
+    final = _render(plan, arrangement, plan.removals)
+    first = _render(plan, arrangement, {}) if plan.removals else {}
+    return [{path: first[path] for path in first.keys() & final.keys()}, final]
+
+
+def _render(
+    plan: Plan, arrangement: Arrangement, removals: Mapping[Edge, RemoveInclude]
+) -> dict[str, bytes]:
     analysis = plan.analysis
     documents = _Documents(analysis)
-    removals = plan.removals if with_removals else {}
-    additions: dict[Node, list[Addition]] = defaultdict(list)
-    for addition in plan.additions:
-        additions[addition.edge.source].append(addition)
-    reshaped = additions.keys() | {edge.source for edge in plan.removals}
+    reshaped = arrangement.rows.keys() | {edge.source for edge in plan.removals}
     guards = GuardWriter(analysis.guards, analysis.project.sources)
     for intent in plan.rewrites:
         if isinstance(intent, SetGuard):
@@ -57,11 +63,8 @@ def render(plan: Plan, with_removals: bool = True) -> dict[str, bytes]:
             _unsuppress(intent, documents[intent.file])
         elif isinstance(intent, SortIncludes) and intent.file not in reshaped:
             _sort(intent, documents[intent.file])  # otherwise the next round sorts the new list
-    system_first = cache(lambda: _puts_system_headers_first(analysis))
-    after = plan.graph_after()
-    for node, new in additions.items():
-        file = analysis.file(node)
-        Placer(file, _distinct(new), plan.adder, after, documents[node], system_first).place()
+    for node, rows in arrangement.rows.items():
+        rows.write(documents[node])
     for edge, removal in removals.items():
         _remove(edge, documents[edge.source])
         _declare(removal, plan, documents[edge.source])
@@ -70,30 +73,6 @@ def render(plan: Plan, with_removals: bool = True) -> dict[str, bytes]:
     contents = {node.path: document.render() for node, document in documents.items()}
     sources = analysis.project.sources
     return {path: data for path, data in sorted(contents.items()) if data != sources.bytes(path)}
-
-
-def _distinct(additions: Sequence[Addition]) -> Iterator[Addition]:
-    """Of several additions of one header, keep those that no other makes redundant."""
-    kept: dict[Node, list[Addition]] = defaultdict(list)
-    for addition in sorted(additions, key=lambda a: (len(a.edge.condition), a.point.position)):
-        others = kept[addition.edge.target]
-        if not any(
-            other.point.position <= addition.point.position
-            and implies(addition.edge.condition, other.edge.condition)
-            for other in others
-        ):
-            others.append(addition)
-            yield addition
-
-
-def _puts_system_headers_first(analysis: Analysis) -> bool:
-    votes = Counter(
-        upper.include.delimiter
-        for node in analysis.graph.files.values()
-        for upper, lower in pairwise(node.edges[0 if node.is_header else 1 :])
-        if bool(upper.target.system) != bool(lower.target.system)
-    )
-    return votes["<"] >= votes['"']
 
 
 def _remove(edge: Edge, document: Document) -> None:

@@ -1,0 +1,202 @@
+"""The removals and additions of a plan are judged together.
+
+The graph is built as it would be, and every file that reads an edited one is replayed. A loss that
+an added include mends gets one. Any other takes the edits that cause it out of the plan. Either way
+the plan has changed, so the readers of that file are asked again, until none objects.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hdrlint.base import limits
+from hdrlint.engine import Session
+from hdrlint.engine.workers import Stage
+from hdrlint.fix.plan.additions import Adder, Addition
+from hdrlint.fix.plan.objections import is_mendable, objections_of
+from hdrlint.fix.plan.permissions import Permissions
+from hdrlint.graph.model import Edge, Node
+from hdrlint.graph.reach import includers_of
+from hdrlint.impact.edits import AddInclude, RemoveInclude
+from hdrlint.impact.hazards import Hazard, HazardKind, Level
+
+REPLAYING = Stage("Checking fixes", weight_per_worker=1_000_000)
+
+
+class _Objection(Struct, frozen=True):
+    """A loss as it travels from a worker, which knows the plan's edits by their numbers."""
+
+    hazard: Hazard
+    causes: list[int]
+    is_mendable: bool
+
+
+class Proof:
+    def __init__(
+        self, session: Session, adder: Adder, permissions: Permissions, unsafe: bool
+    ) -> None:
+        self.removals: dict[Edge, RemoveInclude] = {}
+        self.additions: dict[Edge, Addition] = {}
+        self.hazards: dict[Edge, Hazard] = {}
+        self._session = session
+        self._graph = session.graph
+        self._adder = adder
+        self._permissions = permissions
+        self._unsafe = unsafe
+        self._repairs: dict[tuple[Node, Node, object], Addition] = {}
+        self._needed_by: dict[Edge, set[Edge]] = {}  # the removals that each repair is for
+        self._tried: set[tuple[Node, Hazard, Node | None]] = set()
+        self._consents: Counter[Node] = Counter()
+        self._touched: set[Node] = set()  # whose readers have not seen their latest includes
+
+    def propose_addition(self, addition: Addition) -> None:
+        if self._admits(addition.edge, self._permissions.admit(addition) or addition.hazard):
+            self._add(addition)
+
+    def propose_removal(self, intent: RemoveInclude) -> None:
+        edge = intent.edge
+        hazard = self._permissions.to_editing(edge.source)
+        if not (hazard or self._is_repeat(edge)):
+            hazard = self._session.analysis.readers.hazard_of_removing(edge)
+        if self._admits(edge, hazard):
+            self.removals.setdefault(edge, intent)
+            self._touched.add(edge.source)
+            if intent.then:
+                self._repair(intent.then, [edge])
+
+    def settle(self) -> None:
+        pending: set[Node] = set()
+        while True:
+            self._drop_needless_repairs()
+            pending.update(includers_of(self._touched))
+            self._touched.clear()
+            if not (wave := self._next_wave(pending)):
+                return
+            pending.difference_update(wave)
+            self._examine(wave)
+
+    def includes_after(self) -> dict[Node, list[Edge]]:
+        """Return the includes that each edited file would have, the new ones at safe points."""
+        new: dict[Node, list[Addition]] = defaultdict(list, {e.source: [] for e in self.removals})
+        for edge, addition in self.additions.items():
+            new[edge.source].append(addition)
+        after = {}
+        for node, additions in new.items():
+            edges = [each.edge for each in sorted(additions, key=lambda each: each.arrival)]
+            edges += [edge for edge in node.edges if edge not in self.removals]
+            after[node] = sorted(edges, key=lambda edge: edge.include.position)
+        return after
+
+    def _next_wave(self, pending: set[Node]) -> list[Node]:
+        """Each edit that leaves the plan voids the consent of its readers. So ask first whoever is
+        likeliest to object: headers before their includers, and those that have not yet agreed."""
+
+        def turn(node: Node) -> tuple[int, bool, bool]:
+            return self._consents[node], not self._permissions.is_named(node), not node.is_header
+
+        first = min(map(turn, pending), default=None)
+        due = sorted((node for node in pending if turn(node) == first), key=self._depth)
+        if first and first[0]:
+            return list(pending)
+        return due[: max(limits.SMALLEST_WAVE, len(self._graph.files) // limits.WAVES)]
+
+    def _depth(self, node: Node) -> tuple[int, str]:
+        """Return a key that sorts a header before its includers."""
+        return self._graph.reach.maybe(node).bit_count(), node.name
+
+    def _examine(self, nodes: Sequence[Node]) -> None:
+        analysis = self._session.analysis
+        edit = analysis.impact.edit(self.includes_after())
+        edits = [*self.removals, *self.additions]
+        numbers = {edge: number for number, edge in enumerate(edits)}
+
+        def ask(node: Node) -> list[_Objection]:
+            return [
+                _Objection(loss.hazard, [numbers[e] for e in loss.causes], is_mendable(loss))
+                for loss in objections_of(analysis, node, edit, self.removals, self._unsafe)
+            ]
+
+        analysis.index.prepare(nodes)
+        answers = self._session.each(REPLAYING, ask, sorted(nodes, key=lambda node: node.name))
+        # A header's objection explains those of its includers, so it is answered first.
+        for node in sorted(nodes, key=self._depth):
+            self._answer(node, answers[node], edits)
+            self._consents[node] += not answers[node]
+
+    def _answer(self, node: Node, objections: Sequence[_Objection], edits: Sequence[Edge]) -> None:
+        attempts = set()
+        for objection in objections:
+            causes, hazard = [edits[number] for number in objection.causes], objection.hazard
+            if not all(edge in self.removals or edge in self.additions for edge in causes):
+                continue  # it was raised against a plan that no longer stands
+            repair = hazard.repair
+            attempt = node, replace(hazard, repair=None), repair.header if repair else None
+            attempts.add(attempt)
+            is_first_try = repair and attempt not in self._tried
+            if not (is_first_try and objection.is_mendable):
+                self._object(causes, hazard)
+            if repair and is_first_try and causes[0] in self.removals:
+                self._repair(repair, causes)
+                self._touched.add(repair.file)
+        self._tried |= attempts
+
+    def _is_repeat(self, edge: Edge) -> bool:
+        above = [e for e in edge.source.edges if e.include.position < edge.include.position]
+        direct = [other for other in above if other.target is edge.target]
+        return self._graph.reach.assures(direct, edge.target.bit, edge.condition)
+
+    def _add(self, addition: Addition) -> None:
+        self.additions[addition.edge] = addition
+        if not addition.is_inert:
+            self._touched.add(addition.edge.source)
+
+    def _admits(self, edge: Edge, hazard: Hazard | None) -> bool:
+        """Note an edit's hazard, and return whether the plan takes it all the same."""
+        if hazard is None:
+            return True
+        if hazard.level is Level.NEVER or edge not in self.hazards:
+            self.hazards[edge] = hazard
+        return self._unsafe and hazard.level is not Level.NEVER
+
+    def _object(self, edges: Iterable[Edge], hazard: Hazard) -> None:
+        """Mark edits as unsafe. They leave the plan, unless it takes unsafe ones too."""
+        for edge in edges:
+            is_admitted = self._admits(edge, hazard)
+            if edge in self._needed_by:
+                self._object(self._needed_by[edge], _unsafe_repair(edge, hazard))
+            elif not is_admitted:
+                self._withdraw(edge)
+
+    def _withdraw(self, edge: Edge) -> None:
+        if self.removals.pop(edge, None) or self.additions.pop(edge, None):
+            self._touched.add(edge.source)
+
+    def _repair(self, intent: AddInclude, causes: Sequence[Edge]) -> None:
+        """Plan an include that some removals make necessary."""
+        key = intent.file, intent.header, intent.conditions
+        addition = self._repairs.get(key)
+        if addition is None or addition.point.position > intent.before:
+            self._session.analysis.make_room()
+            addition = self._repairs[key] = self._adder.plan(intent)
+        edge = addition.edge
+        if refusal := self._permissions.admit(addition):
+            self._object(causes, refusal)
+        elif hazard := addition.hazard or self.hazards.get(edge):
+            self._object(causes, _unsafe_repair(edge, hazard))
+        if any(cause in self.removals for cause in causes):
+            self._needed_by.setdefault(edge, set()).update(causes)
+            self._add(addition)
+
+    def _drop_needless_repairs(self) -> None:
+        planned = self.removals.keys()
+        for edge in [
+            edge for edge, causes in self._needed_by.items() if planned.isdisjoint(causes)
+        ]:
+            del self._needed_by[edge]
+            self._withdraw(edge)
+
+
+def _unsafe_repair(edge: Edge, hazard: Hazard) -> Hazard:
+    return Hazard(HazardKind.UNSAFE_REPAIR, edge.source, name=edge.include.spelling, cause=hazard)

@@ -1,0 +1,139 @@
+"""The order in which the preprocessor would read a file's headers, in all sampled builds at once.
+
+    #ifdef FAST
+    #include "a.h"  // a.h is read here in the builds with FAST,
+    #endif
+    #include "b.h"  // and from inside b.h in the others
+
+No text is read: the walk follows the edges of the graph, and a guard stops it as it would stop a
+compiler. Each stretch of a file between two headers gets a time of its own.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec import Struct
+
+from hdrlint.base import limits
+from hdrlint.base.memo import Memo
+from hdrlint.graph.model import Edge, Mask, Node
+from hdrlint.preprocessor.builds import Builds, builds_of
+from hdrlint.preprocessor.lexer import Position
+from hdrlint.preprocessor.records import GuardFault
+from hdrlint.project.languages import Language
+from hdrlint.stdlib.traits import READ_ANEW
+
+Time = int
+Includes = Mapping[Node, Sequence[Edge]]  # of the files that differ from the graph, in order
+_Step = tuple[Edge, Node, Builds | None, bool]  # where it leads, when, and whether it is reread
+
+
+class Read(Struct, eq=False, gc=False):
+    """One pass through a file, in some builds."""
+
+    node: Node
+    builds: Builds
+    edge: Edge | None
+    parent: "Read | None"
+    route: int  # equal for two reads that come by the same includes
+    start: Time
+    end: Time
+    positions: list[Position]  # of the includes that read something
+    times: list[Time]  # at which each of them is done
+
+    def time_at(self, position: Position) -> Time:
+        done = bisect_right(self.positions, position)
+        return self.times[done - 1] if done else self.start
+
+    def edges(self) -> Iterator[Edge]:
+        """Yield the includes that lead to it, innermost first."""
+        read = self
+        while read.edge and read.parent:
+            yield read.edge
+            read = read.parent
+
+
+class Trace(Struct, frozen=True, eq=False):
+    reads: dict[Node, list[Read]]  # of each file, earliest first
+    headers: Mask
+
+    def builds(self, node: Node) -> Builds:
+        """Return the builds that read a file."""
+        builds = 0
+        for read in self.reads.get(node, ()):
+            builds |= read.builds
+        return builds
+
+
+def is_reread(node: Node) -> bool:
+    """Whether each include of a header reads it again."""
+    if not node.kind.has_text:
+        return node.name in READ_ANEW
+    guard = node.outline.guard
+    return not (
+        node.outline.once_line or (guard and guard.fault is GuardFault.NONE and not guard.has_tail)
+    )
+
+
+class Tracer:
+    """Traces the graph as it is, or as it would be with other includes in some files."""
+
+    def __init__(self, base: "Tracer | None" = None, includes: Includes | None = None) -> None:
+        self._base = base
+        self._includes = includes or {}
+        self._steps = Memo(self._find_steps)
+        self._last: tuple[Node, Trace] | None = None
+
+    def edges(self, node: Node) -> Sequence[Edge]:
+        return self._includes.get(node, node.edges)
+
+    def trace(self, root: Node) -> Trace:
+        if not (self._last and self._last[0] is root):
+            self._last = root, self._walk(root)
+        return self._last[1]
+
+    def _find_steps(self, node: Node) -> list[_Step]:
+        if self._base and node not in self._includes:
+            return self._base._steps[node]
+        return [
+            (e, e.target, builds_of(e.condition) if e.condition else None, is_reread(e.target))
+            for e in self.edges(node)
+        ]
+
+    def _walk(self, root: Node) -> Trace:
+        # Dense, and with a stack of its own: it runs twice for each file that an edit reaches.
+        language = ("defined(__cplusplus)",) if root.language is Language.CXX else ()
+        builds = builds_of(root.platform_condition + language)
+        top = Read(root, builds, None, None, 0, 0, 0, [], [])
+        reads, unread, steps = {root: [top]}, {root: 0}, self._steps
+        stack = [(top, iter(steps[root] if root.kind.is_includable else self._find_steps(root)), 0)]
+        clock, headers = 0, root.bit
+        while stack:
+            read, pending, _ = stack[-1]
+            for edge, target, when, is_again in pending:
+                if not (left := unread.get(target, builds)):
+                    continue
+                fresh = left & read.builds if when is None else left & read.builds & when
+                if not fresh:
+                    continue
+                if (earlier := reads.get(target)) is None:
+                    earlier = reads[target] = []
+                    headers |= target.bit
+                elif len(earlier) >= limits.READS_OF_A_HEADER and target.kind.has_text:
+                    fresh, is_again = left, False
+                unread[target] = left ^ fresh
+                clock += 1
+                route = hash((read.route, edge))
+                earlier.append(inner := Read(target, fresh, edge, read, route, clock, 0, [], []))
+                read.positions.append(edge.include.position)
+                stack.append((inner, iter(steps[target]), fresh if is_again else 0))
+                break
+            else:
+                again = stack.pop()[2]
+                if again:
+                    unread[read.node] |= again
+                read.end = clock
+                clock += 1
+                if read.parent:
+                    read.parent.times.append(clock)
+        return Trace(reads, headers)

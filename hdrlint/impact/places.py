@@ -1,0 +1,111 @@
+"""Where a file's text stands among its includes, and what it has read by then."""
+
+import re
+from bisect import bisect_left
+from functools import cache
+from typing import NamedTuple
+
+from hdrlint.graph.model import Mask, Node
+from hdrlint.graph.trace import is_reread
+from hdrlint.impact.replay import Replay
+from hdrlint.preprocessor.builds import Builds, builds_of
+from hdrlint.preprocessor.lexer import END_OF_FILE, NAME, Position, position_at
+from hdrlint.scanner.records import Form, Use
+from hdrlint.sema.project_facts import ProjectFacts
+
+
+class Place(NamedTuple):
+    position: Position
+    builds: Builds
+
+
+class Places:
+    def __init__(self, facts: ProjectFacts) -> None:
+        self._facts = facts
+        self._graph = facts.graph
+        self._reach = facts.graph.reach
+        self.code = cache(_code_places)
+        self.settled = cache(self._find_settled)
+        self.is_in_loop = cache(self._reach.is_in_loop)
+        self.stands_alone = cache(self._find_stands_alone)
+
+    def of_word(self, node: Node, word: str) -> list[Place]:
+        """Return where a file's code may hold a word: from its first use on, if it is used."""
+        uses = [use for use in self._facts[node].uses_of.get(word, ()) if _is_in_code(use)]
+        if not uses:
+            return self.code(node)
+        first, builds = min(use.position for use in uses), 0
+        for use in uses:
+            builds |= builds_of(use.condition + node.platform_condition)
+        later = [place.position for place in self.code(node) if place.position > first]
+        return [Place(position, builds) for position in (first, *later)]
+
+    def of_test(self, node: Node, word: str) -> list[Place]:
+        """Return the directives that may read a macro: those that name it, or else all."""
+        outline = node.outline
+        tests = [(b.position, b.condition[:-1], b.test) for b in outline.branches if b.test]
+        # Just above the line, for the header that it reads is no part of what it sees.
+        tests += [
+            (i.position - 1, i.condition, i.name) for i in outline.includes if not i.delimiter
+        ]
+        naming = [test for test in tests if word in test[2] and word in re.findall(NAME, test[2])]
+        return [Place(position, builds_of(given)) for position, given, _ in naming or tests]
+
+    def is_vouched_for(self, replay: Replay, user: Node, providers: Mask) -> bool:
+        """Whether a header is only read from inside one that compiles without some providers."""
+        reach = self._reach
+        return all(
+            any(
+                self.stands_alone(edge.target)
+                and reach.always(edge.target) & user.bit
+                and not reach.maybe(edge.target) & providers
+                for edge in read.edges()
+            )
+            for read in replay.after.reads.get(user, ())
+        )
+
+    def _find_settled(self, node: Node) -> Mask:
+        """Return the headers that one has read to their end, in every build, above its code."""
+        if self.is_in_loop(node):
+            return 0
+        code = self.code(node)
+        first, mask = code[0].position if code else END_OF_FILE, 0
+        for edge in node.edges:
+            if not edge.condition and edge.include.position < first:
+                mask |= self._reach.always(edge.target)
+        return mask & ~self._graph.mask_where(is_reread)
+
+    def _find_stands_alone(self, node: Node) -> bool:
+        """Whether some source reads a header first, which shows that it compiles alone."""
+        leading, seen = [node], {node}
+        for header in leading:
+            for edge in header.includers:
+                first = edge.source
+                if edge is first.edges[0] and first not in seen and _opens_with_include(first):
+                    if not first.is_header:
+                        return not self.is_in_loop(node)
+                    seen.add(first)
+                    leading.append(first)
+        return False
+
+
+def _is_in_code(use: Use) -> bool:
+    return use.form not in (Form.TEST, Form.IN_OWN_MACRO)
+
+
+def _opens_with_include(node: Node) -> bool:
+    first = node.edges[0]
+    return not first.condition and first.include.line <= node.outline.code_line
+
+
+def _code_places(node: Node) -> list[Place]:
+    """Return the start of each stretch of code that no include interrupts."""
+    includes = [include.position for include in node.outline.includes]
+    stretches: dict[int, Place] = {}
+    for span in node.outline.code_spans:
+        position = position_at(span.start)
+        number = bisect_left(includes, position)
+        start, builds = stretches.get(number, (position, 0))
+        builds |= builds_of(span.condition + node.platform_condition)
+        stretches[number] = Place(start, builds)
+    return list(stretches.values())

@@ -1,0 +1,191 @@
+"""One file, traced before an edit and after it. Each mechanism asks its questions of this.
+
+    #include "util.h"  // removed: util.h is gone, and point.h, which it read, has moved
+    #include "shape.h"  // to here
+
+Two files that are still read by the same includes, in the same builds, keep their order. So only
+the headers that have come, gone or moved can make a difference, and they are few.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+from msgspec import Struct
+
+from hdrlint.graph.model import Edge, Mask, Node
+from hdrlint.graph.reach import mask_of
+from hdrlint.graph.trace import Read, Time, Trace, Tracer
+from hdrlint.impact.hazards import Hazard
+from hdrlint.preprocessor.builds import Builds
+from hdrlint.preprocessor.lexer import END_OF_FILE, Position
+from hdrlint.sema.requirements import Requirement
+
+Since = Callable[[Node], Position]  # the point from which a file provides something
+
+
+class Loss(Struct, frozen=True):
+    """A hazard, with the edits that bring it about."""
+
+    hazard: Hazard
+    causes: Sequence[Edge]  # removed includes, or else added ones
+    lost: Mask = 0  # headers that would put it right, if they were there in time
+    requirement: Requirement | None = None
+    before: Position = END_OF_FILE  # the point in the hazard's file by which they are needed
+
+
+class Edit:
+    """Two states of the include graph."""
+
+    def __init__(self, before: Tracer, after: Tracer, files: Iterable[Node]) -> None:
+        self.before = before
+        self.after = after
+        self.removed: set[Edge] = set()
+        self.added: set[Edge] = set()
+        for node in files:
+            old, new = set(before.edges(node)), set(after.edges(node))
+            self.removed |= old - new
+            self.added |= new - old
+
+
+def _at_end(_: Node) -> Position:
+    return END_OF_FILE
+
+
+class Replay:
+    def __init__(self, edit: Edit, root: Node) -> None:
+        self.root = root
+        self.before = before = edit.before.trace(root)
+        self.after = after = edit.after.trace(root)
+        self.within: Mask = (before.headers | after.headers) & ~root.bit
+        old, new = before.reads, after.reads
+        self.changes = [node for node in old if not _are_same(old[node], new.get(node, ()))]
+        self.changes += [node for node in new if node not in old]
+        self.changed = mask_of(self.changes)
+        self._edit = edit
+
+    def kept(self, node: Node) -> Builds:
+        """Return the builds that read a file both before and after."""
+        return self.before.builds(node) & self.after.builds(node)
+
+    @cached_property
+    def gone(self) -> dict[Node, Builds]:
+        """Return the headers that some builds no longer read."""
+        return self._only_in(self.before, self.after)
+
+    @cached_property
+    def new(self) -> dict[Node, Builds]:
+        """Return the headers that some builds did not read."""
+        return self._only_in(self.after, self.before)
+
+    def had_and_has(
+        self, user: Node, position: Position, providers: Sequence[Node], since: Since = _at_end
+    ) -> tuple[Builds, Builds]:
+        """Return where any provider comes before a point, of the builds that still read that."""
+        kept = self.kept(user)
+        return (
+            kept & precede(self.before, providers, user, position, since),
+            kept & precede(self.after, providers, user, position, since),
+        )
+
+    def lost(
+        self, user: Node, position: Position, providers: Sequence[Node], since: Since = _at_end
+    ) -> Builds:
+        had, has = self.had_and_has(user, position, providers, since)
+        return had & ~has
+
+    def is_late(self, header: Node, then: Time, now: Time, builds: Builds) -> Builds:
+        """Return where a header was read by one time, and is not by another after the edit."""
+        had = has = 0
+        for read in self.before.reads.get(header, ()):
+            had |= read.builds if read.start < then else 0
+        for read in self.after.reads.get(header, ()):
+            has |= read.builds if read.end < now else 0
+        return had & ~has & builds
+
+    def delayed_past(self, first: Read, last: Read) -> Mask:
+        """Return the headers that may have come before some reads of a file that has not moved,
+        and may not any more. It is a quick answer, and a wide one."""
+        marks, spans = self._delays
+        start, end = bisect_right(marks, first.start), bisect_right(marks, last.end)
+        return mask_of(node for node, was, becomes in spans if was <= end and becomes >= start)
+
+    @cached_property
+    def _delays(self) -> tuple[list[Time], list[tuple[Node, int, int]]]:
+        """The reads that stay in place mark off both traces alike. Rank the others by them."""
+        old, new = (
+            sorted(
+                time
+                for node, reads in trace.reads.items()
+                if not node.bit & self.changed
+                for read in reads
+                for time in (read.start, read.end)
+            )
+            for trace in (self.before, self.after)
+        )
+        spans = []
+        for node in self.changes:
+            if reads := self.before.reads.get(node):
+                end = None if node in self.gone else self.after.reads[node][-1].end
+                becomes = len(new) if end is None else bisect_right(new, end)
+                spans.append((node, bisect_right(old, reads[0].start), becomes))
+        return old, spans
+
+    def loss(
+        self,
+        hazard: Hazard,
+        builds: Builds,
+        providers: Sequence[Node],
+        user: Node | None = None,
+        requirement: Requirement | None = None,
+        position: Position = END_OF_FILE,
+    ) -> Loss:
+        """Blame the edits that have moved the providers, or else the user, in some builds."""
+        causes = (
+            self._edits_above(providers, builds)
+            or self._edits_above([user] if user else [], builds)
+            or self._edits_above(self.changes, -1)
+        )
+        if user and user is not hazard.file:
+            entries = (list(read.edges())[-1] for read in self.after.reads.get(user, ()))
+            position = min((edge.include.position for edge in entries), default=END_OF_FILE)
+        return Loss(hazard, causes, mask_of(providers) & self.before.headers, requirement, position)
+
+    def _edits_above(self, nodes: Sequence[Node], builds: Builds) -> list[Edge]:
+        for trace, edits in ((self.before, self._edit.removed), (self.after, self._edit.added)):
+            reads = (read for node in nodes for read in trace.reads.get(node, ()))
+            edges = (edge for read in reads if read.builds & builds for edge in read.edges())
+            if found := [edge for edge in dict.fromkeys(edges) if edge in edits]:
+                return found
+        return []
+
+    def _only_in(self, one: Trace, other: Trace) -> dict[Node, Builds]:
+        differences = ((node, one.builds(node) & ~other.builds(node)) for node in self.changes)
+        return {node: builds for node, builds in differences if builds}
+
+
+def precede(
+    trace: Trace, providers: Sequence[Node], user: Node, position: Position, since: Since = _at_end
+) -> Builds:
+    """Return the builds in which any provider is read before a point of a file first is."""
+    reads, found, seen = trace.reads, 0, 0
+    for read in reads.get(user, ()):
+        now, builds = read.time_at(position), 0
+        for node in providers:
+            for other in reads.get(node, ()):
+                if other.start >= now:
+                    break
+                if other.end < now or other.time_at(since(node)) < now:
+                    builds |= other.builds
+        found |= builds & read.builds & ~seen
+        seen |= read.builds
+    return found
+
+
+def _are_same(old: Sequence[Read], new: Sequence[Read]) -> bool:
+    if len(old) != len(new):
+        return False
+    for one, other in zip(old, new, strict=True):
+        if one.route != other.route or one.builds != other.builds:
+            return False
+    return True

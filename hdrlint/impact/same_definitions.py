@@ -1,0 +1,110 @@
+"""The same definitions: a source emits what it emitted, and has the bodies that it comes to call.
+
+    #include "timer-inl.h"  // nothing here calls it: this file is where its functions are compiled
+
+A header can matter though no name leads to it. It may define a symbol or run code at start-up
+(`headers.effects`), complete a class with an operator or a member's body, or serve a template that
+is instantiated later. Such a header may neither go nor come, and initialisers keep their order.
+"""
+
+from collections.abc import Iterator
+
+from hdrlint.graph.model import Mask, Node
+from hdrlint.graph.reach import mask_of
+from hdrlint.headers.effects import Effect, Effects, describes_options
+from hdrlint.impact.hazards import Hazard, HazardKind, Level
+from hdrlint.impact.places import Places
+from hdrlint.impact.replay import Loss, Replay
+from hdrlint.impact.templates import Templates
+from hdrlint.scanner.records import Kind, Trait
+from hdrlint.sema.implicit_uses import type_words
+from hdrlint.sema.project_facts import ProjectFacts, Visits
+from hdrlint.stdlib.traits import STARTS_STREAMS
+
+
+class SameDefinitions:
+    def __init__(self, facts: ProjectFacts, effects: Effects, places: Places) -> None:
+        self._facts = facts
+        self._graph = facts.graph
+        self._effects = effects
+        self._places = places
+        self._templates = Templates(facts)
+        self._visits = Visits(facts.graph)
+        self._initialisers: Mask = 0
+
+    def losses(self, replay: Replay) -> Iterator[Loss]:
+        root, gone = replay.root, mask_of(replay.gone)
+        for node, builds in replay.gone.items():
+            if kind := self._silent_role(replay, node, gone):
+                level = Level.HARM if node.kind.has_text else Level.DOUBT
+                yield replay.loss(Hazard(kind, root, level, node), builds, [node])
+        for node, builds in () if root.is_header else replay.new.items():
+            if node.kind.has_text and self._effects[node] is Effect.ACTS:
+                yield replay.loss(Hazard(HazardKind.NEW_EFFECT, root, header=node), builds, [node])
+        if root.has_cxx_syntax:
+            yield from self._initialisers_out_of_order(replay)
+            yield from self._late_operators(replay)
+
+    def _silent_role(self, replay: Replay, node: Node, gone: Mask) -> HazardKind | None:
+        """Return why a header matters although nothing names what it declares."""
+        root = replay.root
+        if node.is_opaque or not node.kind.has_text:
+            is_needed = node.name == STARTS_STREAMS and self._constructs_early(root)
+            return HazardKind.LOST_EFFECT if is_needed else None
+        if self._effects[node]:
+            return HazardKind.LOST_EFFECT
+        if describes_options(node) and self._facts[root].tests_unknown_options:
+            return HazardKind.LOST_OPTIONS
+        if not node.has_cxx_syntax and not root.has_cxx_syntax:
+            return None
+        if any(not owners & gone for owners in self._facts[node].completions):
+            return HazardKind.LOST_COMPLETIONS
+        staying = replay.after.headers & ~gone
+        if self._templates.call_into(node, staying, gone):
+            return HazardKind.LOST_OVERLOADS
+        if self._templates.lack_classes_of(node, staying, self._facts[root].symbols.members):
+            return HazardKind.LOST_CLASSES
+        return None
+
+    def _constructs_early(self, source: Node) -> bool:
+        """Whether a source may run the project's own code before `main`."""
+        facts = self._facts[source]
+        return not source.is_header and any(
+            each.traits & Trait.RUNS_CODE
+            and each.kind is Kind.VARIABLE
+            and not any(word.startswith("std::") for word in type_words(each.signature))
+            for each in facts.symbols.declarations
+        )
+
+    def _initialisers_out_of_order(self, replay: Replay) -> Iterator[Loss]:
+        for node in self._visits.fresh(replay.within):
+            declarations = self._facts[node].symbols.declarations
+            if any(each.traits & Trait.RUNS_CODE for each in declarations):
+                self._initialisers |= node.bit
+        headers = self._graph.nodes(self._initialisers & replay.within)
+        for second in () if replay.root.is_header else headers:
+            for position, _ in self._places.code(second)[-1:]:
+                for first in headers:
+                    is_moved = first is not second and (first.bit | second.bit) & replay.changed
+                    if is_moved and (lost := replay.lost(second, position, [first])):
+                        kind = HazardKind.LOST_PREREQUISITE
+                        hazard = Hazard(kind, replay.root, header=first, other=second)
+                        yield replay.loss(hazard, lost, [first], second)
+
+    def _late_operators(self, replay: Replay) -> Iterator[Loss]:
+        """Yield the headers that complete another's class, and now come after code that has it."""
+        maybe = self._graph.reach.maybe
+        for node in replay.changes:
+            has_text = node.kind.has_text and not node.is_opaque
+            completions = self._facts[node].completions if has_text else ()
+            owners = [each for each in completions if each and not each & node.bit]
+            for user in replay.after.reads if owners else ():
+                is_user = user.kind.has_text and any(maybe(user) & each for each in owners)
+                if not is_user or user.bit & maybe(node):
+                    continue
+                is_proven = user is not replay.root and self._places.stands_alone(user)
+                for position, builds in () if is_proven else self._places.code(user):
+                    if lost := replay.lost(user, position, [node]) & builds:
+                        hazard = Hazard(HazardKind.LOST_COMPLETIONS, replay.root, header=node)
+                        yield replay.loss(hazard, lost, [node], user)
+                        break

@@ -1,0 +1,110 @@
+"""Something that a line sets and that stays set, such as a macro or a `#pragma pack`.
+
+    #define CAP 4      // in small.h
+    #define CAP 64     // in large.h
+    char buffer[CAP];  // sees whichever was read last, which may differ from build to build
+
+A timeline says which value a point of a file sees, before an edit and after it.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+from hdrlint.graph.model import Node
+from hdrlint.graph.trace import Read, Time, Trace
+from hdrlint.impact.replay import Replay
+from hdrlint.preprocessor.builds import Builds
+from hdrlint.preprocessor.lexer import Position
+
+Value = Hashable  # None where nothing has set it
+_State = dict[Value, Builds]
+
+
+class Setting(NamedTuple):
+    node: Node
+    position: Position
+    builds: Builds
+    value: Value
+    is_default: bool = False  # it takes effect only where nothing is set
+
+
+class Shift(NamedTuple):
+    old: Value
+    new: Value
+    builds: Builds
+
+
+_History = list[tuple[tuple[Time, Position], Builds, Value, bool]]
+# For a value that depends on when it is set.
+Refine = Callable[[Setting, Trace, Read], Value]
+
+
+class Timeline:
+    def __init__(
+        self, replay: Replay, settings: Sequence[Setting], refine: Refine | None = None
+    ) -> None:
+        self.setters = list(dict.fromkeys(setting.node for setting in settings))
+        self._replay = replay
+        self._before = _history(replay.before, settings, refine)
+        self._after = _history(replay.after, settings, refine)
+
+    @property
+    def is_reordered(self) -> bool:
+        """Whether the settings themselves come in another order, or are other ones."""
+        return [entry[1:] for entry in self._before] != [entry[1:] for entry in self._after]
+
+    def shifts(self, node: Node, position: Position, builds: Builds) -> Iterator[Shift]:
+        """Yield each change of what a point sees, in the builds that read it before and after."""
+        old = _seen(self._replay.before, self._before, node, position)
+        new = _seen(self._replay.after, self._after, node, position)
+        if old == new:
+            return
+        differing = 0
+        for value in old.keys() | new.keys():
+            differing |= old.get(value, 0) ^ new.get(value, 0)
+        for was, then in old.items():
+            for becomes, now in new.items():
+                if was != becomes and (both := then & now & differing & builds):
+                    yield Shift(was, becomes, both)
+
+    def on_arrival(self, node: Node, position: Position) -> Iterator[Shift]:
+        """Yield what is set at a point in the builds that did not read its file before."""
+        if builds := self._replay.new.get(node):
+            for value, where in _seen(self._replay.after, self._after, node, position).items():
+                if value is not None and where & builds:
+                    yield Shift(None, value, where & builds)
+
+
+def _history(trace: Trace, settings: Sequence[Setting], refine: Refine | None) -> _History:
+    history = [
+        (
+            (read.time_at(setting.position), setting.position),
+            builds,
+            refine(setting, trace, read) if refine else setting.value,
+            setting.is_default,
+        )
+        for setting in settings
+        for read in trace.reads.get(setting.node, ())
+        if (builds := setting.builds & read.builds)
+    ]
+    history.sort(key=itemgetter(0))
+    return history
+
+
+def _seen(trace: Trace, history: _History, node: Node, position: Position) -> _State:
+    """Return each value that a point sees. A file that is read twice may see two in one build."""
+    seen: _State = {}
+    for read in trace.reads.get(node, ()):
+        now = read.time_at(position), position
+        state: _State = {None: read.builds}
+        for moment, builds, value, is_default in history:
+            if moment >= now:
+                break
+            if builds := builds & (state[None] if is_default else read.builds):
+                state = {other: where & ~builds for other, where in state.items()}
+                state[value] = state.get(value, 0) | builds
+        for value, where in state.items():
+            if where:
+                seen[value] = seen.get(value, 0) | where
+    return seen

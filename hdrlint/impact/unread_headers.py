@@ -1,0 +1,149 @@
+"""Headers whose text we do not have. What one declares or needs is unknown, so nothing is shown.
+
+    #include <stdio.h>    // <jpeglib.h> uses `FILE`, and includes nothing
+    #include <jpeglib.h>
+
+So an unknown header stays, stays after what it may need, and stays before whatever may need it.
+"""
+
+from collections.abc import Iterator
+
+from hdrlint.graph.model import Mask, Node
+from hdrlint.impact.hazards import Hazard, HazardKind, Level
+from hdrlint.impact.places import Places
+from hdrlint.impact.replay import Loss, Replay
+from hdrlint.impact.system_headers import is_prerequisite, keeps_lead, may_explain, may_prepare
+from hdrlint.preprocessor.builds import builds_of
+from hdrlint.preprocessor.lexer import END_OF_FILE
+from hdrlint.scanner.records import Form
+from hdrlint.sema.project_facts import ProjectFacts, Visits
+from hdrlint.stdlib.traits import COMPILERS_OWN
+
+
+class UnreadHeaders:
+    def __init__(self, facts: ProjectFacts, places: Places) -> None:
+        self._facts = facts
+        self._graph = facts.graph
+        self._places = places
+        self._visits = Visits(facts.graph)
+        self._blind: Mask = 0  # headers with names that only an unknown header can explain
+
+    def losses(self, replay: Replay) -> Iterator[Loss]:
+        root, facts, nodes = replay.root, self._facts, self._graph.nodes
+        for node in nodes(replay.changed & replay.before.headers & facts.unread):
+            yield from self._unknown_names(replay, node)
+            if node.is_opaque and node in replay.gone:
+                hazard = Hazard(HazardKind.LOST_OPAQUE, root, header=node)
+                yield replay.loss(hazard, replay.gone[node], [node])
+        if opaque := replay.before.headers & replay.within & facts.opaque:
+            yield from self._blind_headers(replay, opaque)
+            for node in nodes(opaque & ~facts.system & replay.after.headers):
+                if self._is_configuration(node):
+                    yield from self._configured_too_late(replay, node)
+                elif not self._places.stands_alone(node):
+                    yield from self._unprepared(replay, node)
+        yield from self._system_order(replay)
+
+    def _unknown_names(self, replay: Replay, header: Node) -> Iterator[Loss]:
+        """Whether a header may be the source of a name that resolves nowhere in the file."""
+        root, system = replay.root, header.system
+        file = self._facts[root]
+        if header.is_opaque or (system and system.family in ("posix", "system")):
+            uses = file.unknown_uses
+        else:
+            uses = []
+        keeps_hosted = bool(replay.after.headers & self._facts.hosted)
+        unresolved = file.resolution.unresolved if system else ()
+        uses = [*uses, *(use for use in unresolved if may_explain(header, use, keeps_hosted))]
+        old, new = replay.before.reads[root][0], replay.after.reads[root][0]
+        positions = (END_OF_FILE if u.form is Form.IN_OWN_MACRO else u.position for u in uses)
+        moments = {
+            (old.time_at(position), new.time_at(position), use.condition)
+            for use, position in zip(uses, positions, strict=True)
+        }
+        for then, now, condition in sorted(moments):
+            if lost := replay.is_late(header, then, now, builds_of(condition)):
+                hazard = Hazard(HazardKind.LOST_UNKNOWN_NAMES, root, Level.HARM, header)
+                yield replay.loss(hazard, lost, [header])
+                return
+
+    def _blind_headers(self, replay: Replay, opaque: Mask) -> Iterator[Loss]:
+        for node in self._visits.fresh(replay.within):
+            if self._facts[node].unknown_uses and not self._places.stands_alone(node):
+                self._blind |= node.bit
+        for user in self._graph.nodes(self._blind & replay.within & replay.after.headers):
+            among = opaque if user.bit & replay.changed else opaque & replay.changed
+            for header in self._graph.nodes(among & ~self._places.settled(user)):
+                for position, builds in self._places.code(user)[:1]:
+                    lost = replay.lost(user, position, [header]) & builds
+                    if lost and not self._places.is_vouched_for(replay, user, header.bit):
+                        kind = HazardKind.LOST_PREREQUISITE
+                        hazard = Hazard(kind, replay.root, header=header, other=user)
+                        yield replay.loss(hazard, lost, [header], user)
+
+    def _is_configuration(self, header: Node) -> bool:
+        return not header.kind.has_text and self._graph.search.is_configuration(header.name)
+
+    def _configured_too_late(self, replay: Replay, options: Node) -> Iterator[Loss]:
+        """A build's own header may set any macro, for the C library and for every test."""
+        among = replay.within if options.bit & replay.changed else replay.changed
+        for node in self._graph.nodes(among & replay.after.headers & ~options.bit):
+            if node.kind.has_text:
+                is_heeded = not node.is_opaque and self._facts[node].tests_unknown_options
+                positions = [b.position for b in node.outline.branches] if is_heeded else []
+            else:
+                positions = [] if node.name in COMPILERS_OWN else [0]
+            for position in positions:
+                had, has = replay.had_and_has(node, position, [options])
+                if had != has:
+                    hazard = Hazard(
+                        HazardKind.LOST_PREREQUISITE, replay.root, Level.HARM, options, node
+                    )
+                    yield replay.loss(hazard, had ^ has, [options], node)
+                    break
+        system = self._graph.nodes(replay.within & self._facts.system)
+        library = [node for node in system if node.name not in COMPILERS_OWN]
+        had, has = replay.had_and_has(options, 0, library)
+        if has & ~had:
+            early = [node for node in library if node in replay.new]
+            hazard = Hazard(
+                HazardKind.LOST_PREREQUISITE, replay.root, header=options, other=library[0]
+            )
+            yield replay.loss(hazard, has & ~had, early, options)
+
+    def _unprepared(self, replay: Replay, unknown: Node) -> Iterator[Loss]:
+        among = replay.within if unknown.bit & replay.changed else replay.changed
+        # Another unknown header may be needed too, if the file itself names this one.
+        is_direct = any(edge.source is replay.root for edge in unknown.includers)
+        among &= self._facts.unread if is_direct else self._facts.system
+        for node in self._graph.nodes(among & replay.before.headers):
+            if may_prepare(node, unknown):
+                lost = replay.lost(unknown, 0, [node])
+                if lost and not self._is_vouched_for(replay, unknown, node):
+                    kind = HazardKind.LOST_BEFORE_OPAQUE
+                    hazard = Hazard(kind, replay.root, header=node, other=unknown)
+                    yield replay.loss(hazard, lost, [node], unknown)
+
+    def _is_vouched_for(self, replay: Replay, unknown: Node, other: Node) -> bool:
+        return self._places.is_vouched_for(replay, unknown, other.bit)
+
+    def _system_order(self, replay: Replay) -> Iterator[Loss]:
+        """A platform's own headers are often particular about their order."""
+        system = replay.before.headers & self._facts.system
+        particular = self._graph.mask_where(_is_of_platform) & system & replay.after.headers
+        for second in self._graph.nodes(particular):
+            among = system if second.bit & replay.changed else system & replay.changed
+            for first in self._graph.nodes(among & ~second.bit):
+                is_needed = is_prerequisite(first, second)
+                if is_needed or keeps_lead(first):
+                    lost = replay.lost(second, 0, [first])
+                    if lost := lost if is_needed else lost & replay.after.builds(first):
+                        level = Level.HARM if is_needed else Level.DOUBT
+                        hazard = Hazard(
+                            HazardKind.LOST_PREREQUISITE, replay.root, level, first, second
+                        )
+                        yield replay.loss(hazard, lost, [first], second)
+
+
+def _is_of_platform(node: Node) -> bool:
+    return node.system is not None and node.system.family == "system"
