@@ -27,8 +27,9 @@ TERMINALS = {
     "cost": "hdrlint cost --compiler g++ --top 4",
 }
 VIEWS: dict[str, tuple[Literal["light", "dark"], int]] = {  # with the height of each picture
-    "findings": ("dark", 720),
+    "findings": ("dark", 800),
     "cost": ("light", 1030),
+    "folders": ("light", 620),
 }
 
 _THEME = TerminalTheme(
@@ -82,7 +83,7 @@ def _draw_report(browser: Browser, root: Path) -> None:
         for view, (theme, height) in VIEWS.items():
             page = browser.new_page(viewport={"width": 1180, "height": height}, color_scheme=theme)
             page.goto(f"{report.as_uri()}#{view}")
-            page.wait_for_selector("article, .tile")
+            page.wait_for_selector("section .card")
             _save(page.screenshot(), IMAGES / f"report-{view}.png")
 
 

@@ -46,7 +46,7 @@ def run(options: Namespace) -> int:
 
 def _run(request: Request, options: Namespace) -> int:
     with terminal.ProgressBar() as progress:
-        result, old = _check(request, options, progress)
+        result, old = check_new_and_old(request, options, progress)
 
         def choose(result: Result) -> Sequence[Diagnostic]:
             return old.choose(result) if old else result.findings
@@ -60,7 +60,7 @@ def _run(request: Request, options: Namespace) -> int:
         else:
             plan = plan_fixes(result, () if options.write_baseline else choose(result))
         result.session.close()
-    _complain(result, list(fixing.notes(outcome)) if outcome else ())
+    complain(result, list(fixing.notes(outcome)) if outcome else ())
     failure = 2 if result.errors else 0
     if options.write_baseline:
         from hdrlint.cli.adoption import write_baseline
@@ -114,7 +114,7 @@ def _request(options: Namespace) -> Request:
     return replace(make_request(options, [name]), overlay=overlay)
 
 
-def _check(
+def check_new_and_old(
     request: Request, options: Namespace, progress: Progress
 ) -> "tuple[Result, OldFindings | None]":
     """Run the rules, and learn which findings are old if anything says so."""
@@ -144,7 +144,7 @@ def _render(report: Report, result: Result, options: Namespace) -> Iterable[Span
     return render(report, result)  # it spells out each fix, and so needs the analysis too
 
 
-def _complain(result: Result, notes: Sequence[str]) -> None:
+def complain(result: Result, notes: Sequence[str]) -> None:
     for note in (*result.session.project.build.notes, *notes):
         terminal.complain("note", note)
     for node, reason in result.errors:

@@ -52,6 +52,8 @@ def _graph(parser: ArgumentParser) -> None:
 
 def _report(parser: ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="*", help="what to report on (default: .)")
+    parser.add_argument("--baseline", metavar="FILE", help="set apart what this file accepts")
+    parser.set_defaults(no_baseline=False, write_baseline=None, since=None)  # as in a plain check
     _compiler(parser)
     text = "write the page here, or to stdout with - (default: %(default)s)"
     parser.add_argument(

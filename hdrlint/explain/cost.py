@@ -39,6 +39,11 @@ class HeaderCost(Struct, frozen=True):
     compiled: int  # its own bytes, over the whole build
     rebuild: int  # the bytes of the sources that reach it
 
+    @property
+    def is_actionable(self) -> bool:
+        """A project can do nothing about a header that only other libraries' headers include."""
+        return self.in_project or self.name[0] in '<"'
+
 
 class Cut(Struct, frozen=True):
     path: str

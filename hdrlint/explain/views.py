@@ -42,7 +42,7 @@ def view_of(starts: Sequence[Node], is_focused: bool, extent: Extent) -> View:
         starts = _tops(starts, extent)
     kinds = {_name(node, extent): _kind(node, extent) for node in starts}
     grouped: dict[tuple[str, str], list[Edge]] = defaultdict(list)
-    for edge in _within_reach(starts, extent):
+    for edge in within_reach(starts, extent):
         source, target = _name(edge.source, extent), _name(edge.target, extent)
         kinds |= {source: _kind(edge.source, extent), target: _kind(edge.target, extent)}
         if source != target or extent.folders is None:
@@ -73,7 +73,8 @@ def _tops(nodes: Sequence[Node], extent: Extent) -> list[Node]:
     return [node for node in nodes if node not in below] or list(nodes)
 
 
-def _within_reach(starts: Sequence[Node], extent: Extent) -> Iterator[Edge]:
+def within_reach(starts: Sequence[Node], extent: Extent) -> Iterator[Edge]:
+    """Yield the includes that a view of some files is made of."""
     depths = dict.fromkeys(starts, 0)
     pending = list(depths)
     for node in pending:
@@ -88,9 +89,12 @@ def _name(node: Node, extent: Extent) -> str:
     if not node.kind.has_text:
         return display(node.label)
     name = name_in(extent.top, node.path)
-    if extent.folders is None:
-        return name
-    return "/".join(name.split("/")[:-1][: extent.folders or None] or ["."]) + "/"
+    return name if extent.folders is None else folder_of(name, extent.folders)
+
+
+def folder_of(name: str, depth: int = 0) -> str:
+    """Return a file's folder, as in `src/net/`, or the first levels of it."""
+    return "/".join(name.split("/")[:-1][: depth or None] or ["."]) + "/"
 
 
 def _kind(node: Node, extent: Extent) -> str:

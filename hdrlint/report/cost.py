@@ -9,7 +9,7 @@ from hdrlint.explain.cost import Costs, Cut
 from hdrlint.report.model import Span, one_line, plural, shown_path
 
 _VERSION = 1
-_REMEDIES = {
+REMEDIES = {
     "unused-include": "unused",
     "leaked-include": "move to the source",
     "forward-declarable": "forward-declare",
@@ -23,8 +23,7 @@ def tables(costs: Costs, top: int) -> Iterator[Span]:
     yield f"; {1 - own / costs.total:.0%} of it comes from headers.\n" if costs.total else ".\n", ""
     for note in costs.notes:
         yield f"{one_line(note)}\n", "dim"
-    # A header that only other libraries' headers include is nothing that a project can act on.
-    headers = [h for h in costs.headers if h.in_project or h.name[0] in '<"'][:top]
+    headers = [header for header in costs.headers if header.is_actionable][:top]
     yield from _table(
         "Heaviest headers",
         (">Total", ">Each", ">Own", ">Sources", ">Rebuilds", "Header"),
@@ -71,7 +70,7 @@ def _size(count: int) -> str:
 def _cuts(title: str, cuts: Sequence[Cut], costs: Costs) -> Iterator[Span]:
     rows = [
         (_size(cut.saving), f"{cut.saving / costs.total:.1%}", f"{cut.sources:,}",
-         f"{shown_path(cut.path)}:{cut.line}", cut.header, _REMEDIES.get(cut.remedy or "", ""))
+         f"{shown_path(cut.path)}:{cut.line}", cut.header, REMEDIES.get(cut.remedy or "", ""))
         for cut in cuts
     ]  # fmt: skip
     return _table(title, (">Saves", ">Share", ">Sources", "Line", "Includes", "Fix"), rows)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
@@ -48,13 +48,13 @@ def one_line(text: str) -> str:
     return text.replace("\n", "\ufffd")
 
 
-def route_steps(finding: Diagnostic) -> Iterator[str]:
+def route_steps(finding: Diagnostic, name: Callable[[str], str] = shown_path) -> Iterator[str]:
     """Yield the steps of `main.c:1 -> utils.h:3 -> <stdlib.h>`."""
     for edge in finding.route:
-        place = shown_path(edge.source.path)
+        place = name(edge.source.path)
         yield f"{place} (-include)" if edge.is_forced else f"{place}:{edge.include.line}"
     for edge in finding.route[-1:]:
-        yield shown_path(edge.target.path) if edge.target.kind.has_text else edge.target.label
+        yield name(edge.target.path) if edge.target.kind.has_text else edge.target.label
 
 
 def plural(count: int, noun: str, nouns: str = "") -> str:

@@ -65,11 +65,11 @@ def summary(report: Report) -> Iterator[Span]:
         yield f"{counts} {'left ' if report.fixed else ''}in {files}.\n", "bold"
     else:
         yield f"No findings {'left ' if report.fixed else ''}in {files}.\n", "bold green"
-    for line in (*_fix_hints(report), *report.notes):
+    for line in (*fix_hints(report), *report.notes):
         yield f"{one_line(line)}\n", ""
 
 
-def _fix_hints(report: Report) -> Iterator[str]:
+def fix_hints(report: Report) -> Iterator[str]:
     """Name an option only for the fixes that it would make."""
     hazards = [fix.hazard for fix in report.fixes.values() if fix.hazard]
     if safe := len(report.fixes) - len(hazards):
@@ -94,6 +94,10 @@ def _place(finding: Diagnostic) -> str:
 def remarks(finding: Diagnostic, report: Report) -> Iterator[tuple[str, str]]:
     if finding.route:
         yield "route", " -> ".join(route_steps(finding))
+    yield from advice(finding, report)
+
+
+def advice(finding: Diagnostic, report: Report) -> Iterator[tuple[str, str]]:
     if finding.help:
         yield "help", finding.help
     if fix := report.fixes.get(finding):

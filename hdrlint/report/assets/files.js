@@ -1,54 +1,79 @@
-// One file: its cost, its includes, its includers and its findings.
+// The view of one file: its cost, its includes, its includers and its findings.
 
-function showFile(file) {
-  location.hash = `files/${file.id}`;
+function edgeCard(list, title, edges, link) {
+  const item = (edge) =>
+    h("li", link(edge), edge.condition && h("code.condition", ` if ${edge.condition}`));
+  return card(`${title} (${count(edges.length)})`, "", pagedList(list, "ul", edges, item, 30));
 }
 
-function edgeList(title, edges, link) {
-  const item = (edge) => h("li", {}, link(edge),
-    edge.condition && h("code.condition", {}, ` if ${edge.condition}`));
-  return card(`${title} (${count(edges.length)})`, "", paged(h("ul"), edges, item, 30));
+function fileFigures(file) {
+  const [header, source] = [cost.headers, cost.sources].map((rows) =>
+    rows.find((row) => row.path === file.name),
+  );
+  const size = (header ?? source)?.size;
+  const [fresh, accepted] = [isNew, isAccepted].map((test) => file.findings.filter(test).length);
+  return figures([
+    size && [bytes(size), "with all that it pulls in"],
+    header && [
+      count(header.sources),
+      nounFor(header.sources, "source reaches it", "sources reach it"),
+    ],
+    header && [percent(header.rebuild, cost.total), "of the build is redone when it changes"],
+    (file.is_checked || fresh) && [
+      count(fresh),
+      nounFor(fresh, accepted ? "new finding" : "finding"),
+    ],
+    accepted && [count(accepted), "in the baseline"],
+  ]);
 }
 
 function fileDetail(file) {
-  const facts = [
-    file.size && [bytes(file.size), "with all that it pulls in"],
-    file.sources && [count(file.sources), "sources reach it"],
-    file.sources && [percent(file.rebuild, data.total), "of the build is redone when it changes"],
-    [count(file.findings.length), "findings"],
-  ];
   const kind = file.kind === "outside" ? "outside the project" : file.kind;
   return [
-    card(file.name, kind, h("dl.figures", {}, figures(facts.filter(Boolean)))),
-    h("div.halves", {},
-      edgeList("Includes", file.includes, (edge) => fileLink(edge.target)),
-      edgeList("Included by", file.includers, (edge) => fileLink(edge.source, edge.line))),
-    paged(h("div"), file.findings, findingCard, 20),
+    card(file.name, kind, h("dl.figures", fileFigures(file))),
+    h(
+      "div.halves",
+      edgeCard("includes", "Includes", file.includes, ({ target }) => fileLink(target.name)),
+      edgeCard("includers", "Included by", file.includers, ({ source, line }) =>
+        lineLink(source.name, line),
+      ),
+    ),
+    pagedList("findings", "div", descending(file.findings, isNew), findingCard, 20),
   ];
 }
 
-/** Returns the function that shows the file of an address. */
 function filesView(view) {
-  const ranked = descending(files, (file) => (file.selected ? file.includers.length : -1));
-  const search = searchBox("Find a file", update);
+  const ranked = descending(files, (file) => (file.is_checked ? file.includers.length : -1));
+  const text = searchBox("Find a file");
   const list = h("div");
-  const detail = h("div.detail", { tabindex: -1 });
+  const detail = h("div");
+  fill(
+    view,
+    h("div.sidebar", card("Files", "The most included come first.", h("p", text), list), detail),
+  );
 
-  function update() {
-    const text = search.value.toLowerCase();
-    const shown = ranked.filter((file) => file.name.toLowerCase().includes(text));
-    list.replaceChildren(paged(h("ul"), shown, (file) => h("li", {}, fileLink(file)), 25));
-  }
-
-  view.append(h("div.sidebar", {},
-    card("Files", "The most included come first.", h("p", {}, search), list), detail));
-  update();
-  return (id) => {
-    const file = files[id] ?? ranked[0];
-    detail.replaceChildren(...(file ? fileDetail(file) : []));
-    if (id) {
-      detail.focus({ preventScroll: true });
-      scrollTo(0, 0);
-    }
+  return ({ subject, options }) => {
+    text.value = options.text ?? "";
+    const chosen = subject ? filesByName.get(subject) : ranked[0];
+    const wanted = searchable(text.value);
+    const shown = ranked.filter((file) => searchable(file.name).includes(wanted));
+    const item = (file) =>
+      h(
+        "li",
+        h(
+          "a.path",
+          {
+            href: addressOf({ view: "files", subject: file.name, options: { text: text.value } }),
+            "aria-current": file === chosen,
+          },
+          file.name,
+        ),
+      );
+    fill(list, shown.length ? pagedList("files", "ul", shown, item, 25) : "No file matches.");
+    fill(
+      detail,
+      chosen ? fileDetail(chosen) : subject && card(subject, "This report has no such file."),
+    );
+    return subject && detail;
   };
 }

@@ -1,107 +1,135 @@
-// The dependency matrix. Folders are layered so that what a folder needs stands above it; then an
-// include to the right of the diagonal is one that runs against the layers.
+// The view of the folders: a dependency matrix, and the cycles. What a folder needs stands above
+// it, so an include to the right of the diagonal is one that runs against the layers.
 
-const MOST_FOLDERS = 40;
-const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
+const ENOUGH_FOLDERS = 8; // for the depth that is shown first
 
-const folderOf = (file, depth) => file.name.split("/").slice(0, -1).slice(0, depth).join("/") || ".";
-const innerEdges = files.filter((file) => file.selected)
-  .flatMap((file) => file.includes).filter((edge) => edge.target.kind !== "outside");
+const folderOf = (file, depth) =>
+  `${file.name.split("/").slice(0, -1).slice(0, depth).join("/") || "."}/`;
+const stepsOf = (cycle) => cycle.map((from, index) => [from, cycle[(index + 1) % cycle.length]]);
 
-/** Returns the busiest folders, and a function from two of them to the includes between. */
-function dependencies(depth) {
-  const pairs = Map.groupBy(innerEdges, (edge) => (
-    `${folderOf(edge.source, depth)}\0${folderOf(edge.target, depth)}`
-  ));
-  const traffic = new Map();
-  for (const [pair, edges] of pairs) {
-    for (const name of pair.split("\0")) traffic.set(name, (traffic.get(name) ?? 0) + edges.length);
-  }
-  const names = descending(traffic.keys(), (name) => traffic.get(name));
-  return { names, between: (from, to) => pairs.get(`${from}\0${to}`) ?? [] };
+/** Returns the function from two folders to the includes between them. */
+function includesAt(depth) {
+  const edges = files
+    .filter((file) => file.is_drawn)
+    .flatMap((file) => file.includes)
+    .filter((edge) => edge.target.kind !== "outside");
+  const pairs = Map.groupBy(
+    edges,
+    (edge) => `${folderOf(edge.source, depth)}\0${folderOf(edge.target, depth)}`,
+  );
+  return (from, to) => pairs.get(`${from}\0${to}`) ?? [];
 }
 
-/** Takes next, each time, the folder that needs least of the rest for how much it is needed. */
-function layered(names, between) {
-  const rest = new Set([...names].sort());
-  const order = [];
-  while (rest.size) {
-    const score = (name) => {
-      const others = [...rest].filter((other) => other !== name);
-      const needs = sum(others, (other) => between(name, other).length);
-      return needs ? sum(others, (other) => between(other, name).length) / needs : Number.MAX_VALUE;
-    };
-    const [next] = descending(rest, score);
-    order.push(next);
-    rest.delete(next);
-  }
-  return order;
-}
-
-function moveFocus(event) {
-  const step = ARROWS[event.key];
-  const cell = event.target.closest("td");
-  if (!step || !cell) return;
-  event.preventDefault();
-  const rows = event.currentTarget.rows;
-  let [row, column] = [cell.parentElement.rowIndex, cell.cellIndex];
-  let next;
-  do next = rows[(row += step[0])]?.cells[(column += step[1])];
-  while (next && !next.querySelector("button"));
-  next?.querySelector("button").focus();
-}
-
-function matrix(order, between, onChoose) {
-  const most = Math.max(...order.flatMap((a) => order.map((b) => (a === b ? 1 : between(a, b).length))));
+function matrix(layers, between, options, onChoose) {
+  const most = Math.max(
+    ...layers.flatMap((a) => layers.map((b) => (a === b ? 1 : between(a, b).length))),
+  );
   function cell(from, to, side) {
-    const edges = between(from, to);
-    const label = `${from} includes ${to}: ${count(edges.length)}`;
-    return h(`td${["", ".own", ".upward"][side + 1]}`, {}, edges.length && h("button", {
-      title: label,
-      "aria-label": label,
-      share: 0.08 + (0.42 * Math.log1p(edges.length)) / Math.log1p(most),
-      onclick: (event) => onChoose(event.target, `${from} → ${to}`, edges),
-    }, String(edges.length)));
+    const number = between(from, to).length;
+    const label = `${from} includes ${to}: ${count(number)}`;
+    const isChosen = from === options.from && to === options.to;
+    return h(
+      `td${["", ".own", ".upward"][side + 1]}`,
+      number &&
+        h(
+          "button",
+          {
+            title: label,
+            "aria-label": label,
+            "aria-pressed": isChosen,
+            "data-key": label,
+            share: 0.08 + (0.42 * Math.log1p(number)) / Math.log1p(most),
+            onclick: () => onChoose(isChosen ? { from: "", to: "" } : { from, to }),
+          },
+          String(number),
+        ),
+    );
   }
-  const head = order.map((name) => h("th", { scope: "col" }, h("span", {}, name)));
-  const rows = order.map((from, row) => h("tr", {},
-    h("th", { scope: "row" }, from),
-    order.map((to, column) => cell(from, to, Math.sign(column - row)))));
-  return h("table.matrix", { onkeydown: moveFocus },
-    h("thead", {}, h("tr", {}, h("th"), head)), h("tbody", {}, rows));
+  const head = layers.map((name) => h("th", { scope: "col" }, h("span", name)));
+  const rows = layers.map((from, row) =>
+    h(
+      "tr",
+      h("th", { scope: "row", title: from }, h("span", from)),
+      layers.map((to, column) => cell(from, to, Math.sign(column - row))),
+    ),
+  );
+  const whole = h("table.matrix", h("thead", h("tr", h("th"), head)), h("tbody", rows));
+  return oneTabStop(whole, (button) => button.parentElement.cellIndex);
+}
+
+function includeLines(list, edges, pageSize) {
+  const item = ({ source, target, line }) =>
+    h("li", lineLink(source.name, line), " → ", fileLink(target.name));
+  return pagedList(list, "ul", edges, item, pageSize);
+}
+
+function cycleCard(cycle, between) {
+  const steps = stepsOf(cycle).map(([from, to]) => [
+    h("h3", `${from} → ${to} `, h("span.muted", plural(between(from, to).length, "include"))),
+    includeLines(from + to, between(from, to), 3),
+  ]);
+  return h(
+    "article.card.cycle",
+    h("h2", h("span.badge.error", "cycle"), [...cycle, cycle[0]].join(" → ")),
+    steps,
+  );
+}
+
+/** Shows the includes of the chosen cell and the cycles through it, or else all the cycles. */
+function folderDetail(cycles, between, { from, to }) {
+  const cards = (some) => pagedList("cycles", "div", some, (cycle) => cycleCard(cycle, between), 5);
+  const edges = between(from, to);
+  if (!edges.length) {
+    return cycles.length ? cards(cycles) : card("No cycles", "Choose a cell to list its includes.");
+  }
+  return [
+    card(`${from} → ${to}`, plural(edges.length, "include"), includeLines("includes", edges, 25)),
+    cards(cycles.filter((cycle) => stepsOf(cycle).some(([a, b]) => a === from && b === to))),
+  ];
 }
 
 function foldersView(view) {
-  const deepest = files.reduce((most, file) => (
-    file.selected ? Math.max(most, file.name.split("/").length - 1) : most
-  ), 1);
-  const depths = Array.from({ length: deepest }, (_, index) => index + 1);
-  const level = select("Folder depth", depths.map((n) => [n, plural(n, "level")]), update);
-  level.value = depths.find((depth) => dependencies(depth).names.length >= 8) ?? deepest;
+  const depths = data.levels.map(({ cycles }, index) => [
+    index + 1,
+    `${plural(index + 1, "level")}, ${plural(cycles.length, "cycle")}`,
+  ]);
+  const firstDepth =
+    data.levels.findIndex((level) => level.count >= ENOUGH_FOLDERS) + 1 || depths.length;
+  const menu = select("Folder depth", "depth");
   const status = h("span.muted", { role: "status" });
   const holder = h("div.scroll");
   const detail = h("div");
+  fill(
+    view,
+    h(
+      "div.toolbar",
+      menu,
+      status,
+      h("span.muted.last", "Each row includes its columns. A red cell closes a cycle."),
+    ),
+    h("div.beside", card("Which folder includes which", "", holder), detail),
+  );
 
-  function choose(button, title, edges) {
-    holder.querySelector("[aria-pressed]")?.removeAttribute("aria-pressed");
-    button.ariaPressed = true;
-    const item = (edge) => h("li", {}, fileLink(edge.source, edge.line), " → ", fileLink(edge.target));
-    detail.replaceChildren(card(title, plural(edges.length, "include"), paged(h("ul"), edges, item, 25)));
-    detail.scrollIntoView({ block: "nearest" });
+  function chooseCell(cell) {
+    choose(cell);
+    if (cell.from) reveal(detail);
   }
 
-  function update() {
-    const { names, between } = dependencies(Number(level.value));
-    const order = layered(names.slice(0, MOST_FOLDERS), between);
-    status.textContent = (names.length > order.length ? `The busiest ${order.length} of ` : "")
-      + plural(names.length, "folder");
-    holder.replaceChildren(matrix(order, between, choose));
-    detail.replaceChildren(card("Includes", "Choose a cell to list its includes."));
-  }
-
-  view.append(
-    h("div.toolbar", {}, level, status,
-      h("span.muted.last", {}, "Each row includes its columns. Red cells run against the layers.")),
-    h("div.beside", {}, card("Which folder includes which", "", holder), detail));
-  update();
+  return ({ options }) => {
+    const depth = depths.find(([number]) => String(number) === options.depth)?.[0] ?? firstDepth;
+    const { count: total, layers, cycles } = data.levels[depth - 1];
+    const between = includesAt(depth);
+    setChoices(menu, depths, depth);
+    fill(
+      status,
+      total > layers.length && `The busiest ${layers.length} of `,
+      plural(total, "folder"),
+    );
+    fill(
+      holder,
+      total ? matrix(layers, between, options, chooseCell) : "No file includes another.",
+    );
+    fill(detail, folderDetail(cycles, between, options));
+    return options.from && detail;
+  };
 }

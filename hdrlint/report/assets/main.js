@@ -1,48 +1,47 @@
-// The masthead, and the way from an address to a view. A view is built when it is first shown.
+// The way from an address to a view.
+//
+// A view is a function that fills its section, when that is first shown. It returns the function
+// that draws an address, which in turn may return the element that the address points at.
 
-const VIEWS = new Map(Object.entries(
-  { findings: findingsView, cost: costView, folders: foldersView, files: filesView },
-));
-const built = new Map();
+const VIEWS = new Map(
+  Object.entries({
+    findings: findingsView,
+    cost: costView,
+    folders: foldersView,
+    files: filesView,
+  }),
+);
+const FIRST_VIEW = findings.length || data.notes.length || data.errors.length ? "findings" : "cost";
+const drawers = new Map();
 
-function route() {
-  const [wanted, argument] = location.hash.slice(1).split("/");
-  const current = VIEWS.has(wanted) ? wanted : data.findings.length ? "findings" : "cost";
-  for (const [name, build] of VIEWS) {
-    const view = document.getElementById(`${name}-view`);
-    view.hidden = name !== current;
-    document.querySelector(`nav a[href="#${name}"]`).ariaCurrent = view.hidden ? null : "page";
-    if (!view.hidden && !built.has(name)) built.set(name, build(view));
+const sectionOf = (view) => document.getElementById(`${view}-view`);
+const tabOf = (view) => document.querySelector(`nav a[href^="#${view}"]`);
+
+function show() {
+  const address = readAddress();
+  if (!VIEWS.has(address.view)) address.view = FIRST_VIEW;
+  const { view } = address;
+  const isFirstVisit = arrive(address);
+  for (const other of VIEWS.keys()) {
+    sectionOf(other).hidden = other !== view;
+    tabOf(other).ariaCurrent = other === view ? "page" : null;
   }
-  built.get(current)?.(argument);
+  tabOf(view).href = addressOf(address); // to come back to the view as it was left
+  if (!drawers.has(view)) drawers.set(view, VIEWS.get(view)(sectionOf(view)));
+  const target = keepingFocus(() => drawers.get(view)(address));
+  if (isFirstVisit) startAt(target); // on a later one, the browser scrolls to where the reader was
 }
 
-function switchTheme() {
-  const settings = document.documentElement.dataset;
-  const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  settings.theme = (settings.theme ?? preferred) === "dark" ? "light" : "dark";
+function startAt(target) {
+  scrollTo(0, 0);
+  if (!target) return;
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  reveal(target);
 }
 
-function focusSearch(event) {
-  const search = document.querySelector("section:not([hidden]) input[type=search]");
-  if (event.key === "/" && search && event.target !== search) {
-    event.preventDefault();
-    search.focus();
-  }
-}
-
-const findingsWith = (key, value) => count(data.findings.filter((f) => f[key] === value).length);
-document.title = `${data.project} · hdrlint`;
-document.getElementById("project").textContent = data.project;
-document.getElementById("byline").textContent = `header report by hdrlint ${data.version}`;
-document.getElementById("figures").append(...figures([
-  [count(data.checked), "files checked"],
-  [findingsWith("severity", "error"), "errors"],
-  [findingsWith("severity", "warning"), "warnings"],
-  [findingsWith("safety", "safe"), "with a safe fix"],
-  [bytes(data.total), `compiled, in ${plural(unitCount, "source")}`],
-]));
-document.getElementById("theme").addEventListener("click", switchTheme);
+drawMasthead();
 addEventListener("keydown", focusSearch);
-addEventListener("hashchange", route);
-route();
+addEventListener("popstate", show);
+addEventListener("choose", show);
+show();
