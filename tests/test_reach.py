@@ -65,28 +65,22 @@ def random_edges(chance, source, headers):
     return edges
 
 
-def random_views(chance):
-    """Return a graph, and three edits of it, each made on some earlier view."""
+def random_view(chance):
     headers = [
         Node(f"{n}.h", FileKind.INCLUDED_FILE, bit=1 << n) for n in range(chance.randint(2, 9))
     ]
     nodes = [*headers, Node("a.c", FileKind.MAIN_FILE), Node("b.c", FileKind.MAIN_FILE)]
     for node in nodes:
         node.edges = random_edges(chance, node, headers)
-    views = [View(Reach(), {node: node.edges for node in nodes})]
-    for _ in range(3):
-        base = chance.choice(views)
-        changed = {node: random_edges(chance, node, headers) for node in chance.sample(nodes, 2)}
-        views.append(View(base.reach.with_edges(changed), base.edges | changed))
-    return views
+    return View(Reach(), {node: node.edges for node in nodes})
 
 
 def files(seed):
-    """Yield each file in each view. The order is random, since views share what they remember."""
+    """Yield each file of each graph. The order is random, since answers are remembered."""
     chance = random.Random(seed)
     for _ in range(GRAPHS):
-        pairs = [(view, node) for view in random_views(chance) for node in view.edges]
-        yield from chance.sample(pairs, len(pairs))
+        view = random_view(chance)
+        yield from ((view, node) for node in chance.sample(list(view.edges), len(view.edges)))
 
 
 def questions(seed):
@@ -102,7 +96,6 @@ def test_maybe_follows_every_include_and_always_the_unconditional_ones(seed):
     for view, node in files(seed):
         edges = view.edges[node]
         behind = view.walk(edges, lambda edge: True)
-        assert view.reach.edges(node) == edges
         assert view.reach.always(node) == node.bit | view.walk(edges, lambda e: not e.condition)
         assert view.reach.maybe(node) == node.bit | behind
         assert view.reach.is_in_loop(node) == bool(node.bit & behind)

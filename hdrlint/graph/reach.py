@@ -1,7 +1,7 @@
 """What each file reaches: perhaps, always, or under which conditions."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from hdrlint.base import limits, tuning
 from hdrlint.base.memo import Memo
@@ -13,18 +13,10 @@ _SURE: _Routes = (ALWAYS,), True
 
 
 class Reach:
-    """Reachability in the graph as it is or, through `with_edges`, as it would be after edits.
+    """`maybe(node)` is the node and all that it reaches in some configuration, and `always(node)`
+    the same for every configuration."""
 
-    `maybe(node)` is the node and all that it reaches in some configuration, and `always(node)`
-    the same for every configuration.
-    """
-
-    def __init__(
-        self, base: "Reach | None" = None, changed: Mapping[Node, Sequence[Edge]] | None = None
-    ) -> None:
-        self._base = base
-        self._changed = changed or {}
-        self._changed_mask = mask_of(self._changed)
+    def __init__(self) -> None:
         self._maybe: Memo[Node, Mask] = Memo(lambda node: self._close(node, self._maybe, True))
         self._always: Memo[Node, Mask] = Memo(lambda node: self._close(node, self._always, False))
         self._children: Memo[Node, Mask] = Memo(self._direct)
@@ -33,23 +25,8 @@ class Reach:
         self._routes: dict[tuple[Node, Mask, bool], _Routes] = {}
         self.maybe, self.always = self._maybe.__getitem__, self._always.__getitem__
 
-    def with_edges(self, changed: Mapping[Node, Sequence[Edge]]) -> "Reach":
-        return Reach(self, changed)
-
-    def layer_of(self, node: Node) -> "Reach":
-        """Return the oldest view in which all behind a header is as it is in this one."""
-        base = self._base
-        return base.layer_of(node) if base and not base.maybe(node) & self._changed_mask else self
-
-    def edges(self, node: Node) -> Sequence[Edge]:
-        if node in self._changed:
-            return self._changed[node]
-        return self._base.edges(node) if self._base else node.edges
-
     def is_in_loop(self, node: Node) -> bool:
-        return node.kind.is_includable and any(
-            self.maybe(e.target) & node.bit for e in self.edges(node)
-        )
+        return node.kind.is_includable and any(self.maybe(e.target) & node.bit for e in node.edges)
 
     def maybe_through(self, edges: Iterable[Edge]) -> Mask:
         mask = 0
@@ -79,21 +56,16 @@ class Reach:
             is_complete &= is_all
         return found, is_complete
 
-    def conditional_edges(self, start: Node) -> Sequence[Edge]:
-        """Return the conditional includes that lead out of what a header always reaches."""
-        return self.layer_of(start)._conditional_edges[start]
-
     def _routes_from(self, start: Node, wanted: Mask, with_guesses: bool) -> _Routes:
         if self.always(start) & wanted:
             return _SURE
-        view = self.layer_of(start)
         key = start, wanted, with_guesses
-        if key not in view._routes:
-            if len(view._routes) > tuning.REMEMBERED_SEARCHES:
-                view._routes.clear()
-                view._children.clear()
-            view._routes[key] = view._search(start, wanted, with_guesses)
-        return view._routes[key]
+        if key not in self._routes:
+            if len(self._routes) > tuning.REMEMBERED_SEARCHES:
+                self._routes.clear()
+                self._children.clear()
+            self._routes[key] = self._search(start, wanted, with_guesses)
+        return self._routes[key]
 
     def _search(self, start: Node, wanted: Mask, with_guesses: bool) -> _Routes:
         """Walk the routes with the fewest tests first, so that each makes longer ones needless."""
@@ -115,7 +87,7 @@ class Reach:
                 continue
             pending += [
                 (branch.target, conjoin(condition, branch.condition))
-                for branch in self.conditional_edges(node)
+                for branch in self._conditional_edges[node]
                 if (with_guesses or not branch.is_guess) and maybe(branch.target) & wanted
             ]
         return found, not (pending or is_crowded)
@@ -124,7 +96,7 @@ class Reach:
         inside, seen = [start], {start}
         conditional: dict[tuple[Node, Condition], Edge] = {}
         for node in inside:
-            for edge in self.edges(node):
+            for edge in node.edges:
                 if edge.condition:
                     conditional.setdefault((edge.target, edge.condition), edge)
                 elif edge.target not in seen:
@@ -145,7 +117,7 @@ class Reach:
                 if node in arrival or node in starts or not maybe(node) & wanted:
                     continue
                 arrival[node] = edge
-                pending.append(onward := self.edges(node))
+                pending.append(onward := node.edges)
                 if children[node] & wanted:
                     last = next(edge for edge in onward if edge.target.bit & wanted)
                     break
@@ -155,11 +127,10 @@ class Reach:
         return route[::-1]
 
     def _direct(self, node: Node) -> Mask:
-        return mask_of(edge.target for edge in self.edges(node))
+        return mask_of(edge.target for edge in node.edges)
 
     def _close(self, start: Node, masks: dict[Node, Mask], conditional: bool) -> Mask:
         """Fill in the masks below a node, children first, again and again while cycles spread."""
-        base = self._base
         if not start.kind.is_includable:
             self._sources.append(start)
             if len(self._sources) > tuning.REMEMBERED_SOURCES:
@@ -174,11 +145,9 @@ class Reach:
                 order.append((node, children))
             elif node in masks:
                 continue
-            elif base and node not in self._changed and not base.maybe(node) & self._changed_mask:
-                masks[node] = base.maybe(node) if conditional else base.always(node)
             else:
                 masks[node] = node.bit
-                children = [e.target for e in self.edges(node) if conditional or not e.condition]
+                children = [e.target for e in node.edges if conditional or not e.condition]
                 pending.append((node, children))
                 pending += [(child, None) for child in children if child not in masks]
         while order:

@@ -40,6 +40,11 @@ class Read(Struct, eq=False, gc=False):
     end: Time
     positions: list[Position]  # of the includes that read something
     times: list[Time]  # at which each of them is done
+    guarded_until: Position = 0  # a guard hides what is above this
+    first: Builds = 0  # from all builds but these
+
+    def builds_at(self, position: Position) -> Builds:
+        return self.first if position < self.guarded_until else self.builds
 
     def time_at(self, position: Position) -> Time:
         done = bisect_right(self.positions, position)
@@ -59,10 +64,14 @@ class Trace(Struct, frozen=True, eq=False):
 
     def builds(self, node: Node) -> Builds:
         """Return the builds that read a file."""
-        builds = 0
-        for read in self.reads.get(node, ()):
-            builds |= read.builds
-        return builds
+        return _builds(self.reads.get(node, ()))
+
+
+def _builds(reads: Sequence[Read]) -> Builds:
+    builds = 0
+    for read in reads:
+        builds |= read.builds
+    return builds
 
 
 def is_reread(node: Node) -> bool:
@@ -71,7 +80,7 @@ def is_reread(node: Node) -> bool:
         return node.name in READ_ANEW
     guard = node.outline.guard
     return not (
-        node.outline.once_line or (guard and guard.fault is GuardFault.NONE and not guard.has_tail)
+        node.outline.once_line or (guard and guard.fault is GuardFault.NONE and not guard.tail)
     )
 
 
@@ -113,8 +122,8 @@ class Tracer:
             for edge, target, when, is_again in pending:
                 if not (left := unread.get(target, builds)):
                     continue
-                fresh = left & read.builds if when is None else left & read.builds & when
-                if not fresh:
+                here = read.builds_at(edge.include.position) if read.guarded_until else read.builds
+                if not (fresh := left & here if when is None else left & here & when):
                     continue
                 if (earlier := reads.get(target)) is None:
                     earlier = reads[target] = []
@@ -124,7 +133,10 @@ class Tracer:
                 unread[target] = left ^ fresh
                 clock += 1
                 route = hash((read.route, edge))
-                earlier.append(inner := Read(target, fresh, edge, read, route, clock, 0, [], []))
+                inner = Read(target, fresh, edge, read, route, clock, 0, [], [])
+                if is_again and earlier and (guard := target.outline.guard):
+                    inner.guarded_until, inner.first = guard.tail, fresh & ~_builds(earlier)
+                earlier.append(inner)
                 read.positions.append(edge.include.position)
                 stack.append((inner, iter(steps[target]), fresh if is_again else 0))
                 break

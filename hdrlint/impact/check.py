@@ -14,15 +14,15 @@ from collections.abc import Iterator
 from hdrlint.graph.model import Node
 from hdrlint.graph.trace import Includes, Tracer
 from hdrlint.headers.effects import Effects
-from hdrlint.impact.lexical_state import LexicalState
-from hdrlint.impact.library_settings import LibrarySettings
-from hdrlint.impact.newcomers import Newcomers
-from hdrlint.impact.overloads import Overloads
 from hdrlint.impact.places import Places
 from hdrlint.impact.replay import Edit, Loss, Replay
 from hdrlint.impact.same_definitions import SameDefinitions
-from hdrlint.impact.same_names import SameNames
-from hdrlint.impact.same_text import SameText
+from hdrlint.impact.same_names.lost_names import LostNames
+from hdrlint.impact.same_names.newcomers import Newcomers
+from hdrlint.impact.same_names.overloads import Overloads
+from hdrlint.impact.same_text.lexical_state import LexicalState
+from hdrlint.impact.same_text.library_settings import LibrarySettings
+from hdrlint.impact.same_text.macros import Macros
 from hdrlint.impact.unread_headers import UnreadHeaders
 from hdrlint.sema.project_facts import ProjectFacts
 
@@ -33,10 +33,10 @@ class Impact:
         self._index = facts.index
         self._graph = facts.graph
         self._as_it_is = Tracer()
-        self._names = SameNames(facts, places)
-        self._text = SameText(facts, places)
+        self._names = LostNames(facts, places)
+        self._macros = Macros(facts, places)
         self._others = (
-            LibrarySettings(facts, self._text),
+            LibrarySettings(facts, self._macros),
             LexicalState(facts, places),
             Overloads(facts, places),
             Newcomers(facts),
@@ -59,6 +59,6 @@ class Impact:
         for loss in self._names.losses(replay):
             explained.add(loss.hazard.name)
             yield loss
-        yield from self._text.losses(replay, explained)
+        yield from self._macros.losses(replay, explained)
         for mechanism in self._others:
             yield from mechanism.losses(replay)

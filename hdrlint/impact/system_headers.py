@@ -22,6 +22,11 @@ _SELF_CONTAINED = frozenset(
     {"assert.h", "ctype.h", "errno.h", "fenv.h", "float.h", "iso646.h", "limits.h", "locale.h",
      "setjmp.h", "stdalign.h", "stdarg.h", "stdbool.h", "stddef.h", "stdint.h"}
 )  # fmt: skip
+_BASIC_TYPES = "sys/types.h"  # any other header of POSIX has them too
+_OF_TYPES = frozenset(
+    {"inttypes.h", "setjmp.h", "signal.h", "stdarg.h", "stdbool.h", "stddef.h", "stdint.h",
+     "stdio.h", "time.h", "wchar.h"}
+)  # fmt: skip
 
 
 def may_bring(header: Node, requirement: Requirement) -> bool:
@@ -64,4 +69,9 @@ def may_prepare(first: Node, unknown: Node) -> bool:
     """Whether an opaque header might need another first, as <jpeglib.h> does <stdio.h>."""
     if first is unknown or not unknown.name.endswith(".h"):
         return False  # by custom, a C++ library's headers stand alone
-    return first.system is None or first.system.family != "c++" or bool(first.system.twin)
+    if first.system is None or first.system.family in ("posix", "system"):
+        return first.name != _BASIC_TYPES
+    name = first.system.twin if first.system.family == "c++" else first.name
+    # A library may leave types to its users, but not functions. A project's header may leave both.
+    is_quoted = any(edge.include.delimiter == '"' for edge in unknown.includers)
+    return name in _OF_TYPES or (is_quoted and bool(name))

@@ -1,4 +1,11 @@
-"""What a template takes from headers that may come after it, as it is read again at each use."""
+"""What a template takes from headers that may come after it, as it is read again at each use.
+
+    template <class T> int measure(T shape) { return norm(shape); }  // measure.h
+    namespace geo { int norm(Point); }                               // norm.h
+
+No file names both, and order does not matter. So a header stays if it has a function that some
+template in the same source calls by name, or the body of a class that such a template lacks.
+"""
 
 from collections import defaultdict
 from collections.abc import Set

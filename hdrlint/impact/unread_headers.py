@@ -7,8 +7,10 @@ So an unknown header stays, stays after what it may need, and stays before whate
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from hdrlint.graph.model import Mask, Node
+from hdrlint.graph.reach import includers_of, mask_of
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.places import Places
 from hdrlint.impact.replay import Loss, Replay
@@ -26,6 +28,7 @@ class UnreadHeaders:
         self._graph = facts.graph
         self._places = places
         self._visits = Visits(facts.graph)
+        self._is_read_without = lru_cache(maxsize=1 << 12)(self._find_is_read_without)
         self._blind: Mask = 0  # headers with names that only an unknown header can explain
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
@@ -116,16 +119,33 @@ class UnreadHeaders:
         # Another unknown header may be needed too, if the file itself names this one.
         is_direct = any(edge.source is replay.root for edge in unknown.includers)
         among &= self._facts.unread if is_direct else self._facts.system
-        for node in self._graph.nodes(among & replay.before.headers):
-            if may_prepare(node, unknown):
-                lost = replay.lost(unknown, 0, [node])
-                if lost and not self._is_vouched_for(replay, unknown, node):
-                    kind = HazardKind.LOST_BEFORE_OPAQUE
-                    hazard = Hazard(kind, replay.root, header=node, other=unknown)
-                    yield replay.loss(hazard, lost, [node], unknown)
+        nodes = self._graph.nodes
+        needs = [[n] for n in nodes(among & replay.before.headers) if may_prepare(n, unknown)]
+        if unknown.name.endswith(".h"):  # any of each of these groups has the basic types
+            groups = self._facts.hosted, self._graph.mask_where(_is_of_posix)
+            needs += [nodes(group & replay.within) for group in groups if group & among]
+        for providers in needs:
+            lost = replay.lost(unknown, 0, providers)
+            if lost and not self._does_without(replay, unknown, mask_of(providers)):
+                first = next(node for node in providers if replay.lost(unknown, 0, [node]) & lost)
+                kind = HazardKind.LOST_BEFORE_OPAQUE
+                hazard = Hazard(kind, replay.root, header=first, other=unknown)
+                yield replay.loss(hazard, lost, [first], unknown)
 
-    def _is_vouched_for(self, replay: Replay, unknown: Node, other: Node) -> bool:
-        return self._places.is_vouched_for(replay, unknown, other.bit)
+    def _does_without(self, replay: Replay, unknown: Node, providers: Mask) -> bool:
+        """Whether some source shows that an unknown header compiles with none of some others."""
+        entries = {read.edge for read in replay.after.reads[unknown] if read.edge}
+        return self._places.is_vouched_for(replay, unknown, providers) or all(
+            self._is_read_without(edge.source, providers) for edge in entries
+        )
+
+    def _find_is_read_without(self, header: Node, providers: Mask) -> bool:
+        reach = self._graph.reach
+        return any(
+            reach.always(node) & header.bit and not reach.maybe(node) & providers
+            for node in includers_of([header])
+            if not node.is_header
+        )
 
     def _system_order(self, replay: Replay) -> Iterator[Loss]:
         """A platform's own headers are often particular about their order."""
@@ -147,3 +167,7 @@ class UnreadHeaders:
 
 def _is_of_platform(node: Node) -> bool:
     return node.system is not None and node.system.family == "system"
+
+
+def _is_of_posix(node: Node) -> bool:
+    return node.system is not None and node.system.family == "posix"

@@ -47,7 +47,7 @@ def find_guard(
             if guard := _guard(text, branch, match[1], inside, outside, has_body, is_whole):
                 last = (each[-1].position for each in (macros, includes) if each)
                 code = (position_at(span.start) for span in outside)
-                return replace(guard, has_tail=max([0, *last, *code]) > end)
+                return replace(guard, tail=end) if max([0, *last, *code]) > end else guard
             if has_body or outside:
                 return None
     return None

@@ -91,7 +91,7 @@ class Guard(Record, frozen=True):
     define_line: int
     end_line: int
     fault: GuardFault
-    has_tail: bool = False  # something stands below it, and is read at every include
+    tail: Position = 0  # where it ends, if something stands below it: every include reads that
 
 
 class Pragma(Record, frozen=True):

@@ -55,16 +55,16 @@ class _Search:
             return
         uses = [use for use in file.unknown_uses if use.form not in _UNWRITTEN]
         uses += [*self._of_declared_classes(), *self._in_macro_bodies()]
-        lent = [*uses, *self._of_extensions()]
-        if not lent:
+        inherited = [*uses, *self._of_extensions()]
+        if not inherited:
             return
-        candidates = words.load_declaring(_words(lent), context) if context else 0
+        candidates = words.load_declaring(_words(inherited), context) if context else 0
         if not is_blind:
             candidates |= words.load_declaring(_words(filter(_is_evident, uses)))
         index, in_sight = self._facts.index, candidates | file.reach
         lookup = Lookup(index, self._node, in_sight)
         resolver = Resolver(index, self._facts.masks, self._node, lookup, in_sight)
-        for use in lent:
+        for use in inherited:
             view = lookup.view(use.scope)
             if view.has_unknown_base and use.form is Form.CALL and "::" not in use.name:
                 continue

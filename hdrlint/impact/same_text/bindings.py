@@ -7,7 +7,7 @@ from hdrlint import stdlib
 from hdrlint.graph.model import Node
 from hdrlint.graph.trace import Read, Trace
 from hdrlint.impact.replay import Replay
-from hdrlint.impact.timeline import Setting, Timeline, Value
+from hdrlint.impact.same_text.timeline import Setting, Timeline, Value
 from hdrlint.preprocessor.builds import ALL, builds_of
 from hdrlint.preprocessor.records import Macro
 

@@ -18,7 +18,7 @@ from hdrlint.headers.surroundings import takes_linkage
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.places import Places
 from hdrlint.impact.replay import Loss, Replay
-from hdrlint.impact.timeline import Setting, Timeline, Value
+from hdrlint.impact.same_text.timeline import Setting, Timeline, Value
 from hdrlint.preprocessor.builds import ALL, Builds, builds_of
 from hdrlint.preprocessor.lexer import END_OF_FILE
 from hdrlint.preprocessor.records import Pragma

@@ -30,7 +30,7 @@ from hdrlint.sema.requirements import ANYWHERE, Requirement
 from hdrlint.stdlib.traits import UBIQUITOUS
 
 
-class SameNames:
+class LostNames:
     def __init__(self, facts: ProjectFacts, places: Places) -> None:
         self._facts = facts
         self._graph = facts.graph

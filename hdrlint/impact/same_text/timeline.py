@@ -86,7 +86,7 @@ def _history(trace: Trace, settings: Sequence[Setting], refine: Refine | None) -
         )
         for setting in settings
         for read in trace.reads.get(setting.node, ())
-        if (builds := setting.builds & read.builds)
+        if (builds := setting.builds & read.builds_at(setting.position))
     ]
     history.sort(key=itemgetter(0))
     return history
@@ -97,11 +97,11 @@ def _seen(trace: Trace, history: _History, node: Node, position: Position) -> _S
     seen: _State = {}
     for read in trace.reads.get(node, ()):
         now = read.time_at(position), position
-        state: _State = {None: read.builds}
+        state: _State = {None: (here := read.builds_at(position))}
         for moment, builds, value, is_default in history:
             if moment >= now:
                 break
-            if builds := builds & (state[None] if is_default else read.builds):
+            if builds := builds & (state[None] if is_default else here):
                 state = {other: where & ~builds for other, where in state.items()}
                 state[value] = state.get(value, 0) | builds
         for value, where in state.items():

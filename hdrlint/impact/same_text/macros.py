@@ -19,24 +19,24 @@ from functools import lru_cache
 from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.trace import is_reread
-from hdrlint.impact.bindings import (
+from hdrlint.impact.hazards import Hazard, HazardKind, Level
+from hdrlint.impact.links import Links
+from hdrlint.impact.places import Places
+from hdrlint.impact.replay import Loss, Replay
+from hdrlint.impact.same_text.bindings import (
     Definition,
     Library,
     is_value_of_library,
     settings_of,
     timeline_of,
 )
-from hdrlint.impact.hazards import Hazard, HazardKind, Level
-from hdrlint.impact.links import Links
-from hdrlint.impact.places import Places
-from hdrlint.impact.replay import Loss, Replay
-from hdrlint.impact.timeline import Setting, Shift, Timeline, Value
+from hdrlint.impact.same_text.timeline import Setting, Shift, Timeline, Value
 from hdrlint.preprocessor.builds import ALL
 from hdrlint.sema.project_facts import ProjectFacts
 from hdrlint.stdlib.traits import ASSERT, NO_ASSERTS
 
 
-class SameText:
+class Macros:
     def __init__(self, facts: ProjectFacts, places: Places) -> None:
         self._facts = facts
         self._places = places

@@ -14,11 +14,11 @@ from functools import cache
 
 from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
-from hdrlint.impact.bindings import Definition
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.replay import Loss, Replay, precede
-from hdrlint.impact.same_text import SameText
-from hdrlint.impact.timeline import Shift, Value
+from hdrlint.impact.same_text.bindings import Definition
+from hdrlint.impact.same_text.macros import Macros
+from hdrlint.impact.same_text.timeline import Shift, Value
 from hdrlint.preprocessor.builds import ALL, builds_of
 from hdrlint.preprocessor.lexer import Position
 from hdrlint.preprocessor.records import Macro
@@ -46,10 +46,10 @@ _Group = tuple[_Audience, int]  # macros for one audience, with no include betwe
 
 
 class LibrarySettings:
-    def __init__(self, facts: ProjectFacts, text: SameText) -> None:
+    def __init__(self, facts: ProjectFacts, macros: Macros) -> None:
         self._facts = facts
         self._graph = facts.graph
-        self._timeline = text.timeline
+        self._timeline = macros.timeline
         self._visits = Visits(facts.graph)
         self._setters: Mask = 0
         self._groups: dict[Node, dict[_Group, list[Macro]]] = {}

@@ -1,0 +1,1 @@
+"""The same names: each resolves to the declarations that it resolved to."""
