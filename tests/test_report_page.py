@@ -129,7 +129,7 @@ def printed_rows(output, title):
 
 
 def scrolled_to(page, top):
-    page.wait_for_function("top => scrollY === top", arg=top)
+    page.wait_for_function("top => Math.abs(scrollY - top) < 1", arg=top)
 
 
 # The page agrees with the commands.
@@ -384,6 +384,7 @@ def test_a_cycle_among_folders_that_the_matrix_leaves_out_is_named(report):
     page = report({"hub/hub.h": "#pragma once\n", **busy, **quiet}, "#folders")
     expect(page.get_by_role("status")).to_have_text("The busiest 40 of 43 folders")
     expect(page.locator(".cycle h2")).to_contain_text("x/ → y/ → x/")
+    expect(page.locator(".cycle h2")).to_be_in_viewport()  # however large the matrix is
 
 
 # Narrow windows and the keyboard

@@ -28,6 +28,11 @@ function withCode(text) {
   return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
 }
 
+/** Lets a long path wrap after a slash, sooner than in the middle of a name. */
+function wrappable(path) {
+  return path.split(/(?<=\/)/).map((part, index) => [index && h("wbr"), part]);
+}
+
 const fileAddress = (name) => addressOf({ view: "files", subject: name });
 
 /** Links to a file, unless it is a header that only the compiler knows. */

@@ -63,7 +63,7 @@ function facetCard(title, facet, counts, chosen, pageSize, describe) {
         "data-key": `${facet} ${value}`,
         onclick: () => choose({ [facet]: value === chosen ? "" : value }),
       },
-      h("span", value),
+      h("span", wrappable(value)),
       h("span", count(number)),
     );
   const choices = h("div.choices", { role: "group", "aria-label": title });

@@ -49,7 +49,7 @@ function matrix(layers, between, options, onChoose) {
   const rows = layers.map((from, row) =>
     h(
       "tr",
-      h("th", { scope: "row", title: from }, h("span", from)),
+      h("th", { scope: "row" }, h("span", wrappable(from))),
       layers.map((to, column) => cell(from, to, Math.sign(column - row))),
     ),
   );
