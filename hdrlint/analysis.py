@@ -16,6 +16,7 @@ from hdrlint.graph.model import Edge, Node
 from hdrlint.headers.effects import Effects
 from hdrlint.headers.exports import Exports
 from hdrlint.headers.guards import Guards
+from hdrlint.headers.house.style import HouseStyle
 from hdrlint.headers.providers import Providers
 from hdrlint.headers.spelling import Speller
 from hdrlint.headers.visibility import Visibility
@@ -38,7 +39,8 @@ class Analysis:
         self.project = graph.project
         self.index = SymbolIndex(graph, scanner)
         self.facts = ProjectFacts(self.index)
-        self.exports = Exports(self.facts)
+        self.style = HouseStyle(graph)
+        self.exports = Exports(self.facts, self.style)
         self.effects = Effects(self.facts)
         self.providers = Providers(self.facts, self.exports)
         self.visibility = Visibility(self.facts)
@@ -112,15 +114,18 @@ class AnalysedFile:
     @cached_property
     def has_reliable_uses(self) -> bool:
         """Whether enough is known of what the file uses to judge its includes."""
-        symbols = self.symbols
         return not (
-            self.node.language in (Language.OBJC, Language.CUDA)
-            or self.problem
-            or symbols.has_import
-            or symbols.is_objective_c
-            or symbols.is_malformed
-            or self.is_fragment
+            self.unread_language or self.problem or self.symbols.is_malformed or self.is_fragment
         )
+
+    @property
+    def unread_language(self) -> str:
+        """Return the language that lets the file use what the scan does not see, or ""."""
+        if self.node.language is Language.OBJC or self.symbols.is_objective_c:
+            return "Objective-C"
+        if self.node.language is Language.CUDA:
+            return "CUDA"
+        return "with modules" if self.symbols.has_import else ""
 
     @cached_property
     def own_headers(self) -> list[Edge]:

@@ -40,8 +40,9 @@ def nonportable_include(file: FileView) -> Iterator[Finding]:
     ```
 
     ## Options
-    `targets` lists the platforms (by default linux, macos, and windows with MSVC). `std` gives the
-    oldest standard. `platform-words` adds words that mark a path as one platform's.
+    `targets` lists the platforms (by default linux, macos, and windows with MSVC, less any that
+    the code plainly leaves out). `std` gives the oldest standard. `platform-words` adds words that
+    mark a path as one platform's.
     """
     for edge in file.includes:
         if fault := newer_standard(edge):

@@ -12,7 +12,8 @@ def transitive_include(file: FileView) -> Iterator[Finding]:
     another standard library arranges its headers differently.
 
     A source file may rely on what its own header includes. Any file may rely on what a header
-    exports: by IWYU pragma, by being an umbrella, or by choosing between back ends.
+    exports: by IWYU pragma, by being an umbrella, or by choosing between back ends. What a prelude
+    brings is meant to be used too.
 
     ## Bad
     ```c
@@ -36,7 +37,8 @@ def transitive_include(file: FileView) -> Iterator[Finding]:
     ```
 
     ## Options
-    `umbrellas` names headers that provide all that they include. `mapping-files` reads IWYU's.
+    `preludes` and `umbrellas` name headers that provide all that they bring; both are inferred
+    unless set. `mapping-files` reads IWYU's.
     """
     for missing in file.missing_includes:
         if missing.is_reached:

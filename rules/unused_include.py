@@ -34,6 +34,7 @@ def unused_include(file: FileView) -> Iterator[Finding]:
     ```
 
     ## Options
+    `keep`, `preludes` and `last` name headers that are never unused.
     `public` names the headers that others include. Taking an include out of one is unsafe.
     """
     for edge, verdict in file.verdicts.items():

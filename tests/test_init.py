@@ -17,33 +17,34 @@ def initialised(tree, files):
 
 
 def test_it_reads_the_habits_of_a_tree(tree):
-    files = users(6) | {
+    files = users(12) | {
         "include/acme/acme.h": "#pragma once\nint acme(void);\n",
-        "src/acme.c": "#include <unistd.h>\n#include <acme/acme.h>\n"
-        "int acme(void) { return fork(); }\n",
+        "src/acme.c": "#include <acme/acme.h>\nint acme(void) { return 0; }\n",
         "third_party/zip/zip.h": "int zip;\n",
         "libs/[tiny] json/json.h": "int json;\n",
-        "libs/[tiny] json/LICENSE": "",
-        "src/gen/tables.h": "#pragma once\nint table;\n",
+        "libs/[tiny] json/LICENSE": "Copyright the authors of tiny json",
+        "src/generated/tables.h": "#pragma once\nint table;\n",
     }
     assert initialised(tree, files) == {
         "baseline": ".hdrlint-baseline",
         "include-dirs": ["include"],
         "public": ["/include/"],
         "vendored": ["/libs/\\[tiny] json/", "/third_party/"],
-        "generated": ["/src/gen/"],
-        "targets": ["linux", "macos"],
-        "umbrellas": ["/src/common.h"],
+        "generated": ["/src/generated/"],
+        "targets": ["linux", "macos", "windows"],
+        "preludes": ["/src/common.h"],
         "guard-style": {"style": "pragma-once"},
     }
     assert tree.places() == []
 
 
-def test_a_header_that_is_merely_leaned_on_is_no_umbrella(tree):
-    files = {
-        k.replace("common", "ready"): v.replace("common", "ready") for k, v in users(6).items()
-    }
-    assert "umbrellas" not in initialised(tree, files)
+def test_a_handful_of_files_shows_no_habit(tree):
+    assert initialised(tree, users(5)).keys().isdisjoint({"preludes", "umbrellas"})
+
+
+def test_it_gives_its_evidence(tree):
+    initialised(tree, users(12))
+    assert '"/src/common.h",  # 12 of 12 sources in src/ open with it' in tree.read(".hdrlint.toml")
 
 
 def test_roots_that_hold_namesakes_stay_inferred(tree):
@@ -56,7 +57,7 @@ def test_roots_that_hold_namesakes_stay_inferred(tree):
 
 
 def test_a_windows_program_targets_only_windows(tree):
-    files = {"main.c": "#include <windows.h>\nHANDLE window;\n"}
+    files = {f"part{n}.c": f"#include <windows.h>\nHANDLE window{n};\n" for n in range(12)}
     assert initialised(tree, files)["targets"] == ["windows"]
 
 
@@ -77,8 +78,9 @@ def test_it_never_overwrites(tree, setup):
 
 
 def test_a_big_first_run_ends_with_its_causes(tree):
-    assert "hdrlint init" not in tree.write(users(20)).run().out
-    *_, cause, init, baseline = tree.write(users(200)).run().out.splitlines()
+    tree.write({".hdrlint.toml": "preludes = []"})
+    assert "these causes" not in tree.write(users(20)).run().out
+    *_, cause, remedy, baseline = tree.write(users(200)).run().out.splitlines()
     assert cause.strip() == '200  transitive-include: reached through "src/common.h"'
-    assert "hdrlint init" in init
+    assert "`umbrellas`" in remedy
     assert "--write-baseline" in baseline

@@ -45,6 +45,12 @@ OTHER_SCRIPTS = 1_000  # such as `*.cmake`; of more, the deepest are not read
 SCRIPT_WORDS = 4_000  # in one statement; past them, variables count as unknown
 SCRIPT_LINE = 1_000  # a longer word is not expanded, and a `#` further back is not seen
 
+# House style.
+HABIT_FILES = 10  # fewer files show no habit
+HABIT_RUN = 4  # of preludes or last headers in a row; those further in are ordinary headers
+LICENCE_LETTERS = 1_000  # licences that open with the same so many are one
+AMALGAMATED_REPEATS = 20  # a file that repeats so many `<...>` includes was joined from many
+
 # The scan.
 DEFAULT_BUILD_LOOKUPS = 500  # a test that takes more is false in the default build
 DEFAULT_BUILD_NESTING = 8  # of tests within tests; a deeper macro counts as undefined

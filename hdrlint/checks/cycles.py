@@ -21,6 +21,8 @@ def loops_to_cut_in(file: AnalysedFile) -> Iterator[list[Edge]]:
         loop = [edge, *(reach.route(onward, node.bit) if edge.target is not node else ())]
         if loop[-1].target is node and _can_happen(loop) and not _is_deliberate(loop):
             targets.add(edge.target)
+            if _is_house_style(analysis, loop):
+                continue
             if edge is min(loop, key=lambda link: _cost_of_cutting(analysis, link)):
                 yield loop
 
@@ -51,6 +53,14 @@ def _is_deliberate(loop: list[Edge]) -> bool:
         return any(link.source.role is not Role.HEADER for link in loop)
     # <name.h> in "name.h" is a wrapper's way to the library's header of that name.
     return not loop[0].source.outline.is_guarded or loop[0].include.delimiter == "<"
+
+
+def _is_house_style(analysis: Analysis, loop: list[Edge]) -> bool:
+    """Match the parts of a prelude or a front header that each open with it."""
+    style = analysis.style
+    return any(
+        style.is_prelude(link.target) or link.source.bit & style.parts[link.target] for link in loop
+    )
 
 
 def _cost_of_cutting(analysis: Analysis, edge: Edge) -> tuple[bool, bool, int, str]:

@@ -3,7 +3,6 @@
 from hdrlint.analysis import AnalysedFile
 from hdrlint.graph.model import Edge, Node
 from hdrlint.headers.effects import describes_options, sets_feature_macro
-from hdrlint.project import conventions
 from hdrlint.project.project import Origin
 
 
@@ -40,11 +39,9 @@ def _is_pinned(file: AnalysedFile, edge: Edge) -> bool:
     target = edge.target
     if target.system or edge in file.own_headers:
         return False
-    if (
-        not edge.include.delimiter
-        or conventions.is_precompiled(target.basename)
-        or not target.is_header
-    ):
+    style = file.analysis.style
+    is_placed = style.is_prelude(target) or style.is_last(target)
+    if is_placed or not edge.include.delimiter or not target.is_header:
         return True
     sets_up = describes_options(target) and edge is file.includes[0]
     is_fragment = target.kind.has_text and file.analysis.exports.is_fragment(target)

@@ -10,6 +10,7 @@ from hdrlint import stdlib
 from hdrlint.analysis import AnalysedFile, Analysis, per_project
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Edge, Node
+from hdrlint.project.conventions import LIBRARY_HEADER
 from hdrlint.project.flags import absolute
 from hdrlint.project.ignores import would_ignore
 from hdrlint.project.source import from_path, to_path
@@ -78,7 +79,8 @@ def _is_lone(edge: Edge) -> bool:
     """Whether a name is too bare and too rare to be that of a library's header."""
     target = edge.target
     is_rare = all(other.source is edge.source for other in target.includers)
-    return is_rare and "/" not in target.name and not edge.condition
+    is_bare = "/" not in target.name and not LIBRARY_HEADER.fullmatch(target.name)
+    return is_rare and is_bare and not edge.condition
 
 
 class _NearMatches:

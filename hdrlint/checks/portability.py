@@ -17,7 +17,7 @@ from hdrlint.project.languages import Language
 
 def absent_targets(file: AnalysedFile, edge: Edge) -> list[str]:
     """Return the targets that compile an include, and lack its header."""
-    absent = lacking(edge.target, file.analysis.project.targets(file.node.path))
+    absent = lacking(edge.target, file.analysis.style.targets(file.node))
     return absent if absent and not is_shielded(edge) else []
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from hdrlint.base.errors import UserError
 from hdrlint.cli.request import make_request
-from hdrlint.engine import Result, check
+from hdrlint.engine import Session, check
 from hdrlint.fix import plan_fixes
 from hdrlint.init.template import BASELINE_NAME, configuration_for
 from hdrlint.project.config import FILE_NAME
@@ -28,16 +28,16 @@ def run(options: Namespace) -> int:
     request = make_request(options, [root])
     request = replace(request, options=replace(request.options, skips_sub_projects=True))
     with terminal.ProgressBar() as progress:
-        before = check(request, progress)
-        before.session.close()
-        _create(path, configuration_for(before))
+        session = Session(request, progress)
+        _create(path, configuration_for(session))
+        session.close()
         after = check(replace(request, options=replace(request.options, config=None)), progress)
         fixes = plan_fixes(after, after.findings).fixes
         after.session.close()
     for note in after.session.project.build.notes:
         terminal.complain("note", note)
     report = Report(after.findings, fixes, len(after.session.files), root)
-    terminal.write(_account(path, before, report), sys.stdout)
+    terminal.write(_account(path, report), sys.stdout)
     return 0
 
 
@@ -49,13 +49,8 @@ def _create(path: str, content: str) -> None:
         raise UserError(f"{shown_path(path)}: {error.strerror}") from error
 
 
-def _account(path: str, before: Result, report: Report) -> Iterator[Span]:
+def _account(path: str, report: Report) -> Iterator[Span]:
     yield f"Wrote {shown_path(path)}.", "bold green"
-    if len(report.findings) < len(before.findings):
-        yield (
-            f" It takes the findings from {len(before.findings):,} to {len(report.findings):,}.",
-            "",
-        )
     yield "\n\n", ""
     yield from text.statistics(report)
     yield "\nNext:\n", "bold"

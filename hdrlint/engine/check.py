@@ -8,7 +8,7 @@ from hdrlint.analysis import AnalysedFile
 from hdrlint.api.model import Rule, all_rules
 from hdrlint.api.view import FileView
 from hdrlint.engine.diagnostics import Diagnostic, diagnose
-from hdrlint.engine.foreign import is_piece
+from hdrlint.engine.foreign import is_fixture, is_piece
 from hdrlint.engine.precedence import outranked
 from hdrlint.engine.session import Request, Session
 from hdrlint.engine.suppressions import Suppressions, listed_names
@@ -27,6 +27,7 @@ class Result(Struct, frozen=True):
     findings: list[Diagnostic]
     errors: list[tuple[Node, str]]  # files to report that could not be analysed
     malformed: list[Node]  # files whose brackets or declarations make no sense
+    unjudged: dict[Node, str]  # files in a language whose uses are not read, and its name
 
     @property
     def settings(self) -> list[Settings]:
@@ -40,6 +41,7 @@ class _Checked(Struct, frozen=True):
     findings: list[Diagnostic]
     problem: str = ""
     is_malformed: bool = False
+    unread_language: str = ""
 
 
 def check(request: Request, progress: Progress | None = None) -> Result:
@@ -59,18 +61,22 @@ def check(request: Request, progress: Progress | None = None) -> Result:
         if node in dependants:
             following = [rule for rule in rules if rule.follows_headers]
             return _Checked(list(_check_file(file, following, selected)))
-        if file.problem and is_piece(node, session.project):
+        if file.problem and (is_piece(node, session.project) or is_fixture(node, session.project)):
             return _Checked([], is_malformed=True)
         if file.problem:
             return _Checked([], file.problem)
         is_malformed = file.symbols.is_malformed and not file.symbols.is_objective_c
-        return _Checked(list(_check_file(file, rules, selected)), "", is_malformed)
+        return _Checked(
+            list(_check_file(file, rules, selected)), "", is_malformed, file.unread_language
+        )
 
     checked = session.each(_CHECKING, check_one, nodes)
     findings = [finding for outcome in checked.values() for finding in outcome.findings]
     findings.sort(key=lambda d: (d.file.name, d.line, d.column, d.rule, d.message))
     errors = [(node, outcome.problem) for node, outcome in checked.items() if outcome.problem]
-    return Result(session, findings, errors, [n for n in nodes if checked[n].is_malformed])
+    malformed = [node for node in nodes if checked[node].is_malformed]
+    unjudged = {n: language for n in nodes if (language := checked[n].unread_language)}
+    return Result(session, findings, errors, malformed, unjudged)
 
 
 def _dependants(session: Session) -> list[Node]:

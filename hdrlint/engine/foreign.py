@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from hdrlint.base.errors import UnreadableError
 from hdrlint.graph.model import Node
+from hdrlint.project.conventions import TEST_PATH
 from hdrlint.project.languages import has_shared_extension
 from hdrlint.project.project import Project
 
@@ -23,6 +24,13 @@ def is_piece(node: Node, project: Project) -> bool:
         text = project.sources.text(node.path)
         return text.startswith('"') or text.rpartition("\n")[2].count('"') % 2 == 1
     return False
+
+
+def is_fixture(node: Node, project: Project) -> bool:
+    """Whether a file that cannot be read is a test's input, which may be broken on purpose."""
+    return bool(TEST_PATH.search(node.local_name.rpartition("/")[0] + "/")) and not (
+        project.is_insisted_on(node.path) or node.path in project.build.commands
+    )
 
 
 def _is_vouched_for(node: Node, project: Project) -> bool:

@@ -1,13 +1,16 @@
 """What a run says once, about the project as a whole."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from hdrlint.base.wording import some_of
 from hdrlint.engine.check import Result
 from hdrlint.engine.diagnostics import Diagnostic
 from hdrlint.headers.portability import lacking
+from hdrlint.project.conventions import VENDOR_FOLDER, is_moc_output
+from hdrlint.project.discovery import is_inside
 from hdrlint.project.languages import Language
 from hdrlint.project.platforms import SYSTEM_MACROS
+from hdrlint.project.project import Origin
 from hdrlint.project.source import display
 
 _MANY_FINDINGS = 200
@@ -16,13 +19,20 @@ _LEAST_SHARE = 0.02
 
 
 def notes_on(result: Result) -> list[str]:
-    notes = _opaque_note(result), _unparsed_note(result), _targets_note(result)
-    return [note for note in notes if note]
+    writers = (
+        _style_note,
+        _imported_note,
+        _opaque_note,
+        _unparsed_note,
+        _language_note,
+        _targets_note,
+    )
+    return [note for write in writers if (note := write(result))]
 
 
 def causes_of(result: Result) -> list[str]:
     """Return the lines that end a run with more findings than anyone will read."""
-    findings, project = result.findings, result.session.project
+    findings = result.findings
     if len(findings) < _MANY_FINDINGS:
         return []
     first, *others = Counter(map(_cause, findings)).most_common(_MOST_CAUSES)
@@ -30,8 +40,8 @@ def causes_of(result: Result) -> list[str]:
     explained = sum(count for _, count in causes)
     lines = ["", f"{100 * explained // len(findings)}% of the findings have these causes:"]
     lines += [f"{count:8,}  {cause}" for cause, count in causes]
-    if not project.home.file:
-        lines.append("`hdrlint init` writes a configuration that follows this project's habits.")
+    if any(finding.route for finding in findings):
+        lines.append("`umbrellas` in .hdrlint.toml names headers whose includes may be relied on.")
     lines.append("`hdrlint --write-baseline FILE` accepts today's findings, so only new ones fail.")
     return lines
 
@@ -43,6 +53,56 @@ def _cause(finding: Diagnostic) -> str:
     return finding.rule
 
 
+def _style_note(result: Result) -> str:
+    """Name the habits that were inferred, if they bear on the files that were checked."""
+    session = result.session
+    reached = 0
+    for header in {edge.target for node in session.files for edge in node.edges}:
+        reached |= session.graph.reach.maybe(header)
+    found: dict[str, dict[str, None]] = defaultdict(dict)
+    for settings in session.project.reported_settings:
+        habits = session.analysis.style.habits[settings]
+        keys = {"preludes": habits.preludes, "last": habits.last, "umbrellas": habits.umbrellas}
+        for key, headers in keys.items():
+            for header in sorted(headers, key=lambda header: -len(header.includers)):
+                if header.bit & reached:
+                    found[key][header.basename] = None
+        targets, evidence = habits.targets
+        if evidence:
+            found["targets"] |= dict.fromkeys(targets)
+    if not found:
+        return ""
+    listed = "; ".join(f"`{key}` {display(some_of(list(names)))}" for key, names in found.items())
+    return f"Inferred house style: {listed}. Those keys in .hdrlint.toml overrule it."
+
+
+def _imported_note(result: Result) -> str:
+    """Name the folders that a licence of their own has kept out of the run."""
+    project = result.session.project
+    names = [
+        project.relative(folder)
+        for folder in project.imported
+        if project.settings_for(folder).match("vendored", folder + "*") is None
+        and project.origin(folder + "*") is Origin.VENDORED
+        and not VENDOR_FOLDER.search(project.relative(folder))
+        and any(is_inside(folder, path) or path.startswith(folder) for path in project.named)
+    ]
+    if not names:
+        return ""
+    return (
+        f"Not checked, as imported under a licence of its own: {display(some_of(names))}. "
+        f'vendored = ["!/{display(names[0])}"] takes one back.'
+    )
+
+
+def _language_note(result: Result) -> str:
+    counts = Counter(result.unjudged.values())
+    if not counts:
+        return ""
+    listed = ", ".join(f"{count:,} {language}" for language, count in sorted(counts.items()))
+    return f"Files that are not checked for unused or missing includes: {listed}."
+
+
 def _opaque_note(result: Result) -> str:
     reported = {finding.target for finding in result.findings}
     names = sorted(
@@ -52,14 +112,19 @@ def _opaque_note(result: Result) -> str:
             for edge in node.edges
             if edge.include.delimiter == '"'
             and not (edge.target.kind.has_text or edge.target.system or edge.target in reported)
+            and not is_moc_output(edge.target.basename)
         }
     )
     if not names:
         return ""
-    return (
-        f"Not found, and so never called unused: {display(some_of(names))}. "
-        "-I or -p says where to look."
-    )
+    options = result.session.project.options
+    flags = [
+        flag
+        for flag, given in (("-I", options.include_dirs), ("-p", options.build_dir))
+        if not given
+    ]
+    hint = f"{' or '.join(flags) or '`include-dirs`'} says where to look."
+    return f"Not found, and so never called unused: {display(some_of(names))}. {hint}"
 
 
 def _unparsed_note(result: Result) -> str:

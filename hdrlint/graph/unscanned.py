@@ -66,9 +66,14 @@ class UnscannedFiles:
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
-        """Return the readers, and the templates of fragments, which need no include to read."""
+        """Return the readers, and the templates of fragments, which need no include to read.
+
+        The template of a header that includes only the system's tells what that brings.
+        """
         paths = defaultdict(list)
-        for path in sorted({*self.readers, *filter(conventions.makes_fragment, self._paths)}):
+        headers = filter(self._written, filter(conventions.makes_header, self._paths))
+        fragments = filter(conventions.makes_fragment, self._paths)
+        for path in sorted({*self.readers, *headers, *fragments}):
             for stem in conventions.stems_made_from(os.path.basename(path)):
                 paths[stem].append(path)
         return paths

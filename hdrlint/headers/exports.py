@@ -9,9 +9,12 @@ from functools import cached_property
 from hdrlint import stdlib
 from hdrlint.base.memo import Memo
 from hdrlint.graph.model import Edge, Mask, Node
+from hdrlint.headers.house.fronts import is_companion
+from hdrlint.headers.house.style import HouseStyle
 from hdrlint.headers.mappings import Mappings
 from hdrlint.headers.surroundings import surroundings_of
 from hdrlint.preprocessor.lexer import position_at
+from hdrlint.project.conventions import OPTIONS_HEADER, is_internal
 from hdrlint.project.languages import Role
 from hdrlint.project.project import Origin
 from hdrlint.scanner.records import Form
@@ -29,13 +32,14 @@ class Export(IntEnum):
 
 
 class Exports:
-    def __init__(self, facts: ProjectFacts) -> None:
+    def __init__(self, facts: ProjectFacts, style: HouseStyle) -> None:
         project = facts.graph.project
         self.mappings = Mappings(
             os.path.join(settings.base("mapping_files"), path)
             for settings in project.reported_settings
             for path in settings.config.mapping_files
         )
+        self.style = style
         self._facts = facts
         self._graph = facts.graph
         self._kinds = Memo(self._classify)
@@ -50,15 +54,19 @@ class Exports:
         return self._provided[node]
 
     def _with_exports(self, node: Node) -> Mask:
-        mask = node.bit
+        mask, behind = node.bit, 0
         pending = [node]
         for exporter in pending:
+            is_umbrella = self.style.is_umbrella(exporter)
+            behind |= (
+                self._graph.reach.maybe(exporter) if is_umbrella else self.style.parts[exporter]
+            )
             onward = [edge.target for edge in self._kinds[exporter]]
             for target in onward + self._mapped_to.get(exporter, []):
                 if not target.bit & mask:
                     mask |= target.bit
                     pending.append(target)
-        return mask
+        return mask | behind
 
     def is_private(self, node: Node) -> bool:
         """Whether a header is marked as not for direct inclusion."""
@@ -98,8 +106,8 @@ class Exports:
     def is_umbrella(self, node: Node) -> bool:
         outline, symbols = node.outline, self._facts[node].symbols
         is_bare = not symbols.declarations and not symbols.has_unknown_macro_call
-        return (is_bare and len(outline.macros) <= bool(outline.guard)) or bool(
-            self._graph.project.settings_for(node.path).match("umbrellas", node.path)
+        return (is_bare and len(outline.macros) <= bool(outline.guard)) or self.style.is_umbrella(
+            node
         )
 
     def _is_fragment(self, node: Node) -> bool:
@@ -175,7 +183,8 @@ class Exports:
         if not node.edges:
             return {}
         iwyu = self._facts[node].iwyu
-        is_umbrella = node.is_header and self.is_umbrella(node)
+        # What a prelude provides depends on the user's platform, so `HouseStyle` says that.
+        is_umbrella = node.is_header and self.is_umbrella(node) and not self.style.is_prelude(node)
         choices = _choices(node) if node.is_header else set()
         kinds = {}
         for edge in node.edges:
@@ -185,11 +194,16 @@ class Exports:
             is_wrapped = node.is_header and surroundings_of(self._facts, edge, target)
             if is_chosen or is_library_part or is_wrapped or self._hides(node, target):
                 kinds[edge] = Export.HIDDEN
-            elif is_umbrella or edge.include.line in iwyu.exported:
+            elif is_umbrella or edge.include.line in iwyu.exported or self._is_by_habit(edge):
                 kinds[edge] = Export.OPEN
             elif edge.include.keyword == "include_next":
                 kinds[edge] = Export.HIDDEN
         return kinds
+
+    def _is_by_habit(self, edge: Edge) -> bool:
+        """An internal part is there for the front header's own code, and may be unused."""
+        is_part = edge.target.bit & self.style.parts[edge.source]
+        return is_companion(edge) or bool(is_part and not is_internal(edge.target.local_name))
 
     def has_fallback(self, edge: Edge) -> bool:
         """Match `#ifdef OLD / typedef char bool; / #else / #include <stdbool.h>`."""
@@ -232,6 +246,8 @@ def _choices(node: Node) -> set[Edge]:
     conditional = [edge for edge in node.edges if edge.condition]
     chosen = {edge for edge in conditional if edge.is_guess or _is_platforms_own(edge.target)}
     code_spans = node.outline.code_spans
+    if OPTIONS_HEADER.search(node.name):  # it switches modules on
+        chosen.update(edge for edge in conditional if edge.target.kind.has_text)
     groups: dict[int, list[list[Edge]]] = defaultdict(list)
     for branch in node.outline.branches if conditional else ():
         inside = [e for e in conditional if branch.position < e.include.position < branch.end]
@@ -241,7 +257,16 @@ def _choices(node: Node) -> set[Edge]:
     for branches in groups.values():
         if len(branches) > 1:
             chosen.update(edge for inside in branches for edge in inside)
-    return chosen
+    return {edge for edge in chosen if not _is_by_language(edge)}
+
+
+def _is_by_language(edge: Edge) -> bool:
+    """Match `#ifdef __cplusplus / #include <cstdint>`: one header, spelled for each language."""
+    system = edge.target.system
+    if not (system and edge.source.outline.code_spans):
+        return False
+    is_paired = any(other.target.name == system.twin for other in edge.source.edges)
+    return is_paired and all(test.endswith("defined(__cplusplus)") for test in edge.condition)
 
 
 def _is_platforms_own(node: Node) -> bool:

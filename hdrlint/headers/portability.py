@@ -6,9 +6,11 @@ from typing import get_args
 from hdrlint import stdlib
 from hdrlint.graph.model import Edge, Node
 from hdrlint.preprocessor.conditions import Condition, excludes, implies_any
+from hdrlint.project import platforms
 from hdrlint.project.flags import parse_standard
 from hdrlint.project.languages import Language
 from hdrlint.project.platforms import Target, platform_test
+from hdrlint.stdlib.traits import FREESTANDING
 
 # Tests that say nothing about the platform. Any other may be a project's own name for one.
 _NEUTRAL_TESTS = frozenset(
@@ -33,7 +35,13 @@ def lacking(header: Node, targets: Iterable[str]) -> list[str]:
     system = header.system
     if system is None or system.family == "pre-standard":
         return []
-    return [target for target in targets if target not in system.platforms]
+    return [target for target in targets if not _has(target, system)]
+
+
+def _has(target: str, header: stdlib.SystemHeader) -> bool:
+    if target == platforms.FREESTANDING:
+        return header.family in ("c++", "compiler") or header.name in FREESTANDING
+    return target in header.platforms
 
 
 def may_name_platform(condition: Condition) -> bool:

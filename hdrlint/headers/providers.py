@@ -12,6 +12,7 @@ from hdrlint.headers.exports import THIRD_PARTY, Export, Exports
 from hdrlint.headers.rivals import Rivals
 from hdrlint.preprocessor.conditions import ALWAYS
 from hdrlint.project.conventions import is_internal
+from hdrlint.project.discovery import is_inside
 from hdrlint.project.languages import Language
 from hdrlint.project.project import Origin
 from hdrlint.sema.project_facts import ProjectFacts
@@ -31,6 +32,7 @@ class Providers:
         """Return the last header on a route that is meant to be included by others."""
         if gate := self.rivals.gate(route):
             route = route[: [edge.target for edge in route].index(gate) + 1]
+        route = self._up_to_front(route)
         last = len(route) - 1
         while last and self._exports.kind(route[last]) is Export.HIDDEN:
             last -= 1
@@ -38,6 +40,15 @@ class Providers:
         if self._exports.is_private(header):
             return next(iter(self._exports.public_headers(header)), header)
         return header
+
+    def _up_to_front(self, route: Sequence[Edge]) -> Sequence[Edge]:
+        """End a route where it enters a library from outside, if it leads to one of the parts."""
+        user, header = route[0].source, route[-1].target
+        for length, edge in enumerate(route, 1):
+            is_part = header.bit & self._exports.style.parts[edge.target]
+            if is_part and not (user.is_header and is_inside(user.path, edge.target.folder)):
+                return route[:length]
+        return route
 
     def has_evident_facade(self, route: Sequence[Edge]) -> bool:
         """Whether the facade is a name's own, and not just where a route enters its library."""

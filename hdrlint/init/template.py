@@ -3,16 +3,21 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from hdrlint.engine import Result
+from hdrlint.engine import Session
+from hdrlint.graph.model import Node
+from hdrlint.headers.house.census import Evidence
 from hdrlint.init import inference
+from hdrlint.project import conventions
+from hdrlint.project.project import Origin
 
 BASELINE_NAME = ".hdrlint-baseline"
 
 _WIDTH = 100
 
 
-def configuration_for(result: Result) -> str:
-    session = result.session
+def configuration_for(session: Session) -> str:
+    habits = session.analysis.style.habits[session.project.home]
+    targets, evidence = habits.targets
     paragraphs = [
         "# Written by `hdrlint init` from what the tree shows. Correct what it got wrong.\n"
         "# Patterns are as in .gitignore; `hdrlint schema` describes every key.",
@@ -37,12 +42,16 @@ def configuration_for(result: Result) -> str:
             _patterns(inference.generated_folders(session)),
         ),
         _setting(
-            "The platforms that the code must build on.", "targets", inference.targets(session)
+            "The platforms that the code must build on." + (evidence and f"\n# {evidence}."),
+            "targets",
+            targets,
         ),
-        _setting(
-            "House headers: a file that includes one may rely on all that it includes.",
+        _habit("These provide all that they bring, and stay first.", "preludes", habits.preludes),
+        _habit("These stay, and stay below every other include.", "last", habits.last),
+        _habit(
+            "A file that includes one of these may rely on all that it brings.",
             "umbrellas",
-            _patterns(inference.umbrellas(result)),
+            habits.umbrellas,
         ),
     ]
     if style := inference.guard_style(session):
@@ -58,6 +67,24 @@ def _setting(comment: str, key: str, values: Sequence[str]) -> str:
     if len(line) > _WIDTH:
         line = "\n".join([f"{key} = [", *(f"    {string}," for string in strings), "]"])
     return f"# {comment}\n{line}"
+
+
+def _habit(comment: str, key: str, evidence: Evidence) -> str:
+    if not evidence:
+        return ""
+    lines = sorted(
+        f"    {_string(_pattern_for(header))},  # {_string(why)[1:-1]}"
+        for header, why in evidence.items()
+    )
+    return "\n".join([f"# {comment}", f"{key} = [", *lines, "]"])
+
+
+def _pattern_for(header: Node) -> str:
+    """What a build writes, and its template, are one header: where it lies depends on the build."""
+    (pattern,) = _patterns([header.local_name])
+    if header.origin is Origin.OWN:
+        return pattern
+    return conventions.product_stem(pattern.rpartition("/")[2]) + ".h*"
 
 
 def _patterns(names: Iterable[str]) -> list[str]:

@@ -116,6 +116,12 @@ def _mark_temporaries(macros: Sequence[Macro]) -> bool:
     return is_any
 
 
+def _is_amalgamation(includes: Sequence[Include]) -> bool:
+    """Whether a file was joined from many, each of which kept its standard headers."""
+    names = [each.name for each in includes if each.delimiter == "<" and "/" not in each.name]
+    return len(names) - len(set(names)) >= max(limits.AMALGAMATED_REPEATS, len(names) // 2)
+
+
 def _says_generated(banner: str) -> bool:
     return any(map(banner.__contains__, _BANNER_WORDS)) and bool(_GENERATED_BANNER.search(banner))
 
@@ -275,7 +281,9 @@ class _Outliner:
             code_line=self.code_spans[0].line if self.code_spans else END_OF_FILE,
             has_temporaries=has_temporaries,
             names_headers=bool(_HEADER_NAME.search("\n".join(m.body or "" for m in self.macros))),
-            looks_generated=self.has_original or _says_generated(self._banner(first_token)),
+            looks_generated=self.has_original
+            or _is_amalgamation(self.includes)
+            or _says_generated(self._banner(first_token)),
             size=len(text.physical),
         )
 

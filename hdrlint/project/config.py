@@ -78,7 +78,8 @@ class Config(Table, frozen=True):
     defines: Annotated[Strings, Meta(description="Macros, as with -D.")] = ()
     std: Annotated[str, Meta(description="The oldest language standard, such as c++17.")] = ""
     targets: Annotated[
-        tuple[Target, ...] | None, Meta(description="Platforms that the code must build on.")
+        tuple[Target | Literal["freestanding"], ...] | None,
+        Meta(description="Platforms that the code must build on."),
     ] = None
     platform_words: Annotated[
         dict[str, str], Meta(description="More words that mark a path as one platform's.")
@@ -86,7 +87,14 @@ class Config(Table, frozen=True):
 
     public: Annotated[Strings | None, Meta(description="Headers that others include.")] = None
     private: Annotated[Strings, Meta(description="Headers that public ones must not include.")] = ()
-    umbrellas: Annotated[Strings, Meta(description="Headers that provide all they include.")] = ()
+    preludes: Annotated[
+        Strings | None, Meta(description="Headers that provide all they bring, and stay first.")
+    ] = None
+    last: Annotated[Strings | None, Meta(description="Headers that stay, and stay last.")] = None
+    umbrellas: Annotated[
+        Strings | None, Meta(description="Headers that provide all they bring.")
+    ] = None
+    keep: Annotated[Strings, Meta(description="Headers that are never unused.")] = ()
     mapping_files: Annotated[Strings, Meta(description="IWYU mapping files (.imp).")] = ()
 
     guard_style: Annotated[GuardStyle | None, Meta(description="The guards to ask for.")] = None
@@ -193,7 +201,8 @@ def _check_values(config: Config, rule_names: Collection[str]) -> None:
             raise UserError(f"unknown platform `{platform}` in `platform-words`{hint}")
     check_standard(config.std)
     Patterns([*config.exclude, *config.vendored, *config.generated, *config.per_file_ignores])
-    Patterns([*(config.public or ()), *config.private, *config.umbrellas])
+    Patterns([*(config.public or ()), *config.private, *config.keep])
+    Patterns([*(config.preludes or ()), *(config.last or ()), *(config.umbrellas or ())])
     if config.encoding and not extends_ascii(config.encoding):
         raise UserError(
             f"`encoding` cannot be `{config.encoding}`; write it like shift_jis, gbk or big5"

@@ -21,7 +21,10 @@ BUILD_FOLDER = re.compile(
     r"|gcc|clang|msvc|mingw|ninja|cmake|meson|[a-z]{1,2}san|cov|static|shared|\d)[^/]*)?"
     r"|cmake-build-[^/]*|bazel-[^/]*)/"
 )
-GENERATED_FOLDER = re.compile(r"(?:.*?/)?(?:auto)?gen(?:erated)?/")
+# `gen/` alone may hold the generator.
+GENERATED_FOLDER = re.compile(
+    r"(?:^|/)(?:(?:auto)?generated|autogen|single[-_](?:include|header)|amalgamat(?:ed|ion))/"
+)
 OWN_FOLDER = re.compile(r"(?:^|/)(?:src|source|lib|include)/$")
 SEARCH_FOLDERS = frozenset({"include", "inc", "src", "source", "lib"})
 TEST_PATH = re.compile(
@@ -29,6 +32,7 @@ TEST_PATH = re.compile(
     r"|(?:^|[/_-])(?:unit)?tests?[._-][^/]*$",
     re.IGNORECASE,
 )
+HOST_PATH = re.compile(r"(?i)(?:^|/)(?:tools?|scripts?|host|utils|sim(?:ulator)?)/")
 _INCLUDE_FOLDER = re.compile(r"(?:.*?/)??include/")
 _INTERNAL_FOLDER = re.compile(r"(?:^|/)(?:internal|details?|private)/")
 
@@ -46,12 +50,15 @@ def public_folder(path: str) -> str:
 
 # Files
 
+LICENCE_NAME = re.compile(r"(?i)(?:licen[cs]e|copying|copyright)(?:[-_.][\w.-]*)?")
 GENERATED_NAME = re.compile(r"(?:^|/)(?:lex\.yy|[^/]*(?:\.pb|\.pb-c|\.tab|[._]generated))\.\w+$")
 # What CMake and Meson write for a unity build: `unity_0_cxx.cxx`, `app-unity0.c`.
 UNITY_SOURCE = re.compile(r"(?:[/\\]unity_[^/\\]+|-unity\d+)\.\w+$")
 HOUSE_HEADER = re.compile(
-    r"(?i)(?:^|[/_.-])(?:common|internal|utils?|globals?|all|includes?|prelude|defs)\.\w+$"
+    r"(?i)(?:^|[_.-])(?:common|internal|priv(?:ate)?|globals?|all|includes?|deps|defs)\.\w+$"
 )
+LAST_SUFFIX = ".generated.h"  # Unreal's header tool allows no include below it
+_COMPANION = re.compile(r"(.+?)(?:[_.-]?fwd|[_.-](?:forward|types?|decls?|defs?))")
 # Headers that come in pairs around others: <pshpack1.h> and <poppack.h>.
 PAIRED_HEADER = re.compile(
     r"(?i)p(?:sh|op)pack|(?<![a-z])(?:push|pop|begin|end|prefix|suffix|undef|warnings?)(?![a-z])"
@@ -64,6 +71,14 @@ OPTIONS_HEADER = re.compile(r"(?i)(?:config\w*|conf|features?|options?)\.h\w*$")
 _CONFIGURED_HEADER = re.compile(
     r"(?i)(?:^|[/_.-])(?:\w*config\w*|\w*conf|features?|version|exports?|build_?info|autoconf)"
     r"\.h\w*$|\.moc$"
+)
+# Headers of well-known libraries and SDKs that have no folder to show whose they are.
+LIBRARY_HEADER = re.compile(
+    r"(?:n?curses|panel|term|termcap|zlib|bzlib|lzma|zstd|lz4|png|jpeglib|tiffio|gif_lib|expat"
+    r"|sqlite3|mysql|libpq-fe|pcre2?|yaml|jansson|archive|uv|ev|event|gmp|mpfr|fftw3|cblas|lapacke"
+    r"|mpi|hdf5|netcdf|pcap|ldap|krb5|gssapi|libssh2|sodium|ffi|iconv|libintl|glib|cairo|ft2build"
+    r"|Python|ruby|perl|tcl|tk|jni|lua|lauxlib|lualib|node|node_api|napi|v8|mex|R|Rinternals|postgres"
+    r"|SDL(?:_\w+)?|raylib|imgui|cuda(?:_runtime)?|Arduino|FreeRTOS|CoreMinimal)\.h"
 )
 _QT_PREFIXES = ("moc_", "ui_", "qrc_")
 _PRECOMPILED = ("stdafx", "pch", "precomp", "precompiled", "precompiled_header", "stdinc")
@@ -86,6 +101,12 @@ def is_written_by_build(name: str) -> bool:
 def is_precompiled(basename: str) -> bool:
     stem = basename.partition(".")[0].lower()
     return stem in _PRECOMPILED or stem.endswith(("_pch", "-pch"))
+
+
+def is_companion(stem: str, other_stem: str) -> bool:
+    """Whether a header's name says that the other holds its declarations or its types."""
+    match = _COMPANION.fullmatch(other_stem)
+    return bool(match and match[1] in (stem, stem.rpartition("_")[0]))
 
 
 def tested_stem(stem: str) -> str:
@@ -130,8 +151,16 @@ def is_other_language(name: str) -> bool:
 
 
 def makes_fragment(path: str) -> bool:
+    return _role_of_product(path) is Role.FRAGMENT
+
+
+def makes_header(path: str) -> bool:
+    return _role_of_product(path) is Role.HEADER
+
+
+def _role_of_product(path: str) -> Role | None:
     product, is_template = _TEMPLATE_SUFFIX.subn("", path)
-    return bool(is_template) and is_c_family(product) and classify(product)[0] is Role.FRAGMENT
+    return classify(product)[0] if is_template and is_c_family(product) else None
 
 
 def product_stem(basename: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 Target = Literal["linux", "macos", "windows", "mingw", "freebsd", "netbsd", "openbsd"]
+FREESTANDING = "freestanding"  # a target too, but no system: it has no test and no C library
 DEFAULT_TARGETS: tuple[Target, ...] = ("linux", "macos", "windows")
 
 # The first macro of a system is defined wherever any of the others is. Systems exclude each other.
@@ -17,6 +18,13 @@ SYSTEM_MACROS: Mapping[str, tuple[str, ...]] = {
     "netbsd": ("__NetBSD__",),
     "openbsd": ("__OpenBSD__",),
     "dragonfly": ("__DragonFly__",),
+    "hpux": ("__hpux",),
+    "irix": ("__sgi",),
+    "os2": ("__OS2__",),
+    "vms": ("__VMS",),
+    "amiga": ("__AMIGA__",),
+    "vxworks": ("__VXWORKS__",),
+    "plan9": ("__PLAN9__",),
     "solaris": ("__sun", "__sun__"),
     "aix": ("_AIX", "__PASE__"),
     "zos": ("__MVS__",),
@@ -35,6 +43,14 @@ _WORDS = {
     "freebsd": "freebsd",
     "netbsd": "netbsd",
     "openbsd": "openbsd",
+    "dragonfly": "dragonfly dragonflybsd",
+    "hpux": "hpux",
+    "irix": "irix",
+    "os2": "os2",
+    "vms": "vms openvms",
+    "amiga": "amiga amigaos",
+    "vxworks": "vxworks",
+    "plan9": "plan9",
     "solaris": "solaris sunos illumos",
     "aix": "aix ibmi os400",
     "zos": "os390 zos",

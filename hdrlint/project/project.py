@@ -10,7 +10,12 @@ from hdrlint.base.errors import UserError
 from hdrlint.base.wording import some_of
 from hdrlint.project.build import Build
 from hdrlint.project.build_scripts import BuildScripts
-from hdrlint.project.conventions import BUILD_FOLDER, GENERATED_NAME, VENDOR_FOLDER
+from hdrlint.project.conventions import (
+    BUILD_FOLDER,
+    GENERATED_FOLDER,
+    GENERATED_NAME,
+    VENDOR_FOLDER,
+)
 from hdrlint.project.discovery import (
     common_folder,
     find_home,
@@ -20,6 +25,7 @@ from hdrlint.project.discovery import (
     repository_of,
 )
 from hdrlint.project.flags import Flags, check_standard
+from hdrlint.project.imported import imported_folders
 from hdrlint.project.languages import is_c_family
 from hdrlint.project.patterns import Patterns
 from hdrlint.project.platforms import DEFAULT_TARGETS, platform_of
@@ -85,6 +91,7 @@ class Project:
         }
         self._excluded = Patterns(options.exclude)
         self._submodules = tuple(os.path.join(folder, "") for folder in self._find_submodules())
+        self.imported = tuple(imported_folders(self.tree))
         self._listed = set(self.tree.files)
         self._listed.update(path for path in overlay if is_inside(path, self.root))
         self._named_files = {p for p in self.named if is_c_family(p) and not os.path.isdir(p)}
@@ -159,15 +166,27 @@ class Project:
     def _origin_under(self, settings: Settings, path: str) -> Origin:
         name = name_in(max(settings.folder, self.root, key=len), path)
         vendored = settings.match("vendored", path)
-        if vendored or (vendored is None and VENDOR_FOLDER.search(name)):
+        if vendored is None:
+            vendored = bool(VENDOR_FOLDER.search(name)) or self._is_imported(path, settings)
+        if vendored:
             return Origin.VENDORED
         if self._is_in_submodule(path):
             return Origin.VENDORED
         generated = settings.match("generated", path)
         if generated is None:
             is_ignored = path not in self._listed and is_c_family(path)
-            generated = is_ignored or bool(BUILD_FOLDER.match(name) or GENERATED_NAME.search(name))
+            generated = is_ignored or bool(
+                BUILD_FOLDER.match(name)
+                or GENERATED_FOLDER.search(name)
+                or GENERATED_NAME.search(name)
+            )
         return Origin.GENERATED if generated else Origin.OWN
+
+    def _is_imported(self, path: str, settings: Settings) -> bool:
+        """A sub-project's own settings do not see the licence at its top, or one above it."""
+        return path.startswith(self.imported) and not is_inside(
+            settings.folder, next(filter(path.startswith, self.imported)).rstrip(os.sep)
+        )
 
     def _is_in_submodule(self, path: str) -> bool:
         """Whether a file is another repository's, and no `!` in `vendored` takes it back."""

@@ -58,6 +58,11 @@ class Settings:
         patterns = getattr(self.config, key) if patterns is None else patterns
         return _compiled(patterns).match(self.name(path, key)) if patterns and path else None
 
+    def match_spelling(self, key: str, name: str) -> bool:
+        """Match the name in an include, for a header that need not be in the tree."""
+        patterns = getattr(self.config, key)
+        return bool(patterns) and name in _compiled(patterns)
+
     def outward(self) -> Iterator["Settings"]:
         """Yield these settings, then those of each folder above."""
         yield self

@@ -7,7 +7,7 @@ from hdrlint.usage.verdicts import KeepReason, Leaked, Unused, Used, Verdict
 _KEEP_REASONS = {
     KeepReason.NOT_JUDGED: "the file is a fragment or not plain C or C++, so its includes are "
     "not judged",
-    KeepReason.IN_PRECOMPILED: "a precompiled or forced header has its includes for other files",
+    KeepReason.IN_PRELUDE: "a prelude or a forced header has its includes for other files",
     KeepReason.OWN_HEADER: "it is the file's own header",
     KeepReason.TESTED_HEADER: "it is the header that this file tests",
     KeepReason.PRAGMA: "a pragma says so",
@@ -17,7 +17,9 @@ _KEEP_REASONS = {
     KeepReason.FOR_MODULE: "it decides what belongs to the module",
     KeepReason.OPAQUE: "hdrlint cannot see what it declares",
     KeepReason.ITSELF: "the file reads itself again",
-    KeepReason.PRECOMPILED: "it is a precompiled header",
+    KeepReason.PRELUDE: "it is a precompiled header or another prelude",
+    KeepReason.LAST: "it is a header that comes last",
+    KeepReason.LISTED: "`keep` lists it",
     KeepReason.SOURCE: "it is a source file",
     KeepReason.EFFECT: "it works by effect, such as a setting, a pragma or a registration",
     KeepReason.BUILD_OPTIONS: "it holds one build's options, and another build's may differ",

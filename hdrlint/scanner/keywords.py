@@ -40,6 +40,7 @@ ATTRIBUTE_TRAITS: Mapping[str, int] = {
     spelling: trait
     for name, trait in {
         "weak": Trait.MERGEABLE,
+        "common": Trait.MERGEABLE,
         "selectany": Trait.MERGEABLE,
         "gnu_inline": Trait.MERGEABLE,
         "constructor": Trait.RUNS_CODE,

@@ -21,11 +21,16 @@ from hdrlint.preprocessor.lexer import Position
 from hdrlint.preprocessor.records import Macro
 from hdrlint.preprocessor.replacements import body_tokens
 from hdrlint.scanner.default_build import holds_by_default
-from hdrlint.scanner.keywords import CXX
+from hdrlint.scanner.keywords import ATTRIBUTE_TRAITS, CXX
 from hdrlint.scanner.macro_index import MacroIndex, MacroView
+from hdrlint.scanner.records import Trait
 from hdrlint.scanner.roles import role_of
 
-_LINKAGE = frozenset(word for word, trait in CXX.specifiers.items() if trait) | {"const", "weak"}
+_LINKAGE = frozenset(
+    {"const"}
+    | {word for word, trait in CXX.specifiers.items() if trait}
+    | {word for word, trait in ATTRIBUTE_TRAITS.items() if trait == Trait.MERGEABLE}
+)
 _POSITION = attrgetter("position")
 
 

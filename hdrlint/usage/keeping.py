@@ -12,21 +12,31 @@ from itertools import takewhile
 from hdrlint.analysis import AnalysedFile
 from hdrlint.graph.model import Edge
 from hdrlint.headers.effects import describes_options
-from hdrlint.project import conventions
 from hdrlint.project.project import Origin
 from hdrlint.usage.verdicts import KeepReason
 
 
 def keep_reason(file: AnalysedFile, edge: Edge) -> KeepReason | None:
-    return _reason_in_file(file, edge) or _reason_in_header(file, edge)
+    return (
+        _reason_in_file(file, edge) or _reason_in_style(file, edge) or _reason_in_header(file, edge)
+    )
+
+
+def _reason_in_style(file: AnalysedFile, edge: Edge) -> KeepReason | None:
+    style = file.analysis.style
+    if style.is_kept(edge):
+        return KeepReason.LISTED
+    if style.is_prelude(edge.target):
+        return KeepReason.PRELUDE
+    return KeepReason.LAST if style.is_last(edge.target) else None
 
 
 def _reason_in_file(file: AnalysedFile, edge: Edge) -> KeepReason | None:
     if not file.has_reliable_uses:
         return KeepReason.NOT_JUDGED
     is_forced = file.node.path in file.analysis.graph.forced.by_scripts
-    if is_forced or conventions.is_precompiled(file.node.basename):
-        return KeepReason.IN_PRECOMPILED
+    if is_forced or file.analysis.style.is_in_prelude(file.node):
+        return KeepReason.IN_PRELUDE
     if edge in file.own_headers:
         return KeepReason.OWN_HEADER
     if edge in file.tested_header:
@@ -60,8 +70,6 @@ def _reason_in_header(file: AnalysedFile, edge: Edge) -> KeepReason | None:
         return None
     if header is file.node:
         return KeepReason.ITSELF
-    if conventions.is_precompiled(header.basename):
-        return KeepReason.PRECOMPILED
     if not header.is_header:
         return KeepReason.SOURCE
     if file.analysis.effects[header]:

@@ -186,7 +186,7 @@ class _Search:
     ) -> Node | None:
         node, use = self._node, reference.use
         header = self._providers.stdlib_header(node, reference.symbol, stdlib_name)
-        if node.flags.freestanding and header.name not in FREESTANDING:
+        if self._analysed.analysis.style.is_freestanding(node) and header.name not in FREESTANDING:
             return None  # this build has no such header
         given = use.condition + node.platform_condition
         is_windows = implies(given, (platform_test("windows"),))

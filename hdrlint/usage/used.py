@@ -16,26 +16,44 @@ from hdrlint.analysis import AnalysedFile, per_file
 from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.headers.exports import THIRD_PARTY
-from hdrlint.project import conventions
 from hdrlint.sema.references import Reference, Strength
 
 
 @per_file
 def offers(file: AnalysedFile) -> dict[Edge, Mask]:
-    """Return what each include provides: its header, and all that the header exports."""
-    edges = (edge for edge in file.node.edges if not edge.is_forced_by_script)
-    return {edge: file.analysis.exports.provided_by(edge.target) for edge in edges}
+    """Return what each include provides: its header, and all that the header exports.
+
+    A prelude that the file does not name is provided by the first include that leads to it.
+    """
+    analysis, node = file.analysis, file.node
+    edges = [edge for edge in node.edges if not edge.is_forced_by_script]
+    offered = {edge: analysis.exports.provided_by(edge.target) for edge in edges}
+    staying = (edge for edge in edges if analysis.style.is_prelude(edge.target))
+    named = analysis.graph.reach.maybe_through(staying)
+    for prelude in analysis.style.preludes_reached(node):
+        leading = (e for e in edges if analysis.graph.reach.maybe(e.target) & prelude.bit & ~named)
+        if first := next(leading, None):
+            offered[first] |= analysis.style.brought_by(prelude, node)
+    return offered
+
+
+@per_file
+def from_preludes(file: AnalysedFile) -> Mask:
+    """Return all that the preludes bring which a file reaches, or may assume."""
+    style, node = file.analysis.style, file.node
+    preludes = (*style.preludes_reached(node), *style.preludes_assumed(node))
+    return reduce(or_, (style.brought_by(prelude, node) for prelude in preludes), 0)
 
 
 @per_file
 def at_hand(file: AnalysedFile) -> Mask:
     """Return all that a file's includes provide, so that it need not include any of it."""
-    exports, reach, mask = file.analysis.exports, file.analysis.graph.reach, 0
+    exports, reach, mask = file.analysis.exports, file.analysis.graph.reach, from_preludes(file)
     for edge, offer in offers(file).items():
         mask |= offer
         if exports.is_private(edge.target):  # the wrong door to the right library
             mask |= mask_of(exports.public_headers(edge.target))
-        if edge.is_forced or conventions.is_precompiled(edge.target.basename):
+        if edge.is_forced:
             mask |= reach.maybe(edge.target)
     # What only a header that some builds force can supply.
     return mask | (file.facts.reach & ~file.node.bit & ~reach.maybe_through(offers(file)))

@@ -13,7 +13,7 @@ class KeepReason(Enum):
     """Why an include stays whatever the file uses. `usage.keeping` decides."""
 
     NOT_JUDGED = auto()
-    IN_PRECOMPILED = auto()
+    IN_PRELUDE = auto()
     OWN_HEADER = auto()
     TESTED_HEADER = auto()
     PRAGMA = auto()
@@ -23,7 +23,9 @@ class KeepReason(Enum):
     FOR_MODULE = auto()
     OPAQUE = auto()
     ITSELF = auto()
-    PRECOMPILED = auto()
+    PRELUDE = auto()
+    LAST = auto()
+    LISTED = auto()
     SOURCE = auto()
     EFFECT = auto()
     BUILD_OPTIONS = auto()

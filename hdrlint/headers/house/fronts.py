@@ -1,0 +1,93 @@
+"""Headers that stand for others: umbrellas, libc wrappers, front headers and companions."""
+
+import os
+from collections.abc import Iterator
+
+from hdrlint.base import limits
+from hdrlint.graph.build import Graph
+from hdrlint.graph.model import Edge, Node
+from hdrlint.headers.house.census import Census, Evidence
+from hdrlint.headers.rivals import is_libc
+from hdrlint.project import conventions
+from hdrlint.project.discovery import is_inside
+
+_FEW = 0.2
+_FEWEST_INCLUDES = 3  # in a header that is there for their sake
+
+
+def find_umbrellas(census: Census) -> Evidence:
+    """Find the headers that many files include for the sake of what those include."""
+    return {
+        header: why
+        for header, users in census.users.items()
+        if len(users) >= limits.HABIT_FILES and len(header.edges) >= _FEWEST_INCLUDES
+        if (why := _is_house_header(header, users) or _wraps_libc(header, users))
+    }
+
+
+def _is_house_header(header: Node, users: list[Edge]) -> str:
+    is_named = conventions.HOUSE_HEADER.search(header.basename)
+    return f"it is named as a house header, and {len(users)} files include it" if is_named else ""
+
+
+def _wraps_libc(header: Node, users: list[Edge]) -> str:
+    """Match a header that has nothing to include but the C library, which its users never name."""
+    targets = [edge.target for edge in header.edges]
+    if sum(map(_is_c_library, targets)) < _FEWEST_INCLUDES or not all(t.system for t in targets):
+        return ""
+    direct = sum(any(_is_c_library(edge.target) for edge in user.source.edges) for user in users)
+    if direct > _FEW * len(users):
+        return ""
+    return f"{len(users) - direct} of its {len(users)} includers take the C library from it alone"
+
+
+def _is_c_library(header: Node) -> bool:
+    return bool(header.system and header.system.family == "c" and is_libc(header))
+
+
+def parts_of(graph: Graph, front: Node) -> list[Node]:
+    """Return the headers of a library that outsiders get through this one, and seldom name.
+
+    A front header is named after its library's folder, as <curl/curl.h>. Any public header with
+    many users stands for the internal ones below it. In an SDK, a master header lends its name to
+    parts that lead back to it, as `hal.h` to `hal_gpio.h`.
+    """
+    if not (front.kind.has_text and front.is_header and front.edges):
+        return []
+    is_public = bool(conventions.public_folder(front.local_name))
+    if not (is_public or graph.reach.is_in_loop(front)):
+        return []
+    users = sum(1 for _ in _outsiders(front, front))
+    namesake = os.path.splitext(front.path)[0]  # git2/ beside <git2.h>
+    library = front.folder if os.path.basename(front.folder).lower() == front.stem else namesake
+
+    def belongs(header: Node) -> bool:
+        if is_public and is_inside(header.path, library):
+            return True
+        if is_public and users >= limits.HABIT_FILES and conventions.is_internal(header.local_name):
+            return is_inside(header.folder, front.folder) and header.folder != front.folder
+        is_named = header.folder == front.folder and header.stem.startswith(f"{front.stem}_")
+        return is_named and bool(graph.reach.maybe(header) & front.bit)
+
+    return [
+        header
+        for header in graph.nodes(graph.reach.maybe(front) & ~front.bit if users else 0)
+        if header.kind.has_text and belongs(header)
+        if sum(1 for _ in _outsiders(header, front)) <= _FEW * users
+    ]
+
+
+def _outsiders(header: Node, front: Node) -> Iterator[Node]:
+    """Yield the includers that are neither headers of the library nor what implements this one."""
+    for edge in header.includers:
+        user = edge.source
+        is_insider = user.is_header and is_inside(user.path, front.folder)
+        if not (is_insider or edge.is_guess or (header is not front and user.stem == header.stem)):
+            yield user
+
+
+def is_companion(edge: Edge) -> bool:
+    """Match `json.hpp` including `json_fwd.hpp`, and `town_func.h` including `town_type.h`."""
+    header, other = edge.source, edge.target
+    is_beside = other.kind.has_text and header.is_header and header.folder == other.folder
+    return is_beside and conventions.is_companion(header.stem, other.stem)

@@ -1,0 +1,172 @@
+"""Habits that are inferred in every run, and the keys that overrule them."""
+
+import pytest
+
+SETUP = '#pragma once\n#include "port.h"\nint ready(void);\n'
+PORT = "#pragma once\n#include <stdlib.h>\n#include <string.h>\nint port(void);\n"
+
+
+def sources(text, count=12, folder="src"):
+    return {f"{folder}/part{n}.c": text.replace("@", str(n)) for n in range(count)}
+
+
+def with_prelude(count=12):
+    user = '#include "setup.h"\nvoid stop@(void) { exit(ready()); }\n'
+    return sources(user, count) | {"src/setup.h": SETUP, "src/port.h": PORT}
+
+
+def rules(tree, *arguments):
+    return {finding["rule"] for finding in tree.findings(*arguments)}
+
+
+def test_a_prelude_provides_all_that_it_brings_and_stays(tree):
+    tree.write(with_prelude() | {"src/idle.c": '#include "setup.h"\nint idle;\n'})
+    assert tree.places() == []
+    assert "Inferred house style: `preludes` setup.h." in tree.run().out
+
+
+def test_a_handful_of_sources_has_no_prelude(tree):
+    assert "transitive-include src/part0.c:2" in tree.write(with_prelude(5)).places()
+    assert "Inferred" not in tree.run().out
+
+
+@pytest.mark.parametrize(
+    ("count", "value", "is_reported"), [(12, "[]", True), (2, '["setup.h"]', False)]
+)
+def test_the_key_wins(tree, count, value, is_reported):
+    tree.write(with_prelude(count) | {".hdrlint.toml": f"preludes = {value}"})
+    assert ("transitive-include" in rules(tree)) == is_reported
+    assert "Inferred" not in tree.run().out
+
+
+def test_each_sub_project_has_its_own_habits(tree):
+    small = {f"tool/{name}": text for name, text in with_prelude(2).items()}
+    tree.write(with_prelude() | small | {"tool/.hdrlint.toml": ""})
+    assert {finding["path"].partition("/")[0] for finding in tree.findings()} == {"tool"}
+
+
+def test_a_header_that_most_sources_include_further_down_is_no_prelude(tree):
+    user = '#include "step@.h"\n#include "setup.h"\nvoid stop@(void) { exit(ready() + step@()); }\n'
+    steps = {f"src/step{n}.h": f"#pragma once\nint step{n}(void);\n" for n in range(12)}
+    tree.write(with_prelude() | sources(user) | steps)
+    assert "transitive-include src/part0.c:3" in tree.places()
+
+
+def test_only_private_headers_may_assume_the_prelude(tree):
+    header = "#pragma once\nstatic inline void {}(void) {{ exit(1); }}\n"
+    files = {
+        "src/fail.h": header.format("fail"),
+        "include/quit.h": header.format("quit"),
+        "src/main.c": '#include "setup.h"\n#include "fail.h"\n#include "quit.h"\n'
+        "int main(void) { fail(); quit(); }\n",
+    }
+    assert tree.write(with_prelude() | files).places() == ["missing-include include/quit.h:2"]
+
+
+def test_the_include_that_leads_to_a_prelude_is_used_for_what_that_brings(tree):
+    files = {
+        "src/tool.h": '#pragma once\n#include "setup.h"\nint tool(void);\n',
+        "src/main.c": '#include "tool.h"\nint main(void) { exit(0); }\n',
+    }
+    assert tree.write(with_prelude() | files).places() == []
+
+
+def test_a_last_header_stays(tree):
+    user = '#include <stdio.h>\n#include "bans.h"\nint say@(void) { return puts(""); }\n'
+    files = sources(user, 4) | {"src/bans.h": "#pragma once\n#define gets(s) banned\n"}
+    assert tree.write(files).places() == []
+    assert "unused-include src/part0.c:2" in tree.write({".hdrlint.toml": "last = []"}).places()
+
+
+def test_a_header_that_only_sorts_last_is_no_last_header(tree):
+    user = '#include <stdio.h>\n#include "zone.h"\nint say@(void) { return puts(""); }\n'
+    files = sources(user, 4) | {"src/zone.h": "#pragma once\nint zone(void);\n"}
+    assert "unused-include src/part0.c:2" in tree.write(files).places()
+
+
+def test_keep_takes_paths_and_spellings(tree):
+    files = {
+        "src/trace.h": "#pragma once\nint trace(void);\n",
+        "src/main.c": '#include <sys/types.h>\n#include <stdio.h>\n#include "trace.h"\nint x;\n',
+        ".hdrlint.toml": 'keep = ["/src/trace.h", "sys/types.h"]',
+    }
+    assert tree.write(files).places() == ["unused-include src/main.c:2"]
+
+
+def test_no_libc_include_is_asked_for_beside_the_wrapper(tree):
+    wrapper = "#pragma once\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\nint z;\n"
+    user = '#include "step@.h"\n#include "libc.h"\nvoid stop@(void) { exit(step@()); }\n'
+    steps = {f"src/step{n}.h": f"#pragma once\nint step{n}(void);\n" for n in range(12)}
+    tree.write(sources(user) | steps | {"src/libc.h": wrapper.replace("int z", "extern int z")})
+    assert tree.places() == []
+
+
+def test_a_header_provides_its_companion(tree):
+    files = {
+        "town_type.h": "#pragma once\ntypedef int town_id;\n",
+        "town_func.h": '#pragma once\n#include "town_type.h"\ntown_id found(void);\n',
+        "main.c": '#include "town_func.h"\nint main(void) { town_id id = found(); return id; }\n',
+    }
+    assert tree.write(files).places() == []
+
+
+def test_outsiders_are_sent_to_the_front_header(tree):
+    files = {
+        "include/kite/kite.h": '#pragma once\n#include "tail.h"\nint kite(void);\n',
+        "include/kite/tail.h": "#pragma once\nint tail(void);\n",
+        "app/sky.h": "#pragma once\n#include <kite/kite.h>\nenum { SKY = sizeof kite() };\n",
+        "app/main.c": '#include "sky.h"\nint main(void) { return SKY + tail(); }\n',
+    }
+    assert [finding["header"] for finding in tree.write(files).findings()] == ["<kite/kite.h>"]
+
+
+def test_windows_is_no_target_where_nothing_provides_for_it(tree):
+    tree.write(sources("#include <unistd.h>\nint spawn@(void) { return fork(); }\n"))
+    assert tree.places() == []
+    assert "`targets` linux, macos" in tree.run().out
+    ports = sources("#ifdef _WIN32\nint console@;\n#endif\n", folder="console")
+    assert rules(tree.write(ports)) == {"nonportable-include"}
+
+
+KERNEL = sources("#include <stdint.h>\nuint8_t page@;\n", 30, "kernel") | {
+    "kernel/log.c": '#include <stdio.h>\nint say(void) { return puts(""); }\n',
+    "kernel/copy.c": "void copy(char *to, char *from) { strcpy(to, from); }\n",
+    "tools/pack.c": '#include <stdio.h>\nint main(void) { return puts(""); }\n',
+}
+
+
+@pytest.mark.parametrize(
+    "file", [{"Makefile": "CFLAGS = -ffreestanding"}, {".hdrlint.toml": 'targets=["freestanding"]'}]
+)
+def test_a_freestanding_project_has_no_c_library(tree, file):
+    assert tree.write(KERNEL).places() == ["missing-include kernel/copy.c:1"]
+    assert tree.write(file).places() == ["nonportable-include kernel/log.c:1"]
+
+
+IDLE = "#include <stdio.h>\nint idle@;\n"
+
+
+def test_a_folder_with_another_licence_is_imported(tree):
+    licences = {
+        "LICENSE": "Copyright 2020 Acme",
+        "libs/ours/LICENSE": "Copyright 2024 Acme",
+        "libs/zip/COPYING": "Copyright 1995 the authors of zip",
+    }
+    tree.write(licences | sources(IDLE, 2) | sources(IDLE, 1, "libs/ours"))
+    out = tree.write(sources(IDLE, 1, "libs/zip")).run().out
+    assert "libs/ours/part0.c" in out
+    assert "libs/zip/part0.c" not in out
+    assert 'vendored = ["!/libs/zip/"] takes one back' in out
+    tree.write({".hdrlint.toml": 'vendored = ["!/libs/zip/"]'})
+    assert "unused-include libs/zip/part0.c:1" in tree.places()
+
+
+def test_an_amalgamation_is_not_reported(tree):
+    joined = "".join(f"#include <stddef.h>\nsize_t size{n}(void);\n" for n in range(40))
+    assert tree.write({"all.h": "#pragma once\n" + joined}).places() == []
+
+
+def test_a_broken_input_of_a_test_fails_no_run(tree):
+    tree.write({"tests/inputs/open.c": "#if 1\n"})
+    assert tree.run().code == 0
+    assert tree.run("tests/inputs/open.c").code == 2
