@@ -46,7 +46,7 @@ class Analysis:
         self.visibility = Visibility(self.facts)
         self.speller = Speller(graph)
         self.guards = Guards(self.facts)
-        self.same_files = SameFiles(self.facts, self.providers, self.speller)
+        self.same_files = SameFiles(self.facts, self.providers, self.speller, self.style)
         self.readers = Readers(self.facts, self.visibility)
         self.impact = Impact(self.facts, self.effects)
         self.answers: dict[object, Any] = {}

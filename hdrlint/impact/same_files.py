@@ -24,6 +24,7 @@ from collections.abc import Sequence
 
 from hdrlint.graph.build import GUESS
 from hdrlint.graph.model import Edge, Node
+from hdrlint.headers.house.style import HouseStyle
 from hdrlint.headers.portability import is_platform_specific, lacking
 from hdrlint.headers.providers import Providers
 from hdrlint.headers.rivals import is_libc
@@ -47,7 +48,10 @@ from hdrlint.sema.project_facts import ProjectFacts
 
 
 class SameFiles:
-    def __init__(self, facts: ProjectFacts, providers: Providers, speller: Speller) -> None:
+    def __init__(
+        self, facts: ProjectFacts, providers: Providers, speller: Speller, style: HouseStyle
+    ) -> None:
+        self._style = style
         self._facts = facts
         self._graph = facts.graph
         self._reach = facts.graph.reach
@@ -132,7 +136,7 @@ class SameFiles:
     def _is_everywhere(self, header: Node, user: Node, branch: Condition) -> bool:
         """Whether a header is in every implementation of the user's language."""
         system = header.system
-        if system is None or user.flags.freestanding or self._may_lack_libc(user, header):
+        if system is None or self._style.is_freestanding(user) or self._may_lack_libc(user, header):
             return False
         if system.family == "c":
             return system.c_since == 1989
@@ -148,7 +152,7 @@ class SameFiles:
 
     def _is_out_of_place(self, intent: AddInclude) -> bool:
         """Whether a header, though always reached, would look out of place without an `#if`."""
-        is_lacking = bool(lacking(intent.header, self._graph.project.targets(intent.file.path)))
+        is_lacking = bool(lacking(intent.header, self._style.targets(intent.file)))
         return is_lacking and not is_platform_specific(intent.file)
 
     def _borrowed(

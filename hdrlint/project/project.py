@@ -28,7 +28,7 @@ from hdrlint.project.flags import Flags, check_standard
 from hdrlint.project.imported import imported_folders
 from hdrlint.project.languages import is_c_family
 from hdrlint.project.patterns import Patterns
-from hdrlint.project.platforms import DEFAULT_TARGETS, platform_of
+from hdrlint.project.platforms import platform_of
 from hdrlint.project.settings import Settings, SettingsTree
 from hdrlint.project.source import Sources
 from hdrlint.project.tree import list_tree
@@ -126,9 +126,6 @@ class Project:
         settings = self.settings_for(path)
         name = self.local_name(path) if settings.config.targets else self.relative(path)
         return platform_of(name, settings.platform_words)
-
-    def targets(self, path: str) -> Sequence[str]:
-        return self.settings_for(path).config.targets or DEFAULT_TARGETS
 
     def is_excluded(self, path: str) -> bool:
         """The settings above a sub-project exclude it too, unless a named path leads into it."""

@@ -136,7 +136,7 @@ class Adder:
     def _system_hazard(self, edge: Edge) -> Hazard | None:
         node, header = edge.source, edge.target
         is_shielded = may_name_platform(edge.condition) or is_platform_specific(node)
-        absent = [] if is_shielded else lacking(header, self._analysis.project.targets(node.path))
+        absent = [] if is_shielded else lacking(header, self._analysis.style.targets(node))
         if absent and self._enforces_targets:
             return Hazard(HazardKind.NOT_ON_TARGETS, node, header=header, name=", ".join(absent))
         if deprecation(header, node):

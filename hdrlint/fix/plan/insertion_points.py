@@ -35,6 +35,8 @@ class InsertionPoints:
         self._not_plain = {*file.symbols.enclosed_includes, *file.symbols.wrapped_includes}
         starts = (position_at(span.start) for span in outline.code_spans)
         self.first_code = next((p for p in starts if p > self._includes_start), END_OF_FILE)
+        is_last = file.analysis.style.is_last
+        self._last = {edge.include for edge in file.includes if is_last(edge.target)}
         self._anchors: dict[Condition, list[InsertionPoint]] = {}
 
     def is_plain(self, include: Include) -> bool:
@@ -110,7 +112,9 @@ class InsertionPoints:
         """Yield a point after each include and feature-test macro, or after the `#if` around it."""
         outline = self._outline
         anchors = [
-            (i.position, i.condition, i.last_line) for i in outline.includes if self.is_plain(i)
+            (i.position, i.condition, i.last_line)
+            for i in outline.includes
+            if self.is_plain(i) and i not in self._last
         ]
         anchors += [
             (macro.position, macro.condition, macro.last_line)

@@ -80,7 +80,8 @@ class Placer:
 
     def _find_leaders(self, node: Node) -> set[Edge]:
         """Return the includes whose place is chosen, whether or not a move would show why."""
-        graph, leaders, seen = self._analysis.graph, set(), 0
+        graph, style, seen = self._analysis.graph, self._analysis.style, 0
+        leaders = {*style.leading(node), *(e for e in node.edges if style.is_last(e.target))}
         for edge in node.edges:
             header = edge.target
             fresh = graph.nodes(graph.reach.maybe(header) & ~seen)
