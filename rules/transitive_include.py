@@ -44,6 +44,8 @@ def transitive_include(file: FileView) -> Iterator[Finding]:
         if missing.is_reached:
             through = missing.route[0].include.spelling if missing.route else "some other header"
             addition = AddInclude(file.node, missing.header, missing.needed_by, missing.conditions)
+            if missing.carrier:
+                through += f", perhaps {missing.carrier.label}"
             yield Finding(
                 at=missing.first_use.position,
                 message=f"`{missing.symbol}` comes from {file.spelling(missing.header)}, "

@@ -75,7 +75,18 @@ def test_a_last_header_stays(tree):
     user = '#include <stdio.h>\n#include "bans.h"\nint say@(void) { return puts(""); }\n'
     files = sources(user, 4) | {"src/bans.h": "#pragma once\n#define gets(s) banned\n"}
     assert tree.write(files).places() == []
-    assert "unused-include src/part0.c:2" in tree.write({".hdrlint.toml": "last = []"}).places()
+    assert "`last` bans.h" in tree.run().out
+
+
+def test_new_includes_go_between_the_prelude_and_the_last_header(tree):
+    files = {
+        "zero.h": "#pragma once\nint zero(void);\n",
+        "after.h": "#pragma once\nint after(void);\n",
+        "a.c": '#include "zero.h"\n#include "after.h"\nint say(void) { return puts(""); }\n',
+        ".hdrlint.toml": 'preludes = ["zero.h"]\nlast = ["after.h"]',
+    }
+    tree.write(files).run("--fix")
+    assert tree.read("a.c").split()[1:6:2] == ['"zero.h"', "<stdio.h>", '"after.h"']
 
 
 def test_a_header_that_only_sorts_last_is_no_last_header(tree):
@@ -164,6 +175,30 @@ def test_a_folder_with_another_licence_is_imported(tree):
 def test_an_amalgamation_is_not_reported(tree):
     joined = "".join(f"#include <stddef.h>\nsize_t size{n}(void);\n" for n in range(40))
     assert tree.write({"all.h": "#pragma once\n" + joined}).places() == []
+
+
+def test_sys_types_stays_where_sources_open_with_it(tree):
+    user = "#include <sys/types.h>\nint idle@;\n"
+    assert rules(tree.write(sources(user, 3))) == {"unused-include"}
+    assert tree.write(sources(user)).places() == []
+
+
+def test_macros_that_open_and_close_a_function_are_understood(tree):
+    files = {
+        "check.h": "#pragma once\n#define START int test(void) {\n#define STOP return 0; }\n",
+        "unit.c": '#include <stdio.h>\n#include "check.h"\nSTART\nSTOP\n',
+    }
+    assert tree.write(files).places() == ["unused-include unit.c:1"]
+
+
+def test_what_is_not_understood_has_its_line_and_cause(tree):
+    out = tree.write({"a.c": "int a;\n\nint f(void) {\n"}).run().out
+    assert "a.c:3 (a bracket is never closed)" in out
+
+
+def test_a_name_with_no_route_has_a_likely_carrier(tree):
+    (finding,) = tree.write({"a.cpp": "#include <map>\nstd::map<int, std::string> a;\n"}).findings()
+    assert finding["message"].endswith("through some other header, perhaps <map>")
 
 
 def test_a_broken_input_of_a_test_fails_no_run(tree):

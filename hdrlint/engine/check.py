@@ -1,12 +1,14 @@
 """One run of the linter: from the paths named to the findings."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from msgspec import Struct
 
 from hdrlint.analysis import AnalysedFile
 from hdrlint.api.model import Rule, all_rules
 from hdrlint.api.view import FileView
+from hdrlint.base.errors import UnreadableError
 from hdrlint.engine.diagnostics import Diagnostic, diagnose
 from hdrlint.engine.foreign import is_fixture, is_piece
 from hdrlint.engine.precedence import outranked
@@ -15,6 +17,7 @@ from hdrlint.engine.suppressions import Suppressions, listed_names
 from hdrlint.engine.workers import Progress, Stage
 from hdrlint.graph.model import Node
 from hdrlint.graph.reach import includers_of
+from hdrlint.preprocessor.lexer import Text
 from hdrlint.preprocessor.records import Annotation
 from hdrlint.project.project import Origin
 from hdrlint.project.settings import Settings
@@ -26,7 +29,7 @@ class Result(Struct, frozen=True):
     session: Session
     findings: list[Diagnostic]
     errors: list[tuple[Node, str]]  # files to report that could not be analysed
-    malformed: list[Node]  # files whose brackets or declarations make no sense
+    malformed: dict[Node, str]  # files that make no sense, each with the line and the cause
     unjudged: dict[Node, str]  # files in a language whose uses are not read, and its name
 
     @property
@@ -40,7 +43,7 @@ class Result(Struct, frozen=True):
 class _Checked(Struct, frozen=True):
     findings: list[Diagnostic]
     problem: str = ""
-    is_malformed: bool = False
+    fault: str = ""
     unread_language: str = ""
 
 
@@ -62,21 +65,30 @@ def check(request: Request, progress: Progress | None = None) -> Result:
             following = [rule for rule in rules if rule.follows_headers]
             return _Checked(list(_check_file(file, following, selected)))
         if file.problem and (is_piece(node, session.project) or is_fixture(node, session.project)):
-            return _Checked([], is_malformed=True)
+            return _Checked([], fault=f" ({file.problem})")
         if file.problem:
             return _Checked([], file.problem)
-        is_malformed = file.symbols.is_malformed and not file.symbols.is_objective_c
         return _Checked(
-            list(_check_file(file, rules, selected)), "", is_malformed, file.unread_language
+            list(_check_file(file, rules, selected)), "", _fault(file), file.unread_language
         )
 
     checked = session.each(_CHECKING, check_one, nodes)
     findings = [finding for outcome in checked.values() for finding in outcome.findings]
     findings.sort(key=lambda d: (d.file.name, d.line, d.column, d.rule, d.message))
     errors = [(node, outcome.problem) for node, outcome in checked.items() if outcome.problem]
-    malformed = [node for node in nodes if checked[node].is_malformed]
+    malformed = {node: fault for node in nodes if (fault := checked[node].fault)}
     unjudged = {n: language for n in nodes if (language := checked[n].unread_language)}
     return Result(session, findings, errors, malformed, unjudged)
+
+
+def _fault(file: AnalysedFile) -> str:
+    """Return `:12 (a bracket is never closed)`, to follow the name of a malformed file."""
+    if file.symbols.fault and not file.symbols.is_objective_c:
+        position, cause = file.symbols.fault
+        with suppress(UnreadableError):  # it has just been deleted
+            text = Text(file.analysis.project.sources.text(file.node.path))
+            return f":{text.locate([position])[position][0]} ({cause})"
+    return ""
 
 
 def _dependants(session: Session) -> list[Node]:

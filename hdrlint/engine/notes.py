@@ -62,18 +62,17 @@ def _style_note(result: Result) -> str:
     found: dict[str, dict[str, None]] = defaultdict(dict)
     for settings in session.project.reported_settings:
         habits = session.analysis.style.habits[settings]
-        keys = {"preludes": habits.preludes, "last": habits.last, "umbrellas": habits.umbrellas}
-        for key, headers in keys.items():
+        for key, headers in habits.by_key.items():
             for header in sorted(headers, key=lambda header: -len(header.includers)):
                 if header.bit & reached:
-                    found[key][header.basename] = None
+                    found[key][header.basename if header.kind.has_text else header.label] = None
         targets, evidence = habits.targets
         if evidence:
             found["targets"] |= dict.fromkeys(targets)
     if not found:
         return ""
     listed = "; ".join(f"`{key}` {display(some_of(list(names)))}" for key, names in found.items())
-    return f"Inferred house style: {listed}. Those keys in .hdrlint.toml overrule it."
+    return f"Inferred house style: {listed}. To overrule it, set the key in .hdrlint.toml."
 
 
 def _imported_note(result: Result) -> str:
@@ -130,8 +129,8 @@ def _opaque_note(result: Result) -> str:
 def _unparsed_note(result: Result) -> str:
     """Name the files that should stand alone, and whose brackets or declarations make no sense."""
     names = [
-        node.name
-        for node in result.malformed
+        node.name + fault
+        for node, fault in result.malformed.items()
         if node.language in (Language.C, Language.CXX)
         and (node.outline.is_guarded if node.is_header else not node.includers)
     ]
@@ -139,7 +138,7 @@ def _unparsed_note(result: Result) -> str:
         return ""
     return (
         f"Not understood, and so not checked for unused or missing includes: {some_of(names)}. "
-        "Look for an unclosed bracket, or a macro whose header is not found."
+        "A macro whose header is not found may be the cause."
     )
 
 

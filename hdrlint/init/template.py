@@ -48,6 +48,7 @@ def configuration_for(session: Session) -> str:
         ),
         _habit("These provide all that they bring, and stay first.", "preludes", habits.preludes),
         _habit("These stay, and stay below every other include.", "last", habits.last),
+        _habit("These are never unused.", "keep", habits.keep),
         _habit(
             "A file that includes one of these may rely on all that it brings.",
             "umbrellas",
@@ -81,6 +82,8 @@ def _habit(comment: str, key: str, evidence: Evidence) -> str:
 
 def _pattern_for(header: Node) -> str:
     """What a build writes, and its template, are one header: where it lies depends on the build."""
+    if not header.kind.has_text:
+        return header.name
     (pattern,) = _patterns([header.local_name])
     if header.origin is Origin.OWN:
         return pattern

@@ -94,7 +94,7 @@ class Config(Table, frozen=True):
     umbrellas: Annotated[
         Strings | None, Meta(description="Headers that provide all they bring.")
     ] = None
-    keep: Annotated[Strings, Meta(description="Headers that are never unused.")] = ()
+    keep: Annotated[Strings | None, Meta(description="Headers that are never unused.")] = None
     mapping_files: Annotated[Strings, Meta(description="IWYU mapping files (.imp).")] = ()
 
     guard_style: Annotated[GuardStyle | None, Meta(description="The guards to ask for.")] = None
@@ -201,7 +201,7 @@ def _check_values(config: Config, rule_names: Collection[str]) -> None:
             raise UserError(f"unknown platform `{platform}` in `platform-words`{hint}")
     check_standard(config.std)
     Patterns([*config.exclude, *config.vendored, *config.generated, *config.per_file_ignores])
-    Patterns([*(config.public or ()), *config.private, *config.keep])
+    Patterns([*(config.public or ()), *config.private, *(config.keep or ())])
     Patterns([*(config.preludes or ()), *(config.last or ()), *(config.umbrellas or ())])
     if config.encoding and not extends_ascii(config.encoding):
         raise UserError(

@@ -25,6 +25,7 @@ BUILD_FOLDER = re.compile(
 GENERATED_FOLDER = re.compile(
     r"(?:^|/)(?:(?:auto)?generated|autogen|single[-_](?:include|header)|amalgamat(?:ed|ion))/"
 )
+OPTIONS_FOLDER = re.compile(r"(?:^|/)include/config/")  # Kconfig writes a header for each option
 OWN_FOLDER = re.compile(r"(?:^|/)(?:src|source|lib|include)/$")
 SEARCH_FOLDERS = frozenset({"include", "inc", "src", "source", "lib"})
 TEST_PATH = re.compile(
@@ -57,6 +58,7 @@ UNITY_SOURCE = re.compile(r"(?:[/\\]unity_[^/\\]+|-unity\d+)\.\w+$")
 HOUSE_HEADER = re.compile(
     r"(?i)(?:^|[_.-])(?:common|internal|priv(?:ate)?|globals?|all|includes?|deps|defs)\.\w+$"
 )
+PREREQUISITE_HEADER = "sys/types.h"  # before POSIX.1-2001, the others needed it first
 LAST_SUFFIX = ".generated.h"  # Unreal's header tool allows no include below it
 _COMPANION = re.compile(r"(.+?)(?:[_.-]?fwd|[_.-](?:forward|types?|decls?|defs?))")
 # Headers that come in pairs around others: <pshpack1.h> and <poppack.h>.

@@ -109,7 +109,8 @@ class ClassReader:
             head.members = members
             if scope.members is not None:  # `outer.inner.x` reaches them through the outer class
                 scope.members.update(members)
-        self._out.is_malformed |= not tokens[closing]
+        if not tokens[closing]:
+            self._out.note_fault(opening, "a class is never closed")
         return closing + bool(tokens[closing])
 
     def _enumeration(

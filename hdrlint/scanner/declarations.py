@@ -47,7 +47,7 @@ class Parser:
         try:
             index = self._sequence(0, Scope())
             while index < self._out.stream.end:  # a stray `}`
-                self._out.is_malformed = True
+                self._out.note_fault(index, "a `}` closes nothing")
                 index = self._sequence(index + 1, Scope())
         finally:  # they point back here, and would keep the tokens alive
             del self._handlers, self._entities
@@ -69,7 +69,7 @@ class Parser:
     def _block(self, opening: int, scope: Scope) -> int:
         closing = self._sequence(opening + 1, scope)
         if not self._tokens[closing]:
-            self._out.is_malformed = True
+            self._out.note_fault(opening, "a block is never closed")
             return closing
         return closing + 1
 

@@ -1,5 +1,6 @@
 """What the readers of declarations share: their input, and the record of what they find."""
 
+from hdrlint.preprocessor.lexer import Position
 from hdrlint.scanner.keywords import Dialect
 from hdrlint.scanner.records import Declaration, Kind, Trait, qualify
 from hdrlint.scanner.scopes import Scope, check_depth
@@ -19,7 +20,14 @@ class Recorder:
         self.declarations: list[Declaration] = []
         self.runs_code = False
         self.has_unknown_macro_call = False
-        self.is_malformed = False
+        self.fault: tuple[Position, str] | None = None
+
+    @property
+    def is_malformed(self) -> bool:
+        return self.fault is not None
+
+    def note_fault(self, index: int, cause: str) -> None:
+        self.fault = self.fault or (self.stream.position(index), cause)
 
     def declare(
         self,
@@ -60,7 +68,7 @@ class Recorder:
         tokens = self.stream.tokens[start:end]
         self.walker.mention(tokens)
         if scope.members is None:
-            self.is_malformed = True
+            self.note_fault(start, "this is no declaration")
         else:
             scope.members.update(dict.fromkeys(filter(self.syntax.is_identifier, tokens), ""))
         return end

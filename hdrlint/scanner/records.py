@@ -117,6 +117,7 @@ class Symbols(Record, frozen=True):
     runs_code: bool = False  # outside its declarations: `asm`, a static member's initialiser
     has_unknown_macro_call: bool = False  # an unknown macro at file scope might declare anything
     is_malformed: bool = False  # not a sequence of declarations
+    fault: tuple[Position, str] | None = None  # where that first shows, and how
     has_import: bool = False
     is_objective_c: bool = False  # Objective-C in a `.h`
     problem: str = ""

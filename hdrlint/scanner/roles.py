@@ -41,6 +41,8 @@ def role_of(text: str, parameters: tuple[str, ...] | None, cxx: bool) -> MacroRo
         for left, right in pairs
     )
     called = tuple(left for left, right in pairs if right == "(")
+    if body.count("{") != body.count("}"):  # half of a pair, and the other half is expanded too
+        return MacroRole(True, pastes, (), called)
     if body and (body[0] in keywords.STATEMENTS or body[0] == "{"):
         # `for (T item = ...` declares an argument.
         return MacroRole(body[0] == "for", pastes, (), called)

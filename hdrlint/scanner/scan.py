@@ -42,8 +42,8 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
     parser = Parser(recorder)
     try:
         parser.read_file()
-    except UnbalancedError:
-        recorder.is_malformed = True
+    except UnbalancedError as error:
+        recorder.note_fault(error.opening, "a bracket is never closed")
     tokens = stream.tokens
     if recorder.is_malformed or parser.has_import or not _OTHER_LANGUAGES.isdisjoint(tokens):
         recorder.walker.mention(tokens)
@@ -81,6 +81,7 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
         runs_code=recorder.runs_code,
         has_unknown_macro_call=recorder.has_unknown_macro_call or recorder.is_malformed,
         is_malformed=recorder.is_malformed,
+        fault=recorder.fault,
         purview_start=parser.purview_start and stream.position(parser.purview_start),
         has_import=parser.has_import,
         is_objective_c="@" in tokens and tokens[tokens.index("@") + 1] in _OBJECTIVE_C,

@@ -54,6 +54,9 @@ class _Span(Struct, frozen=True):
 class UnbalancedError(Exception):
     """A bracket is never closed."""
 
+    def __init__(self, opening: int) -> None:
+        self.opening = opening
+
 
 class Stream:
     def __init__(self, pieces: Sequence[Piece], macros: VisibleMacros, effort: Effort) -> None:
@@ -199,7 +202,7 @@ def find_closer(tokens: Sequence[str], opening: int) -> int:
                     f"brackets nested deeper than the limit of {limits.BRACKET_NESTING}"
                 )
     except ValueError:
-        raise UnbalancedError from None
+        raise UnbalancedError(opening) from None
     return index
 
 

@@ -24,9 +24,9 @@ from hdrlint.project.platforms import DEFAULT_TARGETS, platform_test
 from hdrlint.scanner.records import Form, Kind, Use
 from hdrlint.sema.references import Reference, Strength
 from hdrlint.sema.requirements import OFTEN_BUILT_IN
-from hdrlint.stdlib.traits import FREESTANDING
+from hdrlint.stdlib.traits import FREESTANDING, is_hosted
 from hdrlint.usage.unreached import unreached_headers
-from hdrlint.usage.used import at_hand, shared_with_source
+from hdrlint.usage.used import at_hand, from_preludes, shared_with_source
 
 _C23 = 2023
 
@@ -38,6 +38,7 @@ class MissingInclude(Struct, frozen=True):
     references: list[Reference]  # in order of use
     route: Sequence[Edge]  # by which the first arrives, if that is known
     is_reached: bool  # False if nothing that the file includes could supply it
+    carrier: Node | None = None  # with no route: the likeliest to supply it
 
     @property
     def symbol(self) -> str:
@@ -100,7 +101,9 @@ class _Search:
             if missing:
                 missing.references.append(reference)
             else:
-                found[header] = MissingInclude(header, [reference], route, is_reached)
+                carrier = self._carrier(reference) if is_reached and not route else None
+                if not (carrier and self._is_preludes_library(carrier)):
+                    found[header] = MissingInclude(header, [reference], route, is_reached, carrier)
         for missing in found.values():
             missing.references.sort(key=lambda reference: reference.use.position)
         return list(found.values())
@@ -112,6 +115,8 @@ class _Search:
     def _reached(self) -> Iterator[tuple[Reference, Node, Sequence[Edge], bool]]:
         node = self._node
         edges = [edge for edge in node.edges if not edge.is_forced_by_script]
+        # What a prelude reaches and does not provide comes that way on some other platform.
+        edges.sort(key=lambda edge: self._exports.style.is_prelude(edge.target))
         route_to = cache(partial(self._graph.reach.route, edges))
         for reference in self._file.resolution.references:
             if reference.strength < Strength.SPELLED or reference.declarers & self._at_hand:
@@ -140,7 +145,7 @@ class _Search:
             elif reference.stdlib_name and (
                 header := self._stdlib_header(reference, reference.stdlib_name, route)
             ):
-                yield reference, header, route, bool(route) or self._may_arrive(reference)
+                yield reference, header, route, bool(route or self._carrier(reference))
 
     def _proper_providers(self, reference: Reference) -> Mask:
         """Leave out a project's fallbacks for a standard name, unless one hides the difference."""
@@ -238,9 +243,29 @@ class _Search:
     def _is_declared_in_project(self, reference: Reference) -> bool:
         return bool(self._facts.words.load_declaring({reference.use.name.removeprefix("::")}))
 
-    def _may_arrive(self, reference: Reference) -> bool:
-        """Whether a standard name could be coming through a system or opaque header."""
-        unread = self._file.reach & self._facts.unread
-        if not reference.symbol.startswith("std::"):
-            return bool(unread)
-        return any(not n.system or n.system.family != "c" for n in self._graph.nodes(unread))
+    def _carrier(self, reference: Reference) -> Node | None:
+        """Return the system or opaque header that a standard name likeliest comes through.
+
+        A library's header brings more than a standard one, and a prelude is there to bring things.
+        """
+        unread = self._graph.nodes(self._file.reach & self._facts.unread)
+        if reference.symbol.startswith("std::"):
+            unread = [n for n in unread if not n.system or n.system.family != "c"]
+        direct = {edge.target for edge in self._node.edges}
+        return min(
+            unread,
+            key=lambda n: (
+                not self._is_preludes_library(n),
+                not self._is_library(n),
+                n not in direct,
+                not (n.system and is_hosted(n.system)),
+                n.name,
+            ),
+            default=None,
+        )
+
+    def _is_library(self, header: Node) -> bool:
+        return header.is_opaque and not self._graph.search.is_generated(header.name)
+
+    def _is_preludes_library(self, header: Node) -> bool:
+        return bool(header.bit & from_preludes(self._analysed)) and self._is_library(header)

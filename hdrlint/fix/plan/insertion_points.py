@@ -35,8 +35,7 @@ class InsertionPoints:
         self._not_plain = {*file.symbols.enclosed_includes, *file.symbols.wrapped_includes}
         starts = (position_at(span.start) for span in outline.code_spans)
         self.first_code = next((p for p in starts if p > self._includes_start), END_OF_FILE)
-        is_last = file.analysis.style.is_last
-        self._last = {edge.include for edge in file.includes if is_last(edge.target)}
+        self._last = {edge.include for edge in file.analysis.style.trailing(file.node)}
         self._anchors: dict[Condition, list[InsertionPoint]] = {}
 
     def is_plain(self, include: Include) -> bool:

@@ -92,6 +92,10 @@ def sort_style(folder: str) -> SortStyle:
     return _style_in(_nearest_file(folder))
 
 
+def has_format_file(folder: str) -> bool:
+    return _nearest_file(folder) is not None
+
+
 @cache
 def _style_in(path: str | None) -> SortStyle:
     try:

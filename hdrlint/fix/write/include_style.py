@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from hdrlint.analysis import AnalysedFile
 from hdrlint.checks.include_groups import group_of
-from hdrlint.fix.write.clang_format import SortKey, sort_style
+from hdrlint.fix.write.clang_format import SortKey, has_format_file, sort_style
 from hdrlint.fix.write.layout import FIRST_BLOCK, Row
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Edge
@@ -22,6 +22,7 @@ class IncludeStyle:
         node = self._node = file.node
         self._tested = file.tested_header
         self._style = sort_style(os.path.dirname(node.path))
+        self.is_formatted = has_format_file(os.path.dirname(node.path))
         self._main = self._main_include(rows)
         # Whether the blocks are the ones that `.clang-format` would make, one for each priority.
         self.regroups = self._style.blocks == "Regroup" and all(

@@ -45,7 +45,9 @@ class Placer:
         self._system_first = system_first
         self._layout = layout
         self._style = IncludeStyle(file, layout.in_blocks())
-        self._leaders = self._find_leaders(file.node)
+        house = file.analysis.style
+        self._frame = {*house.leading(file.node), *house.trailing(file.node)}
+        self._leaders = self._find_leaders(file.node) | self._frame
 
     def place(self, pinned: Container[Edge]) -> None:
         """Move the new rows. Those that are pinned only get a block, where they are."""
@@ -60,7 +62,7 @@ class Placer:
             row.block = NO_BLOCK
             return
         peers = [peer for peer in self._layout.in_blocks() if peer.edge.condition == row.host]
-        others = self._style.without_main(peers)
+        others = [row for row in self._style.without_main(peers) if row.edge not in self._frame]
         kin = self._style.closest_kin(row.edge, list(filter(window.touches, others)))
         if kin and self._join(row, self._layout.block(kin.block), window):
             return
@@ -80,8 +82,7 @@ class Placer:
 
     def _find_leaders(self, node: Node) -> set[Edge]:
         """Return the includes whose place is chosen, whether or not a move would show why."""
-        graph, style, seen = self._analysis.graph, self._analysis.style, 0
-        leaders = {*style.leading(node), *(e for e in node.edges if style.is_last(e.target))}
+        graph, leaders, seen = self._analysis.graph, set(), 0
         for edge in node.edges:
             header = edge.target
             fresh = graph.nodes(graph.reach.maybe(header) & ~seen)
@@ -102,6 +103,8 @@ class Placer:
 
     def _join(self, row: Row, block: Sequence[Row], window: _Window) -> bool:
         """Put a row into a block, unless it cannot get there, or would spoil a sorted one."""
+        if not self._style.is_formatted:  # else a new row would be sorted past the prelude
+            block = [other for other in block if other.edge not in self._frame]
         ideal = self._style.index_in(block, row)
         index = window.nearest(ideal)
         is_inside = block[0].index <= index <= block[-1].index + 1

@@ -57,7 +57,8 @@ def parts_of(graph: Graph, front: Node) -> list[Node]:
     is_public = bool(conventions.public_folder(front.local_name))
     if not (is_public or graph.reach.is_in_loop(front)):
         return []
-    users = sum(1 for _ in _outsiders(front, front))
+    loop = _loop_of_master(graph, front)
+    users = sum(1 for _ in _outsiders(front, front, loop))
     namesake = os.path.splitext(front.path)[0]  # git2/ beside <git2.h>
     library = front.folder if os.path.basename(front.folder).lower() == front.stem else namesake
 
@@ -66,22 +67,31 @@ def parts_of(graph: Graph, front: Node) -> list[Node]:
             return True
         if is_public and users >= limits.HABIT_FILES and conventions.is_internal(header.local_name):
             return is_inside(header.folder, front.folder) and header.folder != front.folder
-        is_named = header.folder == front.folder and header.stem.startswith(f"{front.stem}_")
-        return is_named and bool(graph.reach.maybe(header) & front.bit)
+        return header in loop
 
     return [
         header
         for header in graph.nodes(graph.reach.maybe(front) & ~front.bit if users else 0)
         if header.kind.has_text and belongs(header)
-        if sum(1 for _ in _outsiders(header, front)) <= _FEW * users
+        if sum(1 for _ in _outsiders(header, front, loop)) <= _FEW * users
     ]
 
 
-def _outsiders(header: Node, front: Node) -> Iterator[Node]:
+def _loop_of_master(graph: Graph, master: Node) -> set[Node]:
+    """Return the headers that lead back to one, if most of them are named after it."""
+    if not graph.reach.is_in_loop(master):
+        return set()
+    others = graph.nodes(graph.reach.maybe(master) & ~master.bit)
+    loop = {header for header in others if graph.reach.maybe(header) & master.bit}
+    named = sum(header.stem.startswith(f"{master.stem}_") for header in loop)
+    return loop if 2 * named > len(loop) else set()
+
+
+def _outsiders(header: Node, front: Node, loop: set[Node]) -> Iterator[Node]:
     """Yield the includers that are neither headers of the library nor what implements this one."""
     for edge in header.includers:
         user = edge.source
-        is_insider = user.is_header and is_inside(user.path, front.folder)
+        is_insider = user in loop or (user.is_header and is_inside(user.path, front.folder))
         if not (is_insider or edge.is_guess or (header is not front and user.stem == header.stem)):
             yield user
 

@@ -7,12 +7,14 @@
 Either may be a run of several headers, so both are found from the outside in.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
 from hdrlint import stdlib
 from hdrlint.base import limits
 from hdrlint.graph.model import Edge, Node
 from hdrlint.headers.house.census import Census, Evidence, folder_label, is_house_made, written
+from hdrlint.project.conventions import PREREQUISITE_HEADER
 from hdrlint.project.discovery import is_inside
 
 _NEARLY_ALL = 0.8
@@ -29,6 +31,17 @@ def find_preludes(census: Census) -> Evidence:
 
 def find_last_headers(census: Census) -> Evidence:
     return _peel(census, _closes, _FEWEST_ENDINGS)
+
+
+def find_prerequisites(census: Census) -> Evidence:
+    """Find the system header that is put first for the sake of the others, as in BSD's style."""
+    firsts = Counter(edges[0].target for node in census.sources if (edges := written(node)))
+    return {
+        header: f"{count} of {len(census.sources)} sources open with it"
+        for header, count in firsts.items()
+        if header.name == PREREQUISITE_HEADER
+        and count >= max(limits.HABIT_FILES, _MANY * len(census.sources))
+    }
 
 
 def _peel(

@@ -12,7 +12,7 @@ from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.headers.house.census import Census, Evidence, written
 from hdrlint.headers.house.fronts import find_umbrellas, parts_of
-from hdrlint.headers.house.preludes import find_last_headers, find_preludes
+from hdrlint.headers.house.preludes import find_last_headers, find_preludes, find_prerequisites
 from hdrlint.headers.house.targets import find_targets, runs_on_host
 from hdrlint.preprocessor.conditions import implies
 from hdrlint.project import conventions
@@ -42,6 +42,19 @@ class Habits:
     def umbrellas(self) -> Evidence:
         found = find_umbrellas(self._census) if self._config.umbrellas is None else {}
         return {header: why for header, why in found.items() if header not in self.preludes}
+
+    @property
+    def by_key(self) -> dict[str, Evidence]:
+        return {
+            "preludes": self.preludes,
+            "last": self.last,
+            "umbrellas": self.umbrellas,
+            "keep": self.keep,
+        }
+
+    @cached_property
+    def keep(self) -> Evidence:
+        return find_prerequisites(self._census) if self._config.keep is None else {}
 
     @cached_property
     def targets(self) -> tuple[Sequence[str], str]:
@@ -82,6 +95,7 @@ class HouseStyle:
         return bool(
             settings.match("keep", edge.target.path)
             or settings.match_spelling("keep", edge.include.name)
+            or edge.target in self.habits[settings].keep
         )
 
     def leading(self, node: Node) -> list[Edge]:
@@ -89,6 +103,10 @@ class HouseStyle:
         edges = [edge for edge in written(node) if not edge.is_guess]
         preludes = {edge.include for edge in node.edges if self.is_prelude(edge.target)}
         return list(takewhile(lambda edge: edge.include in preludes, edges))
+
+    def trailing(self, node: Node) -> list[Edge]:
+        """Return the includes of last headers, which no new include may pass either."""
+        return [edge for edge in node.edges if self.is_last(edge.target)]
 
     def targets(self, node: Node) -> Sequence[str]:
         targets, _ = self.habits[self._settings_for(node.path)].targets
