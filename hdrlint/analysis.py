@@ -107,7 +107,7 @@ class AnalysedFile:
         return self.analysis.exports.is_fragment(self.node)
 
     @property
-    def is_header(self) -> bool:
+    def is_whole_header(self) -> bool:
         """Whether it is a header in its own right, and no fragment."""
         return self.node.role is Role.HEADER and not self.is_fragment
 

@@ -35,7 +35,7 @@ def forward_declarable(file: FileView) -> Iterator[Finding]:
     void install(Engine &engine);
     ```
     """
-    for edge, verdict in file.verdicts.items() if file.is_header else ():
+    for edge, verdict in file.verdicts.items() if file.is_whole_header else ():
         if isinstance(verdict, Used) and (declarations := file.ask(forward_declarations, edge)):
             yield Finding(
                 at=edge.include.position,

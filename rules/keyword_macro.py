@@ -28,6 +28,6 @@ def keyword_macro(file: FileView) -> Iterator[Finding]:
     #define TESTABLE(Test) friend class Test
     ```
     """
-    for macro in redefined_keywords(file.node) if file.is_header else ():
+    for macro in redefined_keywords(file.node) if file.is_whole_header else ():
         message = f"the keyword `{macro.name}` is redefined for every includer"
         yield Finding(macro.position, message, symbol=macro.name)

@@ -32,9 +32,9 @@ class FileView:
         self.unused_suppressions = unused_suppressions or {}
 
     @property
-    def is_header(self) -> bool:
+    def is_whole_header(self) -> bool:
         """Whether it is a header in its own right, and no fragment."""
-        return self._file.is_header
+        return self._file.is_whole_header
 
     @property
     def verdicts(self) -> Mapping[Edge, Verdict]:

@@ -23,7 +23,7 @@ _SHARE_OF_AN_ALTERNATIVE = 0.5  # of the smaller header's names
 
 def lacks_guard(file: AnalysedFile) -> bool:
     is_guarded = file.outline.is_guarded or guards_itself(file.outline)
-    if not file.is_header or is_guarded or may_be_reincluded(file):
+    if not file.is_whole_header or is_guarded or may_be_reincluded(file):
         return False
     return rereading(file) is not Rereading.INTENDED
 
@@ -41,7 +41,7 @@ def faulty_guard(file: AnalysedFile) -> Guard | None:
 def restyled_guard(file: AnalysedFile) -> SetGuard | None:
     """Return the guard that a header should have, if its own is not in the project's style."""
     node, outline, guards = file.node, file.outline, file.analysis.guards
-    if not file.is_header or not outline.is_guarded:
+    if not file.is_whole_header or not outline.is_guarded:
         return None
     guard, name = outline.guard, guards.configured_name(node)
     if guard is None:

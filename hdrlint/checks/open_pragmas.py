@@ -14,7 +14,7 @@ _STATE = re.compile(r"(?:GCC |clang )?(pack|warning|diagnostic|visibility)\b\W*(
 
 
 def open_pragmas(file: AnalysedFile) -> Iterator[Pragma]:
-    if not file.is_header or PAIRED_HEADER.search(file.node.basename):
+    if not file.is_whole_header or PAIRED_HEADER.search(file.node.basename):
         return
     by_state = defaultdict(list)
     for pragma in file.outline.pragmas:

@@ -44,7 +44,7 @@ def may_be_reincluded(file: AnalysedFile) -> bool:
 def is_shared(file: AnalysedFile) -> bool:
     """Whether a file is a header for any number of source files, and was understood."""
     node, symbols = file.node, file.symbols
-    if not file.is_header or symbols.is_malformed or symbols.is_objective_c:
+    if not file.is_whole_header or symbols.is_malformed or symbols.is_objective_c:
         return False
     is_implementation = IMPLEMENTATION.search(node.stem) and _has_one_user(node)
     return node.language is not Language.OBJC and not is_implementation

@@ -10,6 +10,7 @@ each edit alone.
 """
 
 from collections.abc import Iterator
+from typing import Protocol
 
 from hdrlint.graph.model import Node
 from hdrlint.graph.trace import Includes, Tracer
@@ -27,15 +28,19 @@ from hdrlint.impact.unread_headers import UnreadHeaders
 from hdrlint.sema.project_facts import ProjectFacts
 
 
+class Mechanism(Protocol):
+    def losses(self, replay: Replay) -> Iterator[Loss]:
+        """Yield each difference of one kind that an edit makes to the file that is replayed."""
+
+
 class Impact:
     def __init__(self, facts: ProjectFacts, effects: Effects) -> None:
         places = Places(facts)
         self._index = facts.index
-        self._graph = facts.graph
         self._as_it_is = Tracer()
         self._names = LostNames(facts, places)
         self._macros = Macros(facts, places)
-        self._others = (
+        self._others: tuple[Mechanism, ...] = (
             LibrarySettings(facts, self._macros),
             LexicalState(facts, places),
             Overloads(facts, places),
@@ -44,16 +49,17 @@ class Impact:
             UnreadHeaders(facts, places),
         )
 
-    def edit(self, after: Includes, before: Includes | None = None) -> Edit:
-        """Describe a change to some files' includes, from the graph's own or from others."""
-        old = Tracer(self._as_it_is, before) if before else self._as_it_is
-        return Edit(old, Tracer(self._as_it_is, after), after)
+    def edit(self, includes: Includes, baseline: Includes | None = None) -> Edit:
+        """Describe giving some files other includes than the graph has, or a baseline has."""
+        before = Tracer(self._as_it_is, baseline) if baseline else self._as_it_is
+        return Edit(before, Tracer(self._as_it_is, includes), files=includes.keys())
 
     def losses(self, edit: Edit, root: Node) -> Iterator[Loss]:
         """Yield what one file would notice. Lost names come first, as an include can mend those."""
         replay = Replay(edit, root)
-        if not replay.changes:
+        if not replay.moved:
             return
+        # Loading a file loads all that it reaches today. Only a newcomer can lie outside that.
         self._index.load([root, *(node for node in replay.new if node.kind.has_text)])
         explained = set()
         for loss in self._names.losses(replay):

@@ -137,9 +137,9 @@ class Readers:
         node, name = edge.source, to_path(edge.include.name)
         if not (folders := self._graph.links.folders.get(node.path)):
             return False
-        holder, intended = self._graph.search.first_holder, (0, edge.target.path)
-        is_relative = holder(name, [node.folder]) == intended
-        return is_relative and any(holder(name, [folder]) != intended for folder in folders)
+        user, intended = self._graph.search.first_holder, (0, edge.target.path)
+        is_relative = user(name, [node.folder]) == intended
+        return is_relative and any(user(name, [folder]) != intended for folder in folders)
 
 
 def _has_only_directives(node: Node) -> bool:

@@ -17,7 +17,7 @@ from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.graph.trace import Read, Time, Trace, Tracer
 from hdrlint.impact.hazards import Hazard
-from hdrlint.preprocessor.builds import Builds
+from hdrlint.preprocessor.builds import ALL, Builds
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position
 from hdrlint.sema.requirements import Requirement
 
@@ -29,7 +29,7 @@ class Loss(Struct, frozen=True):
 
     hazard: Hazard
     causes: Sequence[Edge]  # removed includes, or else added ones
-    lost: Mask = 0  # headers that would put it right, if they were there in time
+    providers: Mask = 0  # headers that would put it right, if they were there in time
     requirement: Requirement | None = None
     before: Position = END_OF_FILE  # the point in the hazard's file by which they are needed
 
@@ -58,10 +58,11 @@ class Replay:
         self.before = before = edit.before.trace(root)
         self.after = after = edit.after.trace(root)
         self.within: Mask = (before.headers | after.headers) & ~root.bit
-        old, new = before.reads, after.reads
-        self.changes = [node for node in old if not _are_same(old[node], new.get(node, ()))]
-        self.changes += [node for node in new if node not in old]
-        self.changed = mask_of(self.changes)
+        then, now = before.reads, after.reads
+        # Those that are read by other includes or in other builds, so also those that come or go.
+        self.moved = [node for node in then if not _are_same(then[node], now.get(node, ()))]
+        self.moved += [node for node in now if node not in then]
+        self.moved_mask = mask_of(self.moved)
         self._edit = edit
 
     def kept(self, node: Node) -> Builds:
@@ -81,7 +82,8 @@ class Replay:
     def had_and_has(
         self, user: Node, position: Position, providers: Sequence[Node], since: Since = _at_end
     ) -> tuple[Builds, Builds]:
-        """Return where any provider comes before a point, of the builds that still read that."""
+        """Return the builds in which some provider precedes a point of a file: before the edit,
+        and after it. Builds that do not read the file both times are left out."""
         kept = self.kept(user)
         return (
             kept & precede(self.before, providers, user, position, since),
@@ -91,11 +93,12 @@ class Replay:
     def lost(
         self, user: Node, position: Position, providers: Sequence[Node], since: Since = _at_end
     ) -> Builds:
+        """Return the builds in which some provider preceded a point of a file, and none does."""
         had, has = self.had_and_has(user, position, providers, since)
         return had & ~has
 
     def is_late(self, header: Node, then: Time, now: Time, builds: Builds) -> Builds:
-        """Return where a header was read by one time, and is not by another after the edit."""
+        """Return the builds that had read a header by `then`, and have not by `now`."""
         had = has = 0
         for read in self.before.reads.get(header, ()):
             had |= read.builds if read.start < then else 0
@@ -104,27 +107,31 @@ class Replay:
         return had & ~has & builds
 
     def delayed_past(self, first: Read, last: Read) -> Mask:
-        """Return the headers that may have come before some reads of a file that has not moved,
-        and may not any more. It is a quick answer, and a wide one."""
+        """Return at least the headers that preceded part of an unmoved file, and do not now."""
         marks, spans = self._delays
         start, end = bisect_right(marks, first.start), bisect_right(marks, last.end)
         return mask_of(node for node, was, becomes in spans if was <= end and becomes >= start)
 
     @cached_property
     def _delays(self) -> tuple[list[Time], list[tuple[Node, int, int]]]:
-        """The reads that stay in place mark off both traces alike. Rank the others by them."""
+        """Return the times at which unmoved files begin and end, and each moved header's span.
+
+        Times of two traces cannot be compared. But the unmoved files begin and end in the same
+        order in both, so the number of those that have passed is a clock that both share. On it, a
+        span runs from a header's first read before the edit to its last read after it.
+        """
         old, new = (
             sorted(
                 time
                 for node, reads in trace.reads.items()
-                if not node.bit & self.changed
+                if not node.bit & self.moved_mask
                 for read in reads
                 for time in (read.start, read.end)
             )
             for trace in (self.before, self.after)
         )
         spans = []
-        for node in self.changes:
+        for node in self.moved:
             if reads := self.before.reads.get(node):
                 end = None if node in self.gone else self.after.reads[node][-1].end
                 becomes = len(new) if end is None else bisect_right(new, end)
@@ -142,16 +149,16 @@ class Replay:
     ) -> Loss:
         """Blame the edits that have moved the providers, or else the user, in some builds."""
         causes = (
-            self._edits_above(providers, builds)
-            or self._edits_above([user] if user else [], builds)
-            or self._edits_above(self.changes, -1)
+            self._edits_leading_to(providers, builds)
+            or self._edits_leading_to([user] if user else [], builds)
+            or self._edits_leading_to(self.moved, ALL)
         )
-        if user and user is not hazard.file:
+        if user and user is not hazard.file:  # a repair goes in the root, above the way to the user
             entries = (list(read.edges())[-1] for read in self.after.reads.get(user, ()))
             position = min((edge.include.position for edge in entries), default=END_OF_FILE)
         return Loss(hazard, causes, mask_of(providers) & self.before.headers, requirement, position)
 
-    def _edits_above(self, nodes: Sequence[Node], builds: Builds) -> list[Edge]:
+    def _edits_leading_to(self, nodes: Sequence[Node], builds: Builds) -> list[Edge]:
         for trace, edits in ((self.before, self._edit.removed), (self.after, self._edit.added)):
             reads = (read for node in nodes for read in trace.reads.get(node, ()))
             edges = (edge for read in reads if read.builds & builds for edge in read.edges())
@@ -160,14 +167,14 @@ class Replay:
         return []
 
     def _only_in(self, one: Trace, other: Trace) -> dict[Node, Builds]:
-        differences = ((node, one.builds(node) & ~other.builds(node)) for node in self.changes)
+        differences = ((node, one.builds(node) & ~other.builds(node)) for node in self.moved)
         return {node: builds for node, builds in differences if builds}
 
 
 def precede(
     trace: Trace, providers: Sequence[Node], user: Node, position: Position, since: Since = _at_end
 ) -> Builds:
-    """Return the builds in which any provider is read before a point of a file first is."""
+    """Return the builds that have read some provider when they first come to a point of a file."""
     reads, found, seen = trace.reads, 0, 0
     for read in reads.get(user, ()):
         now, builds = read.time_at(position), 0

@@ -85,7 +85,7 @@ class SameDefinitions:
         for second in () if replay.root.is_header else headers:
             for position, _ in self._places.code(second)[-1:]:
                 for first in headers:
-                    is_moved = first is not second and (first.bit | second.bit) & replay.changed
+                    is_moved = first is not second and (first.bit | second.bit) & replay.moved_mask
                     if is_moved and (lost := replay.lost(second, position, [first])):
                         kind = HazardKind.LOST_PREREQUISITE
                         hazard = Hazard(kind, replay.root, header=first, other=second)
@@ -94,7 +94,7 @@ class SameDefinitions:
     def _late_operators(self, replay: Replay) -> Iterator[Loss]:
         """Yield the headers that complete another's class, and now come after code that has it."""
         maybe = self._graph.reach.maybe
-        for node in replay.changes:
+        for node in replay.moved:
             has_text = node.kind.has_text and not node.is_opaque
             completions = self._facts[node].completions if has_text else ()
             owners = [each for each in completions if each and not each & node.bit]

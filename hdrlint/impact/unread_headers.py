@@ -33,7 +33,7 @@ class UnreadHeaders:
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
         root, facts, nodes = replay.root, self._facts, self._graph.nodes
-        for node in nodes(replay.changed & replay.before.headers & facts.unread):
+        for node in nodes(replay.moved_mask & replay.before.headers & facts.unread):
             yield from self._unknown_names(replay, node)
             if node.is_opaque and node in replay.gone:
                 hazard = Hazard(HazardKind.LOST_OPAQUE, root, header=node)
@@ -75,7 +75,7 @@ class UnreadHeaders:
             if self._facts[node].unknown_uses and not self._places.stands_alone(node):
                 self._blind |= node.bit
         for user in self._graph.nodes(self._blind & replay.within & replay.after.headers):
-            among = opaque if user.bit & replay.changed else opaque & replay.changed
+            among = opaque if user.bit & replay.moved_mask else opaque & replay.moved_mask
             for header in self._graph.nodes(among & ~self._places.settled(user)):
                 for position, builds in self._places.code(user)[:1]:
                     lost = replay.lost(user, position, [header]) & builds
@@ -89,7 +89,7 @@ class UnreadHeaders:
 
     def _configured_too_late(self, replay: Replay, options: Node) -> Iterator[Loss]:
         """A build's own header may set any macro, for the C library and for every test."""
-        among = replay.within if options.bit & replay.changed else replay.changed
+        among = replay.within if options.bit & replay.moved_mask else replay.moved_mask
         for node in self._graph.nodes(among & replay.after.headers & ~options.bit):
             if node.kind.has_text:
                 is_heeded = not node.is_opaque and self._facts[node].tests_unknown_options
@@ -115,7 +115,7 @@ class UnreadHeaders:
             yield replay.loss(hazard, has & ~had, early, options)
 
     def _unprepared(self, replay: Replay, unknown: Node) -> Iterator[Loss]:
-        among = replay.within if unknown.bit & replay.changed else replay.changed
+        among = replay.within if unknown.bit & replay.moved_mask else replay.moved_mask
         # Another unknown header may be needed too, if the file itself names this one.
         is_direct = any(edge.source is replay.root for edge in unknown.includers)
         among &= self._facts.unread if is_direct else self._facts.system
@@ -152,7 +152,7 @@ class UnreadHeaders:
         system = replay.before.headers & self._facts.system
         particular = self._graph.mask_where(_is_of_platform) & system & replay.after.headers
         for second in self._graph.nodes(particular):
-            among = system if second.bit & replay.changed else system & replay.changed
+            among = system if second.bit & replay.moved_mask else system & replay.moved_mask
             for first in self._graph.nodes(among & ~second.bit):
                 is_needed = is_prerequisite(first, second)
                 if is_needed or keeps_lead(first):

@@ -59,7 +59,7 @@ def _kept_by_hazards(file: AnalysedFile, candidates: list[Edge]) -> dict[Edge, K
         losses = impact.losses(edit, node)
         if not (loss := next((each for each in losses if not _is_tolerable(file, each)), None)):
             break
-        direct = [edge for edge in candidates if edge.target.bit & loss.lost]
+        direct = [edge for edge in candidates if edge.target.bit & loss.providers]
         culprit = (direct or loss.causes)[0]
         kept[culprit] = Kept(loss.hazard)
         candidates.remove(culprit)
@@ -81,7 +81,7 @@ def _is_tolerable(file: AnalysedFile, loss: Loss) -> bool:
     always, missing = file.analysis.graph.reach.always, missing_includes(file)
     provided = reduce(or_, (always(each.header) for each in missing), 0)
     reported = (reference.symbol for each in missing for reference in each.references)
-    return not loss.lost & ~provided or requirement.symbol in reported
+    return not loss.providers & ~provided or requirement.symbol in reported
 
 
 def _leak(header: AnalysedFile, edge: Edge) -> Leaked | None:

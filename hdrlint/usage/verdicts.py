@@ -30,7 +30,7 @@ class KeepReason(Enum):
     EFFECT = auto()
     BUILD_OPTIONS = auto()
     CONFIGURED = auto()
-    SUPPRESSED = auto()  # only `why` says this: the rules must see what a comment hides
+    SUPPRESSED = auto()  # `explain` alone says this: the rules must see what a comment hides
 
 
 class Used(Struct, frozen=True):

@@ -28,7 +28,7 @@ def objections_of(
     for loss in analysis.impact.losses(edit, node):
         if not doomed.isdisjoint(loss.causes) or _is_declared(analysis, loss, removals):
             continue  # the file is asked again without them
-        if loss.lost & mended and not is_mendable(loss):
+        if loss.providers & mended and not is_mendable(loss):
             continue  # and with the repairs
         causes = [edge for edge in loss.causes if edge in removals]
         repair = _repair(analysis, loss) if causes and (unsafe or is_mendable(loss)) else None
@@ -36,7 +36,7 @@ def objections_of(
             repair = None  # it would put back the very line
         yield replace(loss, hazard=replace(loss.hazard, repair=repair))
         if repair and not unsafe:
-            mended |= reach.maybe(repair.header) | loss.lost
+            mended |= reach.maybe(repair.header) | loss.providers
         elif not unsafe:
             doomed.update(loss.causes)
 
@@ -52,14 +52,14 @@ def _is_declared(analysis: Analysis, loss: Loss, removals: Mapping[Edge, RemoveI
         edge in removals
         and removals[edge].declarations
         and edge.source is loss.hazard.file
-        and analysis.exports.provided_by(edge.target) & loss.lost
+        and analysis.exports.provided_by(edge.target) & loss.providers
         for edge in loss.causes
     )
 
 
 def _repair(analysis: Analysis, loss: Loss) -> AddInclude | None:
     node, requirement, reach = loss.hazard.file, loss.requirement, analysis.graph.reach
-    if not loss.lost or (node.is_header and analysis.exports.is_fragment(node)):
+    if not loss.providers or (node.is_header and analysis.exports.is_fragment(node)):
         return None
     if requirement and requirement.stdlib_name:
         header = analysis.providers.stdlib_header(node, requirement.symbol, requirement.stdlib_name)
@@ -71,7 +71,7 @@ def _repair(analysis: Analysis, loss: Loss) -> AddInclude | None:
         ):
             return None
     else:
-        route = reach.route(node.edges, loss.lost)
+        route = reach.route(node.edges, loss.providers)
         is_usable = route and (requirement or not any(edge.condition for edge in route))
         header = analysis.providers.facade(route) if is_usable else loss.causes[0].target
     if requirement is None or requirement.position == ANYWHERE:

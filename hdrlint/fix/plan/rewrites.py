@@ -1,4 +1,4 @@
-"""Fixes that leave the include graph as it is: what each does, and when it is unsafe."""
+"""Fixes that neither add nor remove an include: what each does, and when it is unsafe."""
 
 from hdrlint.analysis import Analysis
 from hdrlint.fix.plan.guards import hazard_of_guarding

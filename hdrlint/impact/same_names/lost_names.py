@@ -16,8 +16,8 @@ from functools import partial
 from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.reach import mask_of
+from hdrlint.impact.couplings import Couplings
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
-from hdrlint.impact.links import Links
 from hdrlint.impact.places import Places
 from hdrlint.impact.replay import Loss, Replay, precede
 from hdrlint.impact.system_headers import may_bring
@@ -35,7 +35,7 @@ class LostNames:
         self._facts = facts
         self._graph = facts.graph
         self._places = places
-        self._links = Links(
+        self._couplings = Couplings(
             facts, places, self._unmet, lambda node: facts[node].declarations_of.keys()
         )
         self._visits = Visits(facts.graph)
@@ -55,13 +55,13 @@ class LostNames:
             if late := self._late(replay, node):
                 for requirement in self._open[node]:
                     yield from self._judge(replay, node, requirement, late)
-        for name, users in self._links.suspects(replay, with_root=False).items():
+        for name, users in self._couplings.suspects(replay, with_root=False).items():
             for user in users:
                 yield from self._from_includers(replay, user, name)
 
     def _late(self, replay: Replay, user: Node) -> Mask:
         """Return the headers that may come too late for some of a file's text, or not at all."""
-        if user.bit & replay.changed:
+        if user.bit & replay.moved_mask:
             return replay.before.headers
         old, new = replay.before.reads[user], replay.after.reads[user]
         if user is not replay.root:
@@ -71,7 +71,7 @@ class LostNames:
         moments = {(old[0].time_at(position), new[0].time_at(position)) for position in positions}
         return mask_of(
             node
-            for node in replay.changes
+            for node in replay.moved
             if any(replay.is_late(node, then, now, ALL) for then, now in moments)
         )
 
@@ -208,7 +208,7 @@ class LostNames:
         """Group the declarers of a name, so that any one of a group will do."""
         facts = self._facts[user]
         groups: dict[tuple[str, bool], dict[Node, None]] = defaultdict(dict)
-        for node in self._links.givers(replay, name):
+        for node in self._couplings.definers(replay, name):
             for each in self._facts[node].declarations_of.get(name, ()) if node is not user else ():
                 is_accessed = not facts.implicit_uses.members.isdisjoint(each.members or ())
                 if name in facts.unmet:

@@ -14,8 +14,8 @@ from functools import lru_cache
 
 from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
+from hdrlint.impact.couplings import Couplings
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
-from hdrlint.impact.links import Links
 from hdrlint.impact.places import Places
 from hdrlint.impact.replay import Loss, Replay
 from hdrlint.preprocessor.builds import ALL, Builds
@@ -35,12 +35,14 @@ class Overloads:
         self._places = places
         self._lookups = lru_cache(maxsize=1 << 8)(self._find_lookups)
         self._declared = lru_cache(maxsize=1 << 10)(self._find_declared)
-        self._links = Links(facts, places, self._contestable, self._declared, self._of_library)
+        self._couplings = Couplings(
+            facts, places, self._contestable, self._declared, self._of_library
+        )
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
         if not replay.root.has_cxx_syntax:
             return
-        suspects = self._links.suspects(replay).items()
+        suspects = self._couplings.suspects(replay).items()
         pairs = ((user, name.rpartition("::")[2]) for name, users in suspects for user in users)
         for user, name in dict.fromkeys(pairs):
             for position, builds in self._places.of_word(user, name):
@@ -74,7 +76,7 @@ class Overloads:
         """Return each thing that a file may mean by a name, with the files that declare it."""
         found: dict[_Meaning, _Declarers] = defaultdict(dict)
         for qualified in self._lookups(user).get(name, ()):
-            for node in self._links.givers(replay, qualified):
+            for node in self._couplings.definers(replay, qualified):
                 for each in self._facts[node].declarations_of[name]:
                     if each.qualified_name == qualified:
                         signature = each.signature if each.kind is Kind.FUNCTION else ""

@@ -63,13 +63,13 @@ class LexicalState:
         for state, settings in by_state.items():
             yield from self._under(replay, state, Timeline(replay, settings))
         if self._enclosers & within or any(map(self._around, root.edges)):
-            for node in replay.changes:
+            for node in replay.moved:
                 yield from self._inside(replay, node)
 
     def _under(self, replay: Replay, state: str, timeline: Timeline) -> Iterator[Loss]:
-        moved = [node for node in timeline.setters if node.bit & replay.changed]
+        moved = [node for node in timeline.setters if node.bit & replay.moved_mask]
         is_layout = state.startswith("#") and state != _DIAGNOSTICS
-        for node in replay.after.reads if moved else replay.changes:
+        for node in replay.after.reads if moved else replay.moved:
             if not (node.kind.has_text or is_layout):
                 continue
             places = self._places.code(node) if node.kind.has_text else [(0, ALL)]

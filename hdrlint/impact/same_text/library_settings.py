@@ -63,7 +63,9 @@ class LibrarySettings:
         setters = [(n, self._groups[n]) for n in self._graph.nodes(self._setters & replay.within)]
         for setter, groups in (*setters, (replay.root, _groups_of(replay.root))):
             # Whatever stays in place keeps its order.
-            among = replay.after.headers & (-1 if setter.bit & replay.changed else replay.changed)
+            among = replay.after.headers & (
+                -1 if setter.bit & replay.moved_mask else replay.moved_mask
+            )
             for (audience, _), macros in groups.items():
                 for header in self._graph.nodes(among & self._hearers(audience, macros)):
                     yield from self._judge(replay, setter, audience, macros, header)
@@ -123,7 +125,7 @@ class LibrarySettings:
     def _too_late(self, replay: Replay, setter: Node, macro: Macro) -> Iterator[Loss]:
         """The C library looks at its settings once, in the first of its headers."""
         headers = self._graph.mask_where(_is_of_library) & replay.within
-        if (headers | setter.bit) & replay.changed:
+        if (headers | setter.bit) & replay.moved_mask:
             library = self._graph.nodes(headers)
             had, has = replay.had_and_has(setter, macro.position, library)
             if builds := (had ^ has) & builds_of(macro.condition):

@@ -8,6 +8,9 @@ name: as a word, in a test, behind another macro or by pasting. For each such pa
 timeline gives the definition that the word sees, before and after. Equal definitions are the same,
 whoever makes them, and a system header stands for the names in its table.
 
+A line sees one of three things: a `Definition`, whose body is None after an `#undef`; `Library`, if
+a system header has the name; or None, if no file has set it.
+
 If every test sees the same macros then every branch is the same, so no test is ever evaluated.
 What unread headers make of the project's macros is in `library_settings`, and pragmas and braces
 are in `lexical_state`.
@@ -19,9 +22,9 @@ from functools import lru_cache
 from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.trace import is_reread
+from hdrlint.impact.couplings import Couplings
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
-from hdrlint.impact.links import Links
-from hdrlint.impact.places import Places
+from hdrlint.impact.places import Place, Places
 from hdrlint.impact.replay import Loss, Replay
 from hdrlint.impact.same_text.bindings import (
     Definition,
@@ -40,28 +43,30 @@ class Macros:
     def __init__(self, facts: ProjectFacts, places: Places) -> None:
         self._facts = facts
         self._places = places
-        self._in_code = lru_cache(maxsize=1 << 9)(self._find_in_code)
+        self._code_words = lru_cache(maxsize=1 << 9)(self._find_code_words)
         self._set_by = lru_cache(maxsize=1 << 10)(_macros_set_by)
-        self._links = Links(facts, places, self._words, self._set_by, self._library_words)
+        self._couplings = Couplings(facts, places, self._words, self._set_by, self._library_words)
 
     def losses(self, replay: Replay, explained: Container[str]) -> Iterator[Loss]:
         """`explained` are names whose loss is known already, with a better repair."""
-        for node in filter(is_reread, replay.changes):
-            yield from self._other_turns(replay, node)
-        for name, holders in self._links.suspects(replay).items():
+        for node in filter(is_reread, replay.moved):
+            yield from self._other_number_of_reads(replay, node)
+        for name, users in self._couplings.suspects(replay).items():
             timeline = self.timeline(replay, name)
-            is_contested = len(timeline.setters) > 1 or name == ASSERT
-            if is_contested and timeline.is_reordered:
-                holders = dict.fromkeys(self._links.holders(replay, name))
-            for holder in holders:
-                for shift in self._shifts(replay, timeline, holder, name):
+            # A header that includes one definer is not coupled to it, and yet another may now come
+            # last. <assert.h> is its own rival, since it defines `assert` anew each time.
+            has_rivals = len(timeline.setters) > 1 or name == ASSERT
+            if has_rivals and timeline.is_reordered:
+                users = self._couplings.users(replay, name)
+            for user in users:
+                for shift in self._shifts(replay, timeline, user, name):
                     if not (shift.new is None and name in explained):
-                        yield self._loss(replay, timeline, holder, name, shift)
+                        yield self._loss(replay, timeline, user, name, shift)
                         break
 
-    def _other_turns(self, replay: Replay, node: Node) -> Iterator[Loss]:
+    def _other_number_of_reads(self, replay: Replay, node: Node) -> Iterator[Loss]:
         """A header that flips a macro must be read as often as it was."""
-        if node.outline.undefs and (tested := self._facts[node].flipped_macros):
+        if node.outline.undefs and (flipped := self._facts[node].flipped_macros):
             kept = replay.kept(node)
             old, new = (
                 [read.builds & kept for read in trace.reads.get(node, ()) if read.builds & kept]
@@ -69,75 +74,78 @@ class Macros:
             )
             if old != new:
                 kind = HazardKind.OTHER_MACRO_IN_HEADER
-                hazard = Hazard(kind, replay.root, Level.HARM, other=node, name=min(tested))
+                hazard = Hazard(kind, replay.root, Level.HARM, other=node, name=min(flipped))
                 yield replay.loss(hazard, kept, [node])
 
     def timeline(self, replay: Replay, name: str) -> Timeline:
         known, modes = stdlib.lookup(name) or stdlib.guarded_by(name), []
         headers = self._facts.masks.of(known.providers) & replay.within if known else 0
         if name == ASSERT:
-            setters = self._links.givers(replay, NO_ASSERTS)
+            setters = self._couplings.definers(replay, NO_ASSERTS)
             modes = [setting for node in setters for setting in settings_of(node, NO_ASSERTS)]
-        definers = self._links.givers(replay, name)
+        definers = self._couplings.definers(replay, name)
         return timeline_of(replay, name, definers, self._facts.graph.nodes(headers), modes)
 
     def _loss(
-        self, replay: Replay, timeline: Timeline, holder: Node, name: str, shift: Shift
+        self, replay: Replay, timeline: Timeline, user: Node, name: str, shift: Shift
     ) -> Loss:
-        moved = [node for node in timeline.setters if node.bit & replay.changed]
-        moved = [] if shift.builds & replay.new.get(holder, 0) else moved
-        kind = HazardKind.OTHER_MACRO if holder is replay.root else HazardKind.OTHER_MACRO_IN_HEADER
-        hazard = Hazard(kind, replay.root, Level.HARM, other=holder, name=name)
-        return replay.loss(hazard, shift.builds, moved, holder)
+        # Where the user is a newcomer, the edit that brings it is to blame, and no definer.
+        is_newcomer = shift.builds & replay.new.get(user, 0)
+        moved = [
+            node for node in timeline.setters if node.bit & replay.moved_mask and not is_newcomer
+        ]
+        kind = HazardKind.OTHER_MACRO if user is replay.root else HazardKind.OTHER_MACRO_IN_HEADER
+        hazard = Hazard(kind, replay.root, Level.HARM, other=user, name=name)
+        return replay.loss(hazard, shift.builds, moved, user)
 
-    def _shifts(
-        self, replay: Replay, timeline: Timeline, holder: Node, name: str
-    ) -> Iterator[Shift]:
-        own = sorted(settings_of(holder, name), key=lambda setting: setting.position)
-        values = {None, *(setting.value for setting in own)}
-        # Read alone, a header lacks what its includers give it, and they are replayed too.
-        is_partial = bool(replay.root.includers)
-        for shift in self._in_tests(timeline, holder, name):
-            is_own_echo = own and is_reread(holder) and {shift.old, shift.new} <= values
-            if not (is_own_echo or (is_partial and shift.old is None)):
-                yield shift
-        for shift in self._in_words(replay, timeline, holder, name):
-            if not (shift.old is None and self._is_due(replay, holder, name)):
-                yield shift
-        if holder in replay.new:
-            yield from self._captures(timeline, holder, name, values)
+    def _shifts(self, replay: Replay, timeline: Timeline, user: Node, name: str) -> Iterator[Shift]:
+        own = sorted(settings_of(user, name), key=lambda setting: setting.position)
+        own_values = {None, *(setting.value for setting in own)}
+        yield from self._in_tests(replay, timeline, user, name, own_values)
+        yield from self._in_code(replay, timeline, user, name)
+        if user in replay.new:
+            yield from self._captures(timeline, user, name, own_values)
         if own:
-            yield from self._redefinitions(replay, timeline, own[0], values)
+            yield from self._redefinitions(replay, timeline, own[0], own_values)
 
-    def _is_due(self, replay: Replay, holder: Node, name: str) -> bool:
-        """Whether a word had no meaning, so that a macro for it is a repair and not a change."""
-        if replay.root.is_header:
-            return True
-        is_use = name in self._facts[holder].unmet and name not in self._facts.graph.defines
-        return is_use and holder is replay.root
-
-    def _in_tests(self, timeline: Timeline, holder: Node, name: str) -> Iterator[Shift]:
-        guard = holder.outline.guard
-        if guard and guard.tested == name and len(timeline.setters) > 1:
-            yield from timeline.shifts(holder, guard.position, ALL)
-        if name in self._facts[holder].implicit_uses.in_tests:
-            for position, builds in self._places.of_test(holder, name):
-                yield from timeline.shifts(holder, position, builds)
-
-    def _in_words(
-        self, replay: Replay, timeline: Timeline, holder: Node, name: str
+    def _in_tests(
+        self, replay: Replay, timeline: Timeline, user: Node, name: str, own: Set[Value]
     ) -> Iterator[Shift]:
-        if name not in self._in_code(holder):
-            return
-        for position, builds in self._places.of_word(holder, name):
-            for shift in timeline.shifts(holder, position, builds):
-                old, new = (self._as_seen(value, holder, name) for value in shift[:2])
-                # Whether the library's own name is there to be used is for `same_names` to say.
-                is_of_library = {old, new} <= {None, Library()} or (
-                    old is None and isinstance(new, Library)
-                )
-                if old != new and (not is_of_library or (new and self._is_namesake(holder, name))):
+        guard, places = user.outline.guard, []
+        if guard and guard.tested == name and len(timeline.setters) > 1:
+            places.append(Place(guard.position, ALL))
+        if name in self._facts[user].implicit_uses.in_tests:
+            places += self._places.of_test(user, name)
+        for position, builds in places:
+            for shift in timeline.shifts(user, position, builds):
+                # Read twice, `#ifndef N / #define N 1` meets its own definition, to no effect.
+                meets_itself = len(own) > 1 and is_reread(user) and {shift.old, shift.new} <= own
+                # Alone, a header lacks what its includers define. Their own replays will tell.
+                is_left_to_includers = shift.old is None and replay.root.includers
+                if not (meets_itself or is_left_to_includers):
+                    yield shift
+
+    def _in_code(
+        self, replay: Replay, timeline: Timeline, user: Node, name: str
+    ) -> Iterator[Shift]:
+        places = self._places.of_word(user, name) if name in self._code_words(user) else ()
+        for position, builds in places:
+            for shift in timeline.shifts(user, position, builds):
+                old, new = (self._as_seen(each, user, name) for each in (shift.old, shift.new))
+                if old != new and not self._is_harmless(replay, user, name, old, new):
                     yield Shift(old, new, shift.builds)
+
+    def _is_harmless(self, replay: Replay, user: Node, name: str, old: Value, new: Value) -> bool:
+        if old is not None:
+            # Whether the library's own name is still there to be used is for `same_names` to say.
+            return old == Library() and new is None
+        if replay.root.is_header:
+            return True  # as for a test, the sources that read it will tell
+        if isinstance(new, Library):
+            return not self._is_namesake(user, name)
+        # The source used a name that nothing defines, so the macro is a repair and not a change.
+        is_unmet = user is replay.root and name in self._facts[user].unmet
+        return is_unmet and name not in self._facts.graph.defines
 
     def _captures(
         self, timeline: Timeline, newcomer: Node, name: str, own: Set[Value]
@@ -149,17 +157,17 @@ class Macros:
                 if is_defined and shift.new not in own and self._as_seen(shift.new, newcomer, name):
                     yield shift
 
-    def _as_seen(self, value: Value, holder: Node, name: str) -> Value:
+    def _as_seen(self, value: Value, user: Node, name: str) -> Value:
         """A macro with parameters leaves a word alone unless a bracket follows it."""
         if not isinstance(value, Definition) or value.parameters is None:
             return value
-        facts = self._facts[holder]
+        facts = self._facts[user]
         is_called = name in facts.implicit_uses.from_macros or name in facts.symbols.called.split()
         return value if is_called else None
 
-    def _is_namesake(self, holder: Node, name: str) -> bool:
+    def _is_namesake(self, user: Node, name: str) -> bool:
         """Whether a file has a word of its own, such as a member, that a system header defines."""
-        facts = self._facts[holder]
+        facts = self._facts[user]
         is_used = name in facts.uses_of or name in facts.implicit_uses.from_macros
         return not (is_used or name in facts.symbols.mentions) and is_value_of_library(name)
 
@@ -179,29 +187,30 @@ class Macros:
             )
             if is_defined and shift.new not in values and shift.builds & first.builds:
                 yield shift
-            elif isinstance(shift.old, Library) and self._is_followed(replay, first):
-                yield shift  # any later system header may now be the first to declare it
+            elif isinstance(shift.old, Library) and self._precedes_unread_header(replay, first):
+                # <stdlib.h> above `#define free(p)` kept it from being read below, by any route.
+                yield shift
 
-    def _is_followed(self, replay: Replay, setting: Setting) -> bool:
+    def _precedes_unread_header(self, replay: Replay, setting: Setting) -> bool:
         reads = replay.after.reads
         start = reads[setting.node][0].time_at(setting.position)
         unread = self._facts.graph.nodes(replay.after.headers & self._facts.unread)
         return any(reads[node][-1].start > start for node in unread)
 
-    def _find_in_code(self, node: Node) -> frozenset[str]:
+    def _find_code_words(self, node: Node) -> frozenset[str]:
         facts = self._facts[node]
         return frozenset(facts.symbols.words.split()).union(facts.implicit_uses.from_macros)
 
     def _words(self, node: Node) -> Set[str]:
         own = () if node.outline.is_table else self._set_by(node)
-        return self._in_code(node).union(self._facts[node].implicit_uses.in_tests, own)
+        return self._code_words(node).union(self._facts[node].implicit_uses.in_tests, own)
 
     def _library_words(self, node: Node) -> Iterator[tuple[str, Mask]]:
         """Yield the library's names that a file tests, sets, or has as words of its own."""
         facts, own = self._facts[node], self._set_by(node)
         tested = facts.implicit_uses.in_tests
         names = stdlib.names_among(own | tested).union(filter(stdlib.guarded_by, tested))
-        words = stdlib.names_among(self._in_code(node) - facts.uses_of.keys())
+        words = stdlib.names_among(self._code_words(node) - facts.uses_of.keys())
         names.update(word for word in words if self._is_namesake(node, word))
         names.update([ASSERT] if NO_ASSERTS in own else ())
         for name in names:
