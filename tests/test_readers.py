@@ -106,6 +106,7 @@ def test_each_reader_is_preprocessed_as_before(tree, seed):
         ("bind.go", '// #include "cpu.h"\nimport "C"\nvar n = C.{}\n'),
         ("bind.pyx", 'cdef extern from "cpu.h":\n    int {}\n'),
         ("make.sh", 'echo "#include \\"cpu.h\\""\necho "int n = {};"\n'),
+        ("CMakeLists.txt", 'file(WRITE made.c "#include <cpu.h>\\nint n = {};")\n'),
         ("first.S", '#include "second.S"\n.long {}\n'),
     ],
 )
@@ -130,9 +131,55 @@ def test_a_reader_may_have_the_include_itself(tree, own, is_enough):
     assert (reason(tree, "cpu.h:2") == "") == is_enough
 
 
+@pytest.mark.parametrize("word", ["FPU", "CPU"])
+def test_a_header_that_is_not_found_may_be_a_copy(tree, word):
+    tree.write(BOARD | {"app/use.c": f"#include <kit/cpu.h>\nint n = {word};\n"})
+    assert reason(tree, "cpu.h:2").startswith("app/use.c may get `FPU`") == (word == "FPU")
+
+
+@pytest.mark.parametrize(("scope", "is_read"), [("PUBLIC", True), ("PRIVATE", False)])
+def test_a_library_may_pass_its_precompiled_header_on(tree, scope, is_read):
+    files = BOARD | {
+        "all.h": '#pragma once\n#include "cpu.h"\n',
+        "CMakeLists.txt": f"target_precompile_headers(lib {scope} all.h)\n",
+    }
+    tree.write({f"lib/{name}": text for name, text in files.items()})
+    assert bool(reason(tree.write({"app/use.c": "int n = FPU;\n"}), "lib/cpu.h:2")) == is_read
+
+
+@pytest.mark.parametrize("original", ["api.h.in", "ignored/api.h"])
+def test_a_generated_header_may_lean_on_its_includer(tree, original):
+    files = {
+        ".gitignore": "ignored/\n",
+        "count.h": "#pragma once\ntypedef int count;\n",
+        "other.h": "#pragma once\ntypedef int other;\n",
+        original: "count total(void);\n",
+        "main.c": '#include "count.h"\n#include "other.h"\n#include "api.h"\n',
+    }
+    assert tree.write(files).places() == ["unused-include main.c:2"]
+
+
+def test_a_command_may_force_a_header_on_assembler(tree):
+    database(tree.write(BOARD | {"start.S": ".long FPU\n"}), "gcc -include cpu.h start.S")
+    assert reason(tree, "cpu.h:2") == "start.S may need `FPU`"
+
+
+@pytest.mark.parametrize(
+    ("value", "is_read"),
+    [('\\"cpu.h\\"', True), ("'<cpu.h>'", True), ('\\"$(BOARD).h\\"', True), ('\\"io.h\\"', False)],
+)
+def test_a_script_may_say_what_a_computed_include_names(tree, value, is_read):
+    files = {
+        "Makefile": f"CFLAGS = -DBOARD_H={value}\n",
+        "io.h": "#pragma once\n",
+        "use.c": "#include BOARD_H\n#ifdef FPU\nint n;\n#endif\n",
+    }
+    assert bool(reason(tree.write(BOARD | files), "cpu.h:2")) == is_read
+
+
 def test_prose_reads_nothing(tree):
     example = '#include "cpu.h"\nint n = FPU;\n'
-    tree.write(BOARD | dict.fromkeys(["README", "guide.md", "cpu.3.in"], example))
+    tree.write(BOARD | dict.fromkeys(["README", "guide.md", "docs/guide.txt", "cpu.3.in"], example))
     assert reason(tree, "cpu.h:2") == ""
 
 
@@ -156,6 +203,8 @@ def test_a_generated_header_may_need_the_words_of_its_original(tree):
     [
         ('#include "ops.inc"', True),
         ('int table[] = {\n#include "rows.h"\n};', True),
+        ("#include PORT_H", True),
+        ("#ifdef USER_H\n#include USER_H\n#endif", False),
         ('#include "moc_ops.cpp"', False),
         ('#include "ops_config.h"', False),
     ],

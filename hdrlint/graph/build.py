@@ -8,7 +8,7 @@ from hdrlint import stdlib
 from hdrlint.base import limits
 from hdrlint.graph.computed import ComputedIncludes
 from hdrlint.graph.contexts import Contexts
-from hdrlint.graph.forced import ForcedHeaders
+from hdrlint.graph.forced import IN_SOME_BUILDS, ForcedHeaders
 from hdrlint.graph.languages import assign_languages
 from hdrlint.graph.links import Links
 from hdrlint.graph.model import Edge, FileKind, Mask, Node
@@ -28,7 +28,6 @@ from hdrlint.project.source import from_path, to_path
 ReadOutlines = Callable[[Sequence[str]], list[Outline]]
 
 GUESS = "__hdrlint_guess"  # the made-up macro that decides between the files a name may mean
-_IN_SOME_BUILDS = (f"{GUESS}_forced",)
 _DEEPEST_INCLUDE = 3
 
 
@@ -220,7 +219,7 @@ class Graph:
         if node.is_header:
             return node.outline.includes
         forced = [
-            Include(-1, 0, 0, ALWAYS if is_sure else _IN_SOME_BUILDS, from_path(name), '"')
+            Include(-1, 0, 0, ALWAYS if is_sure else IN_SOME_BUILDS, from_path(name), '"')
             for name, is_sure in self.forced.of_commands(node).items()
         ]
         return [*forced, *node.outline.includes]
@@ -228,7 +227,7 @@ class Graph:
     def _forced_by_scripts(self, source: Node, edges: Sequence[Edge]) -> Iterator[Edge]:
         for header in map(self._file_at, self.forced.of_scripts(source)):
             if not any(edge.target is header and not edge.condition for edge in edges):
-                include = Include(-1, 0, 0, _IN_SOME_BUILDS, from_path(header.basename), '"')
+                include = Include(-1, 0, 0, IN_SOME_BUILDS, from_path(header.basename), '"')
                 yield Edge(source, header, include, include.condition, is_guess=True)
 
     def _behind_links(self, include: Include) -> Sequence[str]:

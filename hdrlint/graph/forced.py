@@ -13,6 +13,8 @@ from hdrlint.project.flags import absolute
 from hdrlint.project.languages import Language, Role, classify
 from hdrlint.project.project import Project
 
+IN_SOME_BUILDS = ("__hdrlint_guess_forced",)  # the condition of an include that no line spells
+
 
 class ForcedHeaders:
     """A command says just what it forces. A build script does not say on which sources, so it is
@@ -24,7 +26,9 @@ class ForcedHeaders:
         self._by_folder: dict[str, dict[str, None]] = defaultdict(dict)
         for folder, name in project.scripts.forced:
             for path in self._named(folder, name):
-                self._by_folder[self._scope(folder, path)][path] = None
+                is_passed_on = (folder, name) in project.scripts.forced_on_dependents
+                scope = project.root if is_passed_on else self._scope(folder, path)
+                self._by_folder[scope][path] = None
         self.by_scripts = {path for paths in self._by_folder.values() for path in paths}
 
     def of_commands(self, source: Node) -> dict[str, bool]:

@@ -14,6 +14,7 @@ from stat import S_ISLNK
 
 from hdrlint.base import limits
 from hdrlint.base.errors import UnreadableError
+from hdrlint.graph.forced import IN_SOME_BUILDS
 from hdrlint.graph.model import Edge
 from hdrlint.graph.search import Search
 from hdrlint.preprocessor.loose_outline import loose_includes, loose_outline
@@ -22,9 +23,7 @@ from hdrlint.project import conventions
 from hdrlint.project.discovery import is_inside
 from hdrlint.project.languages import is_c_family
 from hdrlint.project.project import Project
-from hdrlint.project.source import to_path
-
-_OTHER_TAB = ("__hdrlint_other_tab",)
+from hdrlint.project.source import from_path, to_path
 
 
 class UnscannedFiles:
@@ -35,7 +34,7 @@ class UnscannedFiles:
         self._paths = [
             path
             for path in project.tree.others
-            if path not in scanned and conventions.may_hold_code(path)
+            if path not in scanned and conventions.may_hold_code(project.relative(path))
         ]
         self._written = cache(lambda path: loose_includes(self._text(path)))
 
@@ -66,14 +65,17 @@ class UnscannedFiles:
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
-        """Return the readers, and the templates of fragments, which need no include to read.
+        """Return the readers, and the headers and their templates, which may lean on an includer.
 
-        The template of a header that includes only the system's tells what that brings.
+        One of options leans on nothing, but tells what it brings if it has includes.
         """
         paths = defaultdict(list)
-        headers = filter(self._written, filter(conventions.makes_header, self._paths))
-        fragments = filter(conventions.makes_fragment, self._paths)
-        for path in sorted({*self.readers, *headers, *fragments}):
+        headers = [
+            path
+            for path in filter(conventions.ends_up_included, self._paths)
+            if self._written(path) or not conventions.holds_options(path)
+        ]
+        for path in sorted({*self.readers, *headers}):
             for stem in conventions.stems_made_from(os.path.basename(path)):
                 paths[stem].append(path)
         return paths
@@ -88,11 +90,17 @@ class UnscannedFiles:
     def _includes(self, path: str) -> tuple[Include, ...]:
         is_tab = path.endswith(conventions.SKETCH_SUFFIXES)
         shared = [
-            Include(-1, 0, 0, _OTHER_TAB, include.name, include.delimiter)
+            Include(-1, 0, 0, IN_SOME_BUILDS, include.name, include.delimiter)
             for tab in (self._sketches[os.path.dirname(path)] if is_tab else ())
             for include in (self._written(tab) if tab != path else ())
         ]
-        return (*shared, *self._written(path))
+        build = self._project.build
+        forced = [
+            Include(-1, 0, 0, IN_SOME_BUILDS, from_path(name), '"')
+            for flags in (build.all_flags(path) if path in build.commands else ())
+            for name in flags.forced
+        ]
+        return (*dict.fromkeys(forced), *shared, *self._written(path))
 
     @cached_property
     def _sketches(self) -> dict[str, list[str]]:

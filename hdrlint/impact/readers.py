@@ -15,23 +15,26 @@ about a reader that the graph lacks. Hence every reader that has a text is put i
 - A generated fragment that is absent needs all that stands above it (`sema.requirements`).
 
 What is left for this module are the readers with no text or no edge: other people's programs,
-files that are not checked out, and includes that may name too many files to follow. It also speaks
+files that are not checked out, and includes whose file is not known. It also speaks
 for the readers that are not C, to which a new header may be a syntax error.
 """
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import or_
 
-from hdrlint.graph.model import Edge, Mask, Node
+from hdrlint.graph.model import Edge, FileKind, Mask, Node
 from hdrlint.graph.reach import includers_of
 from hdrlint.headers.visibility import Visibility
 from hdrlint.impact.hazards import Hazard, HazardKind
 from hdrlint.preprocessor.conditions import excludes
+from hdrlint.preprocessor.directives import split_header_name
 from hdrlint.project import conventions
 from hdrlint.project.source import from_path, to_path
 from hdrlint.sema.project_facts import ProjectFacts
 
+_ANY_HEADER: Mask = -1
 # By these a header tells a C compiler from its other readers.
 _LANGUAGE_TEST = re.compile(r"ASSEMBL|(?<![A-Z])ASM|RC_INVOKED|OPENCL|METAL|LINKER|__cplusplus")
 
@@ -42,6 +45,7 @@ class Readers:
         self._graph = facts.graph
         self._reach = facts.graph.reach
         self._visibility = visibility
+        self._unexplained = cache(self._find_unexplained)
         self._declarers = cache(lambda name: facts.words.load_declaring({name}))
 
     def hazard_of_removing(self, edge: Edge) -> Hazard | None:
@@ -55,9 +59,11 @@ class Readers:
         if self._absent:
             return Hazard(HazardKind.ABSENT_READER, node, name=self._absent)
         behind = self._reach.maybe(edge.target)
-        for providers, (reader, name) in self._unexplained.items():
-            if providers & behind and reader is not node:
-                return Hazard(HazardKind.COMPUTED_READER, reader, name=name)
+        for includers, candidates in self._blind_includes:
+            unexplained = self._unexplained(includers) if candidates & node.bit else {}
+            for providers, (reader, name) in unexplained.items():
+                if providers & behind and reader is not node:
+                    return Hazard(HazardKind.COMPUTED_READER, reader, name=name)
         return None
 
     def hazard_of_adding(self, edge: Edge) -> Hazard | None:
@@ -74,32 +80,43 @@ class Readers:
     def _absent(self) -> str:
         """Return a file that a sparse checkout has left out, if any may hold code."""
         project = self._graph.project
-        paths = filter(conventions.may_hold_code, project.tree.absent)
-        return from_path(project.relative(next(paths, "")))
+        names = filter(conventions.may_hold_code, map(project.relative, project.tree.absent))
+        return from_path(next(names, ""))
 
     @cached_property
-    def _unexplained(self) -> dict[Mask, tuple[Node, str]]:
-        """Return the providers of what files use, and can get only by a computed include.
+    def _blind_includes(self) -> list[tuple[tuple[Node, ...], Mask]]:
+        """Return the includers of each header that is not found, and what it may be or lead to.
 
-        Such an include may name any header. But it matters only for the names that its readers
-        find nowhere else.
+        A computed include may be any header. <kit/board.h> may be the project's `src/board.h`,
+        which the build copies.
         """
+        graph, found = self._graph, []
+        for header in graph.nodes(graph.mask_where(_is_not_found)):
+            paths = graph.search.candidates(to_path(header.basename)).values()
+            namesakes = reduce(or_, (self._reach.maybe(graph.files[path]) for path in paths), 0)
+            if edges := list(filter(self._is_blind, header.includers)):
+                candidates = namesakes if edges[0].include.delimiter else _ANY_HEADER
+                found.append((tuple(edge.source for edge in edges), candidates))
+        return [each for each in found if each[1]]
+
+    def _is_blind(self, edge: Edge) -> bool:
+        """Whether an include has no edge to any file, or a macro whose value a script works out."""
+        include = edge.include
+        values = () if include.delimiter else self._graph.project.scripts.defines.get(include.name)
+        if not all(split_header_name(value)[1] and "$" not in value for value in values or ()):
+            return True
+        return not any(other.is_guess and other.include is include for other in edge.source.edges)
+
+    def _find_unexplained(self, includers: tuple[Node, ...]) -> dict[Mask, tuple[Node, str]]:
+        """A blind include matters only for the names that its readers find nowhere else. Return
+        the providers of those."""
         found: dict[Mask, tuple[Node, str]] = {}
-        readers = includers_of(filter(self._includes_anything, self._graph.files.values()))
+        readers = includers_of(includers)
         self._facts.index.prepare(readers)
         for reader in readers:
             for name, providers in self._unreached(reader):
                 found.setdefault(providers, (reader, name))
         return found
-
-    def _includes_anything(self, node: Node) -> bool:
-        """Whether a file has a computed include with no known value, or one that a script sets."""
-        return any(
-            include.name in self._graph.project.scripts.defines
-            or not any(edge.is_guess and edge.include is include for edge in node.edges)
-            for include in node.outline.includes
-            if not include.delimiter
-        )
 
     def _unreached(self, reader: Node) -> Iterator[tuple[str, Mask]]:
         file = self._facts[reader]
@@ -107,7 +124,8 @@ class Readers:
         beside = (
             edge
             for edge in reader.edges
-            if not edge.is_guess and not any(excludes(edge.condition, each) for each in computed)
+            if not edge.is_forced_by_script and not (edge.is_guess and self._is_blind(edge))
+            if not any(excludes(edge.condition, each) for each in computed)
         )
         in_sight = reader.bit | self._reach.maybe_through(beside)
         if reader.parent:
@@ -137,9 +155,13 @@ class Readers:
         node, name = edge.source, to_path(edge.include.name)
         if not (folders := self._graph.links.folders.get(node.path)):
             return False
-        user, intended = self._graph.search.first_holder, (0, edge.target.path)
-        is_relative = user(name, [node.folder]) == intended
-        return is_relative and any(user(name, [folder]) != intended for folder in folders)
+        holder, intended = self._graph.search.first_holder, (0, edge.target.path)
+        is_relative = holder(name, [node.folder]) == intended
+        return is_relative and any(holder(name, [folder]) != intended for folder in folders)
+
+
+def _is_not_found(node: Node) -> bool:
+    return node.kind is FileKind.UNKNOWN_HEADER
 
 
 def _has_only_directives(node: Node) -> bool:

@@ -23,12 +23,12 @@ _UNREAD = "__hdrlint_unread"
 _KEYWORD = r"[#%.][ \t]{0,80}(?:include(?:_next)?|import)|extern from|@cInclude\("
 _OPERAND = r"""\\?(?P<delimiter>[<"])(?P<name>[^\s<>"]{0,400}[^\s<>"\\])\\?[>"]"""
 _STRUCTURE = re.compile(
-    rf"(?:{_KEYWORD})[ \t]{{0,80}}{_OPERAND}|#include (?P<macro>[A-Z][A-Z\d]*_\w+)\n"
+    rf"(?:{_KEYWORD})[ \t]{{0,80}}{_OPERAND}|#include (?P<macro>[A-Z][A-Z\d_]*)\n"
     r"|#[ \t]{0,80}(?P<group>if|endif)|(?P<comment>/\*|\*/)"
 )
 # A search that starts with fixed text is far quicker, and rules out nearly all files.
 _HINTS = [
-    re.compile(word + r'(?:_next|\()?[ \t]{0,80}(?:\\?[<"]|[A-Z][A-Z\d]*_)')
+    re.compile(word + r'(?:_next|\()?[ \t]{0,80}(?:\\?[<"]|[A-Z][A-Z\d_]*\n)')
     for word in ("nclude", "import", "extern from")
 ]
 # What may stand above the includes without using any: comments, and the `%` lines of a grammar.

@@ -66,6 +66,12 @@ _FORCING: _Statements = (
     ("xheader", r"set_pcx?xheader(.*)"),
     ("set_pcheader", r"set_pcheader(.*)"),
 )
+_PASSING_ON: _Statements = (
+    (
+        "precompile_headers",
+        rf"precompile_headers\s*\([^)]{{0,2000}}?(?:PUBLIC|INTERFACE){_ARGUMENTS}",
+    ),
+)
 _INSTALLING: _Statements = (
     ("FILES", rf"(?i:install)\s*\(\s*FILES{_ARGUMENTS}"),
     ("PUBLIC_HEADER", rf"PUBLIC_HEADER(?<!\wPUBLIC_HEADER)\s{_ARGUMENTS}"),
@@ -89,6 +95,7 @@ _DEFINING: _Statements = (
 )
 _DEFINE_FLAG = r"[-/]D(?<![\w/-].D) ?([A-Za-z_]\w*)(?:=([^\s;]*))?"
 _DEFINITION = r"(?<![\w${(])(?:[-/]D)?([A-Za-z_]\w*)(?:=([^\s;]*))?"
+_HEADER_VALUE = re.compile(r'[<"][\w./+-]{1,400}\.\w{1,8}\\?[>"]')
 _SCOPES = frozenset({"PRIVATE", "PUBLIC", "INTERFACE"})
 _STANDARD_FLAG = (
     r"(?:std *[=:]|CONFIG *[+*]=[^\n]{0,200}?\s|LANGUAGE_STANDARD *=)[\s\"']{0,8}"
@@ -136,6 +143,11 @@ class BuildScripts:
         return sorted({(folder, name) for folder, name in named if _names_header(name)})
 
     @cached_property
+    def forced_on_dependents(self) -> set[tuple[str, str]]:
+        """Return those of `forced` that a target passes on to all that link to it."""
+        return set(self._operands(self._statements(_PASSING_ON)))
+
+    @cached_property
     def installed(self) -> set[str]:
         """Return the paths of the headers that are installed."""
         found = self._operands(self._statements(_INSTALLING))
@@ -155,7 +167,9 @@ class BuildScripts:
         found = [m for path in self._paths for m in re.findall(_DEFINE_FLAG, self._text(path))]
         for _, operands in self._statements(_DEFINING):
             found += re.findall(_DEFINITION, operands)
-        for name, value in found:
+        for name, written in found:
+            header = _HEADER_VALUE.search(written)  # without the shell's quoting
+            value = header[0].replace("\\", "") if header else written
             if name not in _SCOPES:
                 known = values.setdefault(name, [])
                 known += [value] if value and value not in known else []

@@ -3,7 +3,6 @@
 Where two patterns answer nearly the same question, each says why it differs from the other.
 """
 
-import os
 import re
 
 from hdrlint.project.languages import Role, classify, is_c_family
@@ -130,10 +129,12 @@ _TEMPLATE_SUFFIX = re.compile(
     r"(?:\.(?:in|cmake|cmakein|meson|tmpl|tpl|template|generic|j2|jinja2?|mako|erb|m4)|_shipped)$"
 )
 _PROSE_OR_DATA = re.compile(
-    r"(?:^|/)[A-Z][A-Z_-]+$|~$|\.(?i:md|markdown|mdx|rst|txt|adoc|asciidoc|org|pod|tex|texi|texinfo"
-    r"|dox|qdoc|x?html?|xml|sgml|man|\d\w?|po|pot|json|ya?ml|toml|csv|ipynb|patch|diff|orig|rej|bak"
+    r"^[A-Z][A-Z_-]+(?:\.txt)?$|^[\da-f]{32,}$|~$|\.(?i:md|markdown|mdx|rst|adoc|asciidoc|org|pod|tex|texi|texinfo"
+    r"|dox|qdoc|x?html?|sgml|man|\d\w?|po|pot|json|ya?ml|toml|csv|ipynb|patch|diff|orig|rej|bak"
     r"|log|sarif|svg|png|jpe?g|gif|ico|pdf|[ot]tf|wav|ogg|zip|gz|xz|bz2|zst|jar|[oad]|obj|so|pyc)$"
 )
+# Outside the manual, these may be templates or build scripts.
+_PLAIN_DOCUMENT = re.compile(r"(?i)(?:^|/)(?:docs?|documentation|man)/.*\.(?:txt|xml)$")
 # The preprocessor runs on these, and then something that knows no C library.
 _OTHER_LANGUAGE = re.compile(
     r"(?i)\.(?:s|sx|asm|s43|ld|lds|ldh|sct|dtsi?|dtso|overlay|rc2?|r|idl|odl|f|f\d\d|fpp|hs|cl|clh"
@@ -144,7 +145,10 @@ _GRAMMAR = re.compile(r"\.y(?:y|pp|xx|\+\+)?$")
 
 def may_hold_code(path: str) -> bool:
     """Whether a build may read a file as a program, or make one from it."""
-    return not _PROSE_OR_DATA.search(_TEMPLATE_SUFFIX.sub("", os.path.basename(path)))
+    product = _TEMPLATE_SUFFIX.sub("", path)
+    return not (
+        _PROSE_OR_DATA.search(product.rpartition("/")[2]) or _PLAIN_DOCUMENT.search(product)
+    )
 
 
 def is_other_language(name: str) -> bool:
@@ -152,17 +156,14 @@ def is_other_language(name: str) -> bool:
     return bool(_OTHER_LANGUAGE.search(_TEMPLATE_SUFFIX.sub("", name)))
 
 
-def makes_fragment(path: str) -> bool:
-    return _role_of_product(path) is Role.FRAGMENT
+def ends_up_included(path: str) -> bool:
+    """Whether a file is a header or a fragment, or the template of one."""
+    product = _TEMPLATE_SUFFIX.sub("", path)
+    return is_c_family(product) and classify(product)[0] is not Role.SOURCE
 
 
-def makes_header(path: str) -> bool:
-    return _role_of_product(path) is Role.HEADER
-
-
-def _role_of_product(path: str) -> Role | None:
-    product, is_template = _TEMPLATE_SUFFIX.subn("", path)
-    return classify(product)[0] if is_template and is_c_family(product) else None
+def holds_options(path: str) -> bool:
+    return bool(OPTIONS_HEADER.search(_TEMPLATE_SUFFIX.sub("", path)))
 
 
 def product_stem(basename: str) -> str:

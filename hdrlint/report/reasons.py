@@ -38,7 +38,7 @@ _HAZARDS = {
     "include",
     HazardKind.UNREADABLE_READER: "{file} reaches it, and cannot be analysed",
     HazardKind.ABSENT_READER: "{name} is not checked out, and may rely on this include",
-    HazardKind.COMPUTED_READER: "{file} may get `{name}` from here, through a computed include",
+    HazardKind.COMPUTED_READER: "{file} may get `{name}` from here, by an unresolved include",
     HazardKind.FOREIGN_READER: "{file} reads this file too, and may not compile with {header}",
     HazardKind.LOST_NAME: "{file} may need `{name}`",
     HazardKind.LOST_NAME_FOR_HEADER: "{file} may need `{name}` for {other}",

@@ -1,12 +1,19 @@
 """Reading `struct`, `class`, `union` and `enum` specifiers."""
 
+import re
 from collections.abc import Callable
+
+from msgspec.structs import replace
 
 from hdrlint.scanner.keywords import looks_like_macro
 from hdrlint.scanner.recorder import Recorder
 from hdrlint.scanner.records import TAG_TRAITS, Form, Kind, Trait, qualify
 from hdrlint.scanner.scopes import Head, Scope
 from hdrlint.scanner.syntax import Name
+
+_NO_FIELD = ("static ", "typedef ")
+# What holding a value of some type does not need the body of.
+_POINTED_TO = re.compile(r"\w+(?: const)? [*&]|(?:shared|weak)_ptr < [\w: ]+")
 
 
 class ClassReader:
@@ -95,6 +102,8 @@ class ClassReader:
     def _class(self, name: Name | None, bases: int, opening: int, scope: Scope, head: Head) -> int:
         tokens = self._tokens
         members: dict[str, str] = {}
+        declarations = self._out.declarations
+        own = len(declarations)
         if name:
             start = name.last + 1 if name.has_arguments else bases
             traits = head.traits & ~(Trait.TYPEDEF | Trait.STATIC) | Trait.DEFINITION
@@ -105,6 +114,8 @@ class ClassReader:
         path = qualify(name.qualifier, name.text) if name else ""
         inner = scope.class_body(path, head.traits, members, self._out.dialect.cxx)
         closing = self._read_members(opening + 1, inner)
+        if name and self._out.dialect.cxx and (held := _held_by_value(name.text, members)):
+            declarations[own] = replace(declarations[own], held=held)
         if not name:
             head.members = members
             if scope.members is not None:  # `outer.inner.x` reaches them through the outer class
@@ -141,3 +152,19 @@ class ClassReader:
             index = end + 1
         walker.close_scope(depth)
         return closing + 1
+
+
+def _held_by_value(name: str, members: dict[str, str]) -> str:
+    """Return the types that the compiler's own constructors and destructor deal with, in each file
+    that calls them."""
+    constructors = members.get("()", "")
+    is_managed = bool(constructors) and f"~{name}" in members
+    if is_managed and f"{name} &" in constructors:
+        return ""
+    fields = dict.fromkeys(each.partition("@") for each in members.values())
+    return " ".join(
+        _POINTED_TO.sub("", written)
+        for written, is_declared, rest in fields
+        if is_declared and not rest.startswith(" (") and not written.startswith(_NO_FIELD)
+        if not (is_managed and "unique_ptr" in written)
+    )

@@ -77,6 +77,7 @@ class Declaration(Record, frozen=True):
     signature: str = ""
     members: dict[str, str] | None = None  # signatures by name
     template_parameters: str = ""  # if some have defaults
+    held: str = ""  # the types that a class's implicit constructors and destructor deal with
 
     @property
     def qualified_name(self) -> str:

@@ -66,15 +66,24 @@ class FileFacts:
 
     @cached_property
     def absent_fragments(self) -> list[Edge]:
-        """Return the includes of code that a build writes, and of which the tree has no trace."""
+        """Return the includes of code that a build writes or picks, and that is not known."""
         guessed = {edge.include for edge in self.node.edges if edge.is_guess}
         return [
             edge
             for edge in self.node.edges
             if edge.target.kind is FileKind.UNKNOWN_HEADER and edge.include not in guessed
-            if edge.include.delimiter and not is_moc_output(edge.target.basename)
-            if self._is_part_of_file(edge)
+            if not is_moc_output(edge.target.basename)
+            if (self._is_part_of_file(edge) if edge.include.delimiter else self._is_chosen(edge))
         ]
+
+    def _is_chosen(self, computed: Edge) -> bool:
+        """Whether the build picks the file, which is no hook for users and no library's macro."""
+        name, graph = computed.include.name, self.index.graph
+        above = self.node.edges[: self.node.edges.index(computed)]
+        return name in graph.defines or not (
+            any(name in test for test in computed.condition)
+            or any(edge.target.kind is FileKind.UNKNOWN_HEADER for edge in above)
+        )
 
     def _is_part_of_file(self, edge: Edge) -> bool:
         include, name = edge.include, edge.target.basename

@@ -18,7 +18,7 @@ from hdrlint.graph.model import Node
 from hdrlint.preprocessor.lexer import is_name, tokenize
 from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.macro_index import MacroView
-from hdrlint.scanner.records import Declaration, Form, Kind, Symbols, Trait
+from hdrlint.scanner.records import Form, Kind, Symbols, Trait
 from hdrlint.sema.expansions import Expansion, pieces_among
 from hdrlint.sema.index import Entry, SymbolIndex
 from hdrlint.sema.lookup import Lookup
@@ -28,9 +28,6 @@ _TYPE_WORD = re.compile(r"std(?: :: \w+)+|(?:struct|union) \w+|[^\W\d][\w$]*")
 _ASKED = re.compile(r"\bdefined ?\(? ?\w+|__has_include\w* ?\( ?[<\"][^)]*")
 # A type that comes from an expression, or a default argument, leads to whatever that names.
 _DEDUCED = re.compile(r"\b(?:auto|decltype|_*typeof_*)\b| = [\w: ]+\(")
-# What holding a value of some type does not need the body of.
-_POINTED_TO = re.compile(r"\w+(?: const)? [*&]|(?:shared|weak)_ptr < [\w: ]+")
-_NO_FIELD = ("static ", "typedef ")
 _NOT_EXPANDED = (Form.IN_OWN_MACRO, Form.TEST)
 _TYPE_KINDS = (Kind.CLASS, Kind.FORWARD, Kind.ALIAS, Kind.USING)
 # Members that code reaches without naming them.
@@ -215,39 +212,19 @@ class ImplicitUses:
             self._owners[name].append(entry)
         names = self._may_be_members & members.keys()
         if self._node.has_cxx_syntax:
-            names.update(filter(_is_silent, members))
+            names.update(n for n in members if n in _SILENT_MEMBERS or n.startswith("operator"))
             deduced = [members[name] for name in names if "auto" in members[name]]
             names.update(word for each in deduced for word in type_words(each) if word in members)
         if declaration.name in self._constructed:
             names.update(name for name in members if "(" not in members[name])
         if entry[0] is self._node:  # it spells the types of its own members
             return []
-        held = _held_by_value(declaration, members) if self._node.has_cxx_syntax else []
         named = (f"{name} {members[name]}" for name in names)
-        return [declaration.name, declaration.signature, *named, *held]
+        return [declaration.name, declaration.signature, declaration.held, *named]
 
 
 def _is_expanded(reference: Reference) -> bool:
     return bool(reference.macros) and reference.use.form not in _NOT_EXPANDED
-
-
-def _is_silent(member: str) -> bool:
-    return member in _SILENT_MEMBERS or member.startswith("operator")
-
-
-def _held_by_value(declaration: Declaration, members: dict[str, str]) -> list[str]:
-    """Return the types that the compiler's own constructors and destructor deal with, in each file
-    that calls them."""
-    constructors, name = members.get("()", ""), declaration.name
-    is_managed = bool(constructors) and f"~{name}" in members
-    if is_managed and f"{name} &" in constructors:
-        return []
-    fields = (each for each in members.values() if "@" in each and "@ (" not in each)
-    return [
-        _POINTED_TO.sub("", field)
-        for field in fields
-        if not field.startswith(_NO_FIELD) and not (is_managed and "unique_ptr" in field)
-    ]
 
 
 def find_in_stdlib(word: str, uses_std: bool) -> stdlib.StdlibName | None:

@@ -257,8 +257,12 @@ class Requirements:
     def _of_generated_code(self) -> Iterator[Requirement]:
         """What a build writes for a file may use every word of its original, or else anything."""
         graph, edges = self._index.graph, self._node.edges
-        for original in (edge.target for edge in edges if not edge.target.is_scanned):
-            yield from self._of_names(self._index.symbols(original).mentions, Strength.POSSIBLE)
+        for number, edge in enumerate(edges):
+            if not edge.target.is_scanned and (above := graph.reach.maybe_through(edges[:number])):
+                words = self._index.symbols(edge.target).mentions
+                yield from (
+                    r for r in self._of_names(words, Strength.POSSIBLE) if r.providers & above
+                )
         for fragment in self._file.absent_fragments[-1:]:
             for header in graph.nodes(graph.reach.maybe_through(edges[: edges.index(fragment)])):
                 yield Requirement(header.name, header.bit, Strength.POSSIBLE)
