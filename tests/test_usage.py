@@ -477,6 +477,11 @@ def test_a_macro_may_touch_a_string(tree, code):
     assert verdicts(tree, "main.c") == []
 
 
+def test_a_field_needs_no_enumerators(tree):
+    headers = {"mode.h": "enum class Mode { on };", "box.h": "enum class Mode; struct B { Mode m; };"}
+    assert verdicts(project(tree, "main.cc", "B b{Mode::on};", headers), "box.h") == []
+
+
 def test_a_common_name_keeps_only_its_best_header(tree):
     includes = "#include <locale.h>\n#include <stddef.h>\n#include <stdio.h>\n"
     tree.write({"main.c": includes + "void *f(void) { return stdin ? NULL : stdout; }\n"})

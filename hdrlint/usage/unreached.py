@@ -80,7 +80,7 @@ class _Search:
             reference.use.name: reference.use
             for reference in reversed(self._file.resolution.references)
             if reference.entries and not reference.providers and reference.use.form in _BY_VALUE
-            if all(declaration.kind is Kind.FORWARD for _, declaration in reference.entries)
+            if all(_is_incomplete(declaration) for _, declaration in reference.entries)
         }
         for declaration in self._file.symbols.declarations if declared else ():
             for name in _needed_whole(declaration):
@@ -180,6 +180,11 @@ class _Search:
                 return True
             node = parent
         return False
+
+
+def _is_incomplete(declaration: Declaration) -> bool:
+    """`enum class Mode;` says all that a field needs to know."""
+    return declaration.kind is Kind.FORWARD and not declaration.traits & Trait.ENUM
 
 
 def _needed_whole(declaration: Declaration) -> Iterator[str]:
