@@ -478,7 +478,8 @@ def test_a_macro_may_touch_a_string(tree, code):
 
 
 def test_a_field_needs_no_enumerators(tree):
-    headers = {"mode.h": "enum class Mode { on };", "box.h": "enum class Mode; struct B { Mode m; };"}
+    box = "enum class Mode; struct B { Mode m; };"
+    headers = {"mode.h": "enum class Mode { on };", "box.h": box}
     assert verdicts(project(tree, "main.cc", "B b{Mode::on};", headers), "box.h") == []
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hdrlint import stdlib
-from hdrlint.graph.model import Mask, Node
+from hdrlint.graph.model import Mask
 from hdrlint.graph.reach import mask_of
 from hdrlint.preprocessor.conditions import ALWAYS, Condition
 from hdrlint.preprocessor.lexer import Position
@@ -17,9 +17,10 @@ from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.records import Declaration, Form, Kind, Trait
 from hdrlint.sema.expansions import body_of, is_number
 from hdrlint.sema.file_facts import FileFacts
-from hdrlint.sema.implicit_uses import find_in_stdlib, type_words
+from hdrlint.sema.implicit_uses import find_in_stdlib
 from hdrlint.sema.index import Entry
 from hdrlint.sema.linkage import is_entity, is_internal
+from hdrlint.sema.overloads import unnamed_overloads
 from hdrlint.sema.references import Reference, StdlibMasks, Strength
 
 ANYWHERE: Position = -1
@@ -200,26 +201,10 @@ class Requirements:
                 )
 
     def _of_overloads(self) -> Iterator[Requirement]:
-        """Whoever deals with a class may be applying any operator that takes it, and a call finds
-        the functions that take it in whichever namespace."""
-        types = self._file.implicit_uses.types if self._node.has_cxx_syntax else ()
-        uses = self._symbols.uses if types else ()
-        calls = {use.name for use in uses if use.form is Form.CALL} - self._resolution.members
-        for name in sorted(self._index.operators | calls) if types else ():
-            for node, function in self._lookup.visible(name):
-                if function.kind is Kind.FUNCTION and node is not self._node:
-                    operands = self._accepted_by(node, function).intersection(types)
-                    if (owners := self._file.owners(operands)) and not owners & node.bit:
-                        yield Requirement(
-                            name, node.bit, Strength.POSSIBLE, ANYWHERE, function.condition
-                        )
-
-    def _accepted_by(self, header: Node, function: Declaration) -> frozenset[str]:
-        """Return the types of a function's parameters, and those that convert to its header's."""
-        words = type_words(function.signature.partition("@")[2])
-        entries = (entry for word in words for entry in self._lookup.visible(word))
-        helpers = (each.members for node, each in entries if node is header and each.members)
-        return words.union(*(type_words(members.get("()", "")) for members in helpers))
+        for node, function in unnamed_overloads(self._file) if self._node.has_cxx_syntax else ():
+            yield Requirement(
+                function.name, node.bit, Strength.POSSIBLE, ANYWHERE, function.condition
+            )
 
     def _found_by_arguments(self) -> Iterator[str]:
         """`sort(v.begin(), v.end())` needs no `std::`, and still needs <algorithm>."""
