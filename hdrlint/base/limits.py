@@ -69,6 +69,7 @@ FEWEST_BUILDS = 16  # a condition that fewer meet is taken to hold in some other
 READS_OF_A_HEADER = 48  # in one replay; the next is taken to be its last, in every build
 WAVES = 12  # the files are replayed in about so many parts, each with the plan that the last left
 SMALLEST_WAVE = 64  # which of two edits that clash is held back may depend on these
+READERS_IN_A_PREVIEW = 30  # with more, the text formats leave it to `--diff` which fixes are safe
 COMPARED_REPEATS = 32  # a repeat of a later include of one header is not reported
 UNITY_SOURCES = 3  # a file that includes so many sources is a unity build
 MAPPED_HEADERS = 256  # in one chain of mappings; later ones are matched with no pattern

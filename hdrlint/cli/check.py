@@ -16,13 +16,14 @@ from hdrlint.cli.request import make_request
 from hdrlint.engine import Diagnostic, Request, Result, check
 from hdrlint.engine.notes import causes_of, notes_on
 from hdrlint.engine.workers import Progress
-from hdrlint.fix import plan_fixes
+from hdrlint.fix import plan_fixes, preview_fixes
 from hdrlint.report import terminal
 from hdrlint.report.model import Report, Span, shown_path
 
 if TYPE_CHECKING:
     from hdrlint.cli.adoption import OldFindings
 
+_WITH_SAFETY = ("json", "sarif")  # programs act on what these say of a fix
 _EXCLUSIVE_OPTIONS = (
     ("baseline", "no_baseline"),
     ("write_baseline", "baseline"),
@@ -58,7 +59,9 @@ def _run(request: Request, options: Namespace) -> int:
             outcome = fixing.plan(result, choose, options)
             result, plan = outcome.result, outcome.plan
         else:
-            plan = plan_fixes(result, () if options.write_baseline else choose(result))
+            is_exact = options.statistics or options.output_format in _WITH_SAFETY
+            findings = () if options.write_baseline else choose(result)
+            plan = (plan_fixes if is_exact else preview_fixes)(result, findings)
         result.session.close()
     complain(result, list(fixing.notes(outcome)) if outcome else ())
     failure = 2 if result.errors else 0
@@ -75,6 +78,7 @@ def _run(request: Request, options: Namespace) -> int:
     notes = [*notes_on(result), *(old.notes(result, findings) if old else causes_of(result))]
     project = session.project
     report = Report(findings, plan.fixes, len(session.files), project.home.folder, notes=notes)
+    report = replace(report, are_fixes_proven=plan.is_proven)
     if outcome:
         notes = [*fixing.hints(outcome, options), *notes]
         report = replace(report, fixed=outcome.fixed, notes=notes, took_unsafe=options.unsafe_fixes)

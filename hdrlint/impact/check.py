@@ -52,7 +52,9 @@ class Impact:
     def edit(self, includes: Includes, baseline: Includes | None = None) -> Edit:
         """Describe giving some files other includes than the graph has, or a baseline has."""
         before = Tracer(self._as_it_is, baseline) if baseline else self._as_it_is
-        return Edit(before, Tracer(self._as_it_is, includes), files=includes.keys())
+        return Edit(
+            self._index.graph, before, Tracer(self._as_it_is, includes), files=includes.keys()
+        )
 
     def losses(self, edit: Edit, root: Node) -> Iterator[Loss]:
         """Yield what one file would notice. Lost names come first, as an include can mend those."""

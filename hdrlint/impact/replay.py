@@ -13,6 +13,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.graph.trace import Read, Time, Trace, Tracer
@@ -37,7 +38,8 @@ class Loss(Struct, frozen=True):
 class Edit:
     """Two states of the include graph."""
 
-    def __init__(self, before: Tracer, after: Tracer, files: Iterable[Node]) -> None:
+    def __init__(self, graph: Graph, before: Tracer, after: Tracer, files: Iterable[Node]) -> None:
+        self.nodes = graph.nodes
         self.before = before
         self.after = after
         self.removed: set[Edge] = set()
@@ -64,6 +66,8 @@ class Replay:
         self.moved += [node for node in now if node not in then]
         self.moved_mask = mask_of(self.moved)
         self._edit = edit
+        self._nodes = edit.nodes
+        self._unserved: dict[tuple[Node, int, Mask, bool], Builds] = {}
 
     def kept(self, node: Node) -> Builds:
         """Return the builds that read a file both before and after."""
@@ -96,6 +100,19 @@ class Replay:
         """Return the builds in which some provider preceded a point of a file, and none does."""
         had, has = self.had_and_has(user, position, providers, since)
         return had & ~has
+
+    def unserved(self, user: Node, position: Position, providers: Mask, if_new: bool) -> Builds:
+        """Return the builds in which no provider is finished by a point, after the edit. Unless
+        `if_new`, only those in which one had begun. Many names share an answer, so it is kept."""
+        reads = self.after.reads.get(user, ())
+        key = user, reads[0].time_at(position) if len(reads) == 1 else position, providers, if_new
+        if key not in self._unserved:
+            nodes = self._nodes(providers & (self.within | self.root.bit))
+            builds = self.kept(user) & ~precede(self.after, nodes, user, position)
+            if builds and not if_new:
+                builds &= precede(self.before, nodes, user, END_OF_FILE, lambda _: -1)
+            self._unserved[key] = builds
+        return self._unserved[key]
 
     def is_late(self, header: Node, then: Time, now: Time, builds: Builds) -> Builds:
         """Return the builds that had read a header by `then`, and have not by `now`."""

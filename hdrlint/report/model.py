@@ -23,6 +23,7 @@ class Report(Struct, frozen=True):
     root: str  # of the project or sub-project that was checked
     fixed: int = 0
     notes: Sequence[str] = ()  # for the summary
+    are_fixes_proven: bool = True  # if not, those with no hazard may still be unsafe
     took_unsafe: bool = False  # so the fixes that are left are beyond `--unsafe-fixes`
 
 

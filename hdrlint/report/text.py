@@ -73,7 +73,11 @@ def fix_hints(report: Report) -> Iterator[str]:
     """Name an option only for the fixes that it would make."""
     hazards = [fix.hazard for fix in report.fixes.values() if fix.hazard]
     if safe := len(report.fixes) - len(hazards):
-        yield f"{safe:,} can be fixed with --fix."
+        if report.are_fixes_proven:
+            yield f"{safe:,} can be fixed with --fix."
+        else:
+            count = plural(safe, "possible fix", "possible fixes")
+            yield f"{count}: --fix makes those that prove safe, and --diff shows them."
     unsafe = [] if report.took_unsafe else [h for h in hazards if h.level is not Level.NEVER]
     if unsafe:
         count = plural(len(unsafe), "fix is", "fixes are")
@@ -104,7 +108,7 @@ def advice(finding: Diagnostic, report: Report) -> Iterator[tuple[str, str]]:
         if fix.hazard:
             yield "unsafe fix", f"{fix.description} ({hazard_text(fix.hazard)})"
         else:
-            yield "fix", fix.description
+            yield "fix" if report.are_fixes_proven else "possible fix", fix.description
 
 
 def _excerpt(finding: Diagnostic) -> tuple[str, int, int]:

@@ -6,6 +6,7 @@ from functools import cache
 
 from msgspec import Struct
 
+from hdrlint.base import limits
 from hdrlint.engine import Diagnostic, Result
 from hdrlint.engine.workers import Stage
 from hdrlint.fix.plan.additions import Adder, Addition
@@ -41,6 +42,7 @@ class Plan:
         self.analysis = session.analysis
         self.adder = Adder(self.analysis, session.selection.enforces_targets)
         self.fixes: dict[Diagnostic, Fix] = {}
+        self.is_proven = True  # if not, a fix with no hazard may yet turn out to have one
         self._unsafe = unsafe
         self._fix = cache(Fix)  # most are alike
         self._permissions = Permissions(session, edit_anywhere)
@@ -62,7 +64,7 @@ class Plan:
     def includes_after(self) -> dict[Node, list[Edge]]:
         return self._proof.includes_after()
 
-    def include(self, findings: Sequence[Diagnostic]) -> None:
+    def include(self, findings: Sequence[Diagnostic], is_preview: bool = False) -> None:
         proof = self._proof
         additions = self._plan_additions(finding.intent for finding in findings)
         edits: dict[Diagnostic, tuple[Edge, str]] = {}
@@ -75,7 +77,9 @@ class Plan:
                 edits[finding] = intent.edge, self._describe(intent)
             elif intent is not None:
                 self._rewrite(finding, intent)
-        proof.settle()
+        self.is_proven = not is_preview or len(proof.readers) <= limits.READERS_IN_A_PREVIEW
+        if self.is_proven:
+            proof.settle()
         for finding, (edge, description) in edits.items():
             is_planned = edge in proof.removals or edge in proof.additions
             self.fixes[finding] = self._fix(description, proof.hazards.get(edge), is_planned)
@@ -133,4 +137,11 @@ def plan_fixes(
     """Plan the fixes of some findings, with the additions that their removals make necessary."""
     plan = Plan(result, unsafe, edit_anywhere)
     plan.include(findings)
+    return plan
+
+
+def preview_fixes(result: Result, findings: Sequence[Diagnostic]) -> Plan:
+    """Say what the fixes are, for people to read. Many are not replayed only to label them."""
+    plan = Plan(result, unsafe=False, edit_anywhere=False)
+    plan.include(findings, is_preview=True)
     return plan

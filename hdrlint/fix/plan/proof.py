@@ -66,11 +66,16 @@ class Proof:
             if intent.then:
                 self._repair(intent.then, [edge])
 
+    @property
+    def readers(self) -> list[Node]:
+        """Return the files that have yet to be replayed."""
+        return includers_of(self._touched)
+
     def settle(self) -> None:
         pending: set[Node] = set()
         while True:
             self._drop_needless_repairs()
-            pending.update(includers_of(self._touched))
+            pending.update(self.readers)
             self._touched.clear()
             if not (wave := self._next_wave(pending)):
                 return

@@ -85,9 +85,11 @@ class LostNames:
         if user is not replay.root and requirement.stdlib_name:
             # The project may have its own, as a kernel has `size_t`.
             mask |= self._facts[replay.root].own_providers(requirement.symbol)
-        providers = self._graph.nodes(mask & replay.within | mask & replay.root.bit)
         builds = builds_of(requirement.condition + user.platform_condition)
         for position in self._positions(user, requirement):
+            if not builds & replay.unserved(user, position, mask, bool(unread)):
+                continue
+            providers = self._graph.nodes(mask & (replay.within | replay.root.bit))
             lost = builds & self._lost(replay, user, position, providers, requirement.symbol)
             culprits = providers
             if unread and not lost:
