@@ -238,4 +238,49 @@ OWN_BUILDS = (
     ),
 )
 
-PROJECTS = {project.name: project for project in BORROWING + OWN_BUILDS}
+# Batches that were first run unopened, and are judged like those above.
+FIRST_CONTACT = (
+    Project(
+        "htop",
+        "c",
+        "htop",
+        configure="autoreconf -i && ./configure CFLAGS=-O0",
+        make="make",
+        needs="autoconf automake libncurses-dev pkg-config",
+    ),
+    Project(
+        "tig",
+        "c",
+        "tig",
+        configure="./configure CFLAGS=-O0",
+        make="make",
+        needs="libncurses-dev pkg-config",
+    ),
+    Project("lighttpd", "c", "lighttpd", meson="", needs="libpcre2-dev zlib1g-dev"),
+    Project(
+        "libevent",
+        "c",
+        "libevent",
+        cmake="-DEVENT__DISABLE_MBEDTLS=ON -DEVENT__LIBRARY_TYPE=STATIC -DEVENT__DISABLE_REGRESS=ON",
+        needs="libssl-dev",
+        public="include",
+    ),
+    Project("ninja", "c++", "ninja-build", cmake="-DBUILD_TESTING=OFF"),
+    Project(
+        "re2",
+        "c++",
+        "re2",
+        cmake="-DRE2_BUILD_TESTING=OFF",
+        public="re2/re2.h re2/set.h re2/filtered_re2.h re2/stringpiece.h",
+    ),
+    Project("timewarrior", "c++", "timew"),
+    Project(
+        "gperf",
+        "c++",
+        "gperf",
+        configure="./configure CFLAGS=-O0 CXXFLAGS=-O0",
+        make="make -C lib && make -C src",
+    ),
+)
+
+PROJECTS = {project.name: project for project in BORROWING + OWN_BUILDS + FIRST_CONTACT}

@@ -134,7 +134,8 @@ class Readers:
         names.update(file.implicit_uses.from_macros, file.symbols.mentions)
         wanted = [(name, self._declarers(name)) for name in sorted(names - file.declared)]
         wanted += [(r.symbol, r.providers) for r in self._facts.requirements[reader].all]
-        return ((name, providers) for name, providers in wanted if not providers & in_sight)
+        # A reserved name comes from the compiler, whatever header has a stand-in for it.
+        return (each for each in wanted if not (each[1] & in_sight or each[0].startswith("__")))
 
     @cached_property
     def _foreign(self) -> list[Node]:

@@ -9,10 +9,12 @@ the headers that have come, gone or moved can make a difference, and they are fe
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from operator import attrgetter
 
 from msgspec import Struct
 
+from hdrlint.base.memo import Memo
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.graph.reach import mask_of
@@ -21,6 +23,9 @@ from hdrlint.impact.hazards import Hazard
 from hdrlint.preprocessor.builds import ALL, Builds
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position
 from hdrlint.sema.requirements import Requirement
+
+_NEVER: Time = 1 << 62
+_END = attrgetter("end")
 
 Since = Callable[[Node], Position]  # the point from which a file provides something
 
@@ -66,8 +71,8 @@ class Replay:
         self.moved += [node for node in now if node not in then]
         self.moved_mask = mask_of(self.moved)
         self._edit = edit
-        self._nodes = edit.nodes
-        self._unserved: dict[tuple[Node, int, Mask, bool], Builds] = {}
+        # When every build has read one of some headers, after the edit. It answers most questions.
+        self.done = Memo(partial(_time_done, edit, after, root))
 
     def kept(self, node: Node) -> Builds:
         """Return the builds that read a file both before and after."""
@@ -100,19 +105,6 @@ class Replay:
         """Return the builds in which some provider preceded a point of a file, and none does."""
         had, has = self.had_and_has(user, position, providers, since)
         return had & ~has
-
-    def unserved(self, user: Node, position: Position, providers: Mask, if_new: bool) -> Builds:
-        """Return the builds in which no provider is finished by a point, after the edit. Unless
-        `if_new`, only those in which one had begun. Many names share an answer, so it is kept."""
-        reads = self.after.reads.get(user, ())
-        key = user, reads[0].time_at(position) if len(reads) == 1 else position, providers, if_new
-        if key not in self._unserved:
-            nodes = self._nodes(providers & (self.within | self.root.bit))
-            builds = self.kept(user) & ~precede(self.after, nodes, user, position)
-            if builds and not if_new:
-                builds &= precede(self.before, nodes, user, END_OF_FILE, lambda _: -1)
-            self._unserved[key] = builds
-        return self._unserved[key]
 
     def is_late(self, header: Node, then: Time, now: Time, builds: Builds) -> Builds:
         """Return the builds that had read a header by `then`, and have not by `now`."""
@@ -204,6 +196,14 @@ def precede(
         found |= builds & read.builds & ~seen
         seen |= read.builds
     return found
+
+
+def _time_done(edit: Edit, trace: Trace, root: Node, providers: Mask) -> Time:
+    nodes, waiting = edit.nodes(providers & trace.headers), trace.builds(root)
+    for read in sorted((read for node in nodes for read in trace.reads[node]), key=_END):
+        if not (waiting := waiting & ~read.builds):
+            return read.end
+    return _NEVER
 
 
 def _are_same(old: Sequence[Read], new: Sequence[Read]) -> bool:

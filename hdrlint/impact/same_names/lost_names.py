@@ -52,8 +52,10 @@ class LostNames:
                 self._open[node] = requirements
                 self._dependents |= node.bit
         for node in self._graph.nodes(self._dependents & replay.within & replay.after.headers):
-            if late := self._late(replay, node):
-                for requirement in self._open[node]:
+            start = replay.after.reads[node][0].start
+            doubtful = [each for each in self._open[node] if replay.done[each.providers] > start]
+            if doubtful and (late := self._late(replay, node)):
+                for requirement in doubtful:
                     yield from self._judge(replay, node, requirement, late)
         for name, users in self._couplings.suspects(replay, with_root=False).items():
             for user in users:
@@ -87,7 +89,7 @@ class LostNames:
             mask |= self._facts[replay.root].own_providers(requirement.symbol)
         builds = builds_of(requirement.condition + user.platform_condition)
         for position in self._positions(user, requirement):
-            if not builds & replay.unserved(user, position, mask, bool(unread)):
+            if replay.done[mask] < replay.after.reads[user][0].time_at(position):
                 continue
             providers = self._graph.nodes(mask & (replay.within | replay.root.bit))
             lost = builds & self._lost(replay, user, position, providers, requirement.symbol)
