@@ -266,13 +266,7 @@ FIRST_CONTACT = (
         public="include",
     ),
     Project("ninja", "c++", "ninja-build", cmake="-DBUILD_TESTING=OFF"),
-    Project(
-        "re2",
-        "c++",
-        "re2",
-        cmake="-DRE2_BUILD_TESTING=OFF",
-        public="re2/re2.h re2/set.h re2/filtered_re2.h re2/stringpiece.h",
-    ),
+    Project("taglib", "c++", "taglib", cmake="-DBUILD_BINDINGS=OFF", needs="zlib1g-dev"),
     Project("timewarrior", "c++", "timew"),
     Project(
         "gperf",
