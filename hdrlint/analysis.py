@@ -23,6 +23,7 @@ from hdrlint.headers.visibility import Visibility
 from hdrlint.impact.check import Impact
 from hdrlint.impact.readers import Readers
 from hdrlint.impact.same_files import SameFiles
+from hdrlint.project import conventions
 from hdrlint.project.languages import Language, Role
 from hdrlint.sema.index import Scanner, SymbolIndex
 from hdrlint.sema.project_facts import ProjectFacts
@@ -129,13 +130,14 @@ class AnalysedFile:
 
     @cached_property
     def own_headers(self) -> list[Edge]:
-        """Return the includes of the headers that a source file implements."""
-        stem = self.node.stem
+        """Return the includes of the headers that a source file, or an `-inl.h`, implements."""
+        node = self.node
+        stem = conventions.implemented_stem(node.stem) if node.is_header else node.stem
         return [
             edge
             for edge in self.includes
             if edge.include.line in self.facts.iwyu.associated
-            or (edge.target.kind.has_text and not self.node.is_header and edge.target.stem == stem)
+            or (edge.target.kind.has_text and stem and edge.target.stem == stem)
         ]
 
     @property

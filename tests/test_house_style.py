@@ -121,6 +121,22 @@ def test_a_header_provides_its_companion(tree):
     assert tree.write(files).places() == []
 
 
+def test_inline_bodies_may_rely_on_the_header_that_declares_them(tree):
+    files = {
+        "log.h": "#pragma once\n#include <stdio.h>\nstatic inline void note(FILE *to);\n",
+        "log-inl.h": '#pragma once\n#include "log.h"\n'
+        "static inline void note(FILE *to) { fflush(to); }\n",
+    }
+    assert tree.write(files).places() == []
+
+
+def test_a_small_folder_has_a_prelude_if_that_brings_much(tree):
+    names = ("ctype", "errno", "limits", "stdio", "time")
+    gathering = SETUP + "".join(f"#include <{name}.h>\n" for name in names)
+    assert "transitive-include" in rules(tree.write(with_prelude(7)))
+    assert tree.write({"src/setup.h": gathering}).places() == []
+
+
 def test_outsiders_are_sent_to_the_front_header(tree):
     files = {
         "include/kite/kite.h": '#pragma once\n#include "tail.h"\nint kite(void);\n',

@@ -42,6 +42,14 @@ def test_a_handful_of_files_shows_no_habit(tree):
     assert initialised(tree, users(5)).keys().isdisjoint({"preludes", "umbrellas"})
 
 
+def test_a_prelude_from_a_template_is_written_by_its_name(tree):
+    files = users(12)
+    files["src/common.h.in"] = files.pop("src/common.h")
+    assert tree.write(files).places() == []
+    assert initialised(tree, {})["preludes"] == ["common.h*"]
+    assert tree.places() == []
+
+
 def test_it_gives_its_evidence(tree):
     initialised(tree, users(12))
     assert '"/src/common.h",  # 12 of 12 sources in src/ open with it' in tree.read(".hdrlint.toml")

@@ -47,6 +47,7 @@ SCRIPT_LINE = 1_000  # a longer word is not expanded, and a `#` further back is 
 
 # House style.
 HABIT_FILES = 10  # fewer files show no habit
+WHOLE_FOLDER_FILES = 6  # unless they are so many, and nearly all the sources of a folder
 HABIT_RUN = 4  # of preludes or last headers in a row; those further in are ordinary headers
 LICENCE_LETTERS = 1_000  # licences that open with the same so many are one
 AMALGAMATED_REPEATS = 20  # a file that repeats so many `<...>` includes was joined from many

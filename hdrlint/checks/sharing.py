@@ -28,7 +28,7 @@ def may_be_reincluded(file: AnalysedFile) -> bool:
         return True
     if symbols.is_malformed:  # it opens a namespace or a block that another header closes
         return True
-    is_stamp = outline.macro_count == 1 and not (outline.code_spans or file.node.includers)
+    is_stamp = not (outline.code_spans or outline.includes or file.node.includers)
     if is_stamp and conventions.OPTIONS_FOLDER.search(file.node.local_name):
         return True
     defined = {macro.name for macro in outline.macros if macro.body is not None}

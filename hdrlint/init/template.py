@@ -7,7 +7,6 @@ from hdrlint.engine import Session
 from hdrlint.graph.model import Node
 from hdrlint.headers.house.census import Evidence
 from hdrlint.init import inference
-from hdrlint.project import conventions
 from hdrlint.project.project import Origin
 
 BASELINE_NAME = ".hdrlint-baseline"
@@ -87,7 +86,7 @@ def _pattern_for(header: Node) -> str:
     (pattern,) = _patterns([header.local_name])
     if header.origin is Origin.OWN:
         return pattern
-    return conventions.product_stem(pattern.rpartition("/")[2]) + ".h*"
+    return ".".join(pattern.rpartition("/")[2].split(".")[:2]) + "*"
 
 
 def _patterns(names: Iterable[str]) -> list[str]:

@@ -51,11 +51,12 @@ def public_folder(path: str) -> str:
 # Files
 
 LICENCE_NAME = re.compile(r"(?i)(?:licen[cs]e|copying|copyright)(?:[-_.][\w.-]*)?")
-GENERATED_NAME = re.compile(r"(?:^|/)(?:lex\.yy|[^/]*(?:\.pb|\.pb-c|\.tab|[._]generated))\.\w+$")
+GENERATED_NAME = re.compile(r"(?:^|/)(?:lex\.\w+|[^/]*(?:\.pb|\.pb-c|\.tab|[._]generated))\.\w+$")
 # What CMake and Meson write for a unity build: `unity_0_cxx.cxx`, `app-unity0.c`.
 UNITY_SOURCE = re.compile(r"(?:[/\\]unity_[^/\\]+|-unity\d+)\.\w+$")
 HOUSE_HEADER = re.compile(
     r"(?i)(?:^|[_.-])(?:common|internal|priv(?:ate)?|globals?|all|includes?|deps|defs)\.\w+$"
+    r"|(?-i:[a-z](?:Common|Internal|Includes)\.\w+$)"
 )
 PREREQUISITE_HEADER = "sys/types.h"  # before POSIX.1-2001, the others needed it first
 LAST_SUFFIX = ".generated.h"  # Unreal's header tool allows no include below it
@@ -83,6 +84,7 @@ LIBRARY_HEADER = re.compile(
 )
 _QT_PREFIXES = ("moc_", "ui_", "qrc_")
 _PRECOMPILED = ("stdafx", "pch", "precomp", "precompiled", "precompiled_header", "stdinc")
+_INLINE_SUFFIX = re.compile(r"[_.-]inl(?:ines?)?$")
 _TEST_PREFIX = re.compile(r"^tests?[_-]")
 _TEST_SUFFIX = re.compile(r"[_.-](?:(?:unit)?tests?|bench(?:mark)?|fuzz(?:er)?)$")
 # clang-format's `IncludeIsMainRegex`, which also needs no separator: `BoxTest.cpp`.
@@ -108,6 +110,12 @@ def is_companion(stem: str, other_stem: str) -> bool:
     """Whether a header's name says that the other holds its declarations or its types."""
     match = _COMPANION.fullmatch(other_stem)
     return bool(match and match[1] in (stem, stem.rpartition("_")[0]))
+
+
+def implemented_stem(stem: str) -> str:
+    """Return `queue` for `queue-inl`, which holds the bodies of what that declares, or ""."""
+    declaring, is_inline = _INLINE_SUFFIX.subn("", stem)
+    return declaring if is_inline else ""
 
 
 def tested_stem(stem: str) -> str:

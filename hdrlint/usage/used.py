@@ -39,9 +39,10 @@ def offers(file: AnalysedFile) -> dict[Edge, Mask]:
 
 @per_file
 def from_preludes(file: AnalysedFile) -> Mask:
-    """Return all that the preludes bring which a file reaches, or may assume."""
+    """Return all that the preludes bring which a file is, reaches, or may assume."""
     style, node = file.analysis.style, file.node
-    preludes = (*style.preludes_reached(node), *style.preludes_assumed(node))
+    preludes = [*style.preludes_reached(node), *style.preludes_assumed(node)]
+    preludes += [node] if style.is_prelude(node) else []
     return reduce(or_, (style.brought_by(prelude, node) for prelude in preludes), 0)
 
 

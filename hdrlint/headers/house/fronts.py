@@ -12,6 +12,7 @@ from hdrlint.project import conventions
 from hdrlint.project.discovery import is_inside
 
 _FEW = 0.2
+_MANY_USERS = 2 * limits.HABIT_FILES
 _FEWEST_INCLUDES = 3  # in a header that is there for their sake
 
 
@@ -65,7 +66,7 @@ def parts_of(graph: Graph, front: Node) -> list[Node]:
     def belongs(header: Node) -> bool:
         if is_public and is_inside(header.path, library):
             return True
-        if is_public and users >= limits.HABIT_FILES and conventions.is_internal(header.local_name):
+        if is_public and users >= _MANY_USERS and conventions.is_internal(header.local_name):
             return is_inside(header.folder, front.folder) and header.folder != front.folder
         return header in loop
 
@@ -92,7 +93,8 @@ def _outsiders(header: Node, front: Node, loop: set[Node]) -> Iterator[Node]:
     for edge in header.includers:
         user = edge.source
         is_insider = user in loop or (user.is_header and is_inside(user.path, front.folder))
-        if not (is_insider or edge.is_guess or (header is not front and user.stem == header.stem)):
+        is_implementer = user.stem == header.stem or conventions.implemented_stem(header.stem)
+        if not (is_insider or edge.is_guess or (header is not front and is_implementer)):
             yield user
 
 

@@ -26,7 +26,7 @@ _FEWEST_ENDINGS = 3  # where a header's own text shows that it must come last
 
 
 def find_preludes(census: Census) -> Evidence:
-    return _peel(census, _opens, limits.HABIT_FILES)
+    return _peel(census, _opens, limits.WHOLE_FOLDER_FILES)
 
 
 def find_last_headers(census: Census) -> Evidence:
@@ -63,12 +63,7 @@ def _opens(census: Census, header: Node, preludes: Collection[Node]) -> str:
     also opens most sources that include it at all, which a header that merely sorts first does not.
     """
     users = [edge for edge in census.users[header] if not edge.source.is_header]
-    is_gathering = len(header.outline.includes) >= _GATHERED
-    folders = [
-        (edges, size)
-        for edges, size in census.by_folder(users)
-        if len(edges) >= max(limits.HABIT_FILES, size * (_MANY if is_gathering else _NEARLY_ALL))
-    ]
+    folders = [folder for folder in census.by_folder(users) if _is_widespread(header, *folder)]
     opening = {edge for edge in users if _is_on_top(edge, preludes)} if folders else set()
     if len(opening) < _MOST * len(users):
         return ""
@@ -76,6 +71,15 @@ def _opens(census: Census, header: Node, preludes: Collection[Node]) -> str:
         if (count := len(opening.intersection(edges))) >= _NEARLY_ALL * len(edges):
             return f"{count} of {size} sources in {folder_label(edges[0].source)} open with it"
     return ""
+
+
+def _is_widespread(header: Node, edges: Sequence[Edge], size: int) -> bool:
+    """A small folder has a prelude only if that is its own, and brings much to nearly all."""
+    gathered, count = len(header.outline.includes), len(edges)
+    if count >= limits.HABIT_FILES:
+        return count >= size * (_MANY if gathered >= _GATHERED else _NEARLY_ALL)
+    is_own = header.folder == edges[0].source.folder and 2 * gathered >= _GATHERED
+    return is_own and count >= max(limits.WHOLE_FOLDER_FILES, size * _NEARLY_ALL)
 
 
 def _is_on_top(edge: Edge, preludes: Collection[Node]) -> bool:
