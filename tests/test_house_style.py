@@ -207,6 +207,15 @@ def test_macros_that_open_and_close_a_function_are_understood(tree):
     assert tree.write(files).places() == ["unused-include unit.c:1"]
 
 
+def test_a_list_between_its_includers_macros_is_a_fragment(tree):
+    files = {
+        "runner.h": "#pragma once\n#define LIST_START int tasks[] = {\n#define LIST_END 0 };\n",
+        "list.h": "LIST_START\n1, 2,\nLIST_END\n",
+        "main.c": '#include "runner.h"\n#include "list.h"\nint main(void) { return tasks[2]; }\n',
+    }
+    assert tree.write(files).places() == []
+
+
 def test_what_is_not_understood_has_its_line_and_cause(tree):
     out = tree.write({"a.c": "int a;\n\nint f(void) {\n"}).run().out
     assert "a.c:3 (a bracket is never closed)" in out

@@ -14,10 +14,12 @@ from hdrlint.headers.house.style import HouseStyle
 from hdrlint.headers.mappings import Mappings
 from hdrlint.headers.surroundings import surroundings_of
 from hdrlint.preprocessor.lexer import position_at
+from hdrlint.preprocessor.replacements import body_tokens
 from hdrlint.project.conventions import OPTIONS_HEADER, is_internal
 from hdrlint.project.languages import Role
 from hdrlint.project.project import Origin
 from hdrlint.scanner.records import Form
+from hdrlint.scanner.roles import is_half_of_pair
 from hdrlint.sema.project_facts import ProjectFacts
 
 THIRD_PARTY = (Origin.VENDORED, Origin.EXTERNAL)
@@ -125,9 +127,19 @@ class Exports:
         return (
             facts.symbols.has_unknown_macro_call
             or any(self._is_enclosed(edge) for edge in node.includers)
+            or self._borrows_braces(node)
             or (len(set(includers)) < len(includers) and self._is_reincluded(node))
             or self._refuses_direct_include(node)
             or self._needs_includer(node)
+        )
+
+    def _borrows_braces(self, node: Node) -> bool:
+        """Match a list that stands between `LIST_START` and `LIST_END`, macros of its includer."""
+        file = self._facts[node]
+        return any(
+            is_half_of_pair(body_tokens(macro.body or ""))
+            for use in (file.resolution.unresolved if node.parent else ())
+            for _, macro in file.context_macros[use.name]
         )
 
     def _is_enclosed(self, edge: Edge) -> bool:

@@ -83,7 +83,7 @@ def _pattern_for(header: Node) -> str:
     """What a build writes, and its template, are one header: where it lies depends on the build."""
     if not header.kind.has_text:
         return header.name
-    (pattern,) = _patterns([header.local_name])
+    (pattern,) = _patterns([header.local_name or header.basename])
     if header.origin is Origin.OWN:
         return pattern
     return ".".join(pattern.rpartition("/")[2].split(".")[:2]) + "*"

@@ -41,7 +41,7 @@ def role_of(text: str, parameters: tuple[str, ...] | None, cxx: bool) -> MacroRo
         for left, right in pairs
     )
     called = tuple(left for left, right in pairs if right == "(")
-    if body.count("{") != body.count("}"):  # half of a pair, and the other half is expanded too
+    if is_half_of_pair(body):
         return MacroRole(True, pastes, (), called)
     if body and (body[0] in keywords.STATEMENTS or body[0] == "{"):
         # `for (T item = ...` declares an argument.
@@ -57,6 +57,11 @@ def role_of(text: str, parameters: tuple[str, ...] | None, cxx: bool) -> MacroRo
         or any(is_name(a) and is_name(b) for a, b in pairwise(outer))
     )
     return MacroRole(shapes, pastes, tuple(filter(is_name, outer)), called or tuple(outer[-1:]))
+
+
+def is_half_of_pair(body: Sequence[str]) -> bool:
+    """Whether a macro opens a brace that another closes, or the reverse. Both must be expanded."""
+    return body.count("{") != body.count("}")
 
 
 def _outside_round_brackets(body: Sequence[str]) -> list[str]:
