@@ -13,11 +13,19 @@ from generator.oracle import Oracle
 from generator.render import Build, C
 from marked import files_of
 
-USUAL_SEEDS = "1,5,9,12,13,14,19,24,25,27,29,43"
+USUAL_SEEDS = "1,4,8,16,17,28,34,45,51,56,81,92"
 FIXES = {
     "default": ({}, []),
     # Additions cover up wrong removals, and public headers are spared them.
     "removals": ({".hdrlint.toml": "public = []\n"}, ["--select", "unused-include,leaked-include"]),
+}
+IDIOMS = {
+    "text": "tested_option pasted_name_in_if packing macro_shadows_name undefined_again assertions"
+    " feature_test_macro unguarded_header_read_twice namespace_round_include",
+    "names": "opaque_struct pasted_name x_macro_list fragment_of_statements better_overload"
+    " overload_above_template overload_of_the_library inner_name_hides_outer conversion_to_base",
+    "definitions": "globals_defined_through_header constructor_function inline_body_elsewhere"
+    " template_body_elsewhere header_only_or_compiled static_registration specialisation",
 }
 # In each of these, a fix once had a header read on the other side of a macro that it tests.
 MACRO_ORDER = sorted((REPOSITORY / "testdata/macro-order").glob("*.txt"))
@@ -55,6 +63,16 @@ def test_a_fixed_project_behaves_as_before(seed, tree, subtests):
     for name, (settings, options) in FIXES.items():
         with subtests.test(name):
             fix_and_judge(tree.write(files | settings), oracle, *options)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("mechanism", IDIOMS)
+def test_each_mechanism_holds_among_its_own_idioms(mechanism, seed, tree):
+    project = generate(f"{mechanism} {seed}", focus=IDIOMS[mechanism].split())
+    assert set(project.idioms) & set(IDIOMS[mechanism].split())
+    settings, options = FIXES["removals"]
+    tree.write(project.files(tree.root) | settings)
+    fix_and_judge(tree, oracle_of(tree, project.builds), *options)
 
 
 @pytest.mark.parametrize("fix", FIXES)

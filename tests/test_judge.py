@@ -190,6 +190,7 @@ def test_rejects_a_change_of_meaning(tmp_path, name, header, code, reason):
             'const char *f(int x) { static int n; return x && n++ ? "f" : __func__; }',
         ),
         ("a.cc", "#include <iostream>", "int add();\nint added = add();"),
+        ("a.c", "#define SEEN", "#ifndef SEEN\nstatic const int spare = 1;\n#endif"),
         (
             "a.cc",
             "#include <string>\nstruct S { S() {} virtual ~S() {} std::string s; };\n"
@@ -197,7 +198,13 @@ def test_rejects_a_change_of_meaning(tmp_path, name, header, code, reason):
             "int other;",
         ),
     ],
-    ids=["line numbers", "label numbers", "iostream", "what only a static function needed"],
+    ids=[
+        "line numbers",
+        "label numbers",
+        "iostream",
+        "a constant",
+        "what only a static function needed",
+    ],
 )
 def test_accepts_what_only_looks_different(tmp_path, name, header, code):
     assert reasons_against_removing(tmp_path, name, header, code) == []

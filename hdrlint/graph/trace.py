@@ -20,6 +20,7 @@ from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.preprocessor.builds import Builds, builds_of
 from hdrlint.preprocessor.lexer import Position
 from hdrlint.preprocessor.records import GuardFault
+from hdrlint.project.conventions import asks_if_exists
 from hdrlint.project.languages import Language
 from hdrlint.stdlib.traits import READ_ANEW
 
@@ -84,6 +85,14 @@ def is_reread(node: Node) -> bool:
     )
 
 
+def _when(edge: Edge) -> Builds | None:
+    """`#ifdef HAVE_STDINT_H` holds in every build in which anything can include <stdint.h>."""
+    condition = edge.condition
+    if condition and edge.target.system:
+        condition = tuple(test for test in condition if not asks_if_exists(test, edge.target.name))
+    return builds_of(condition) if condition else None
+
+
 class Tracer:
     """Traces the graph as it is, or as it would be with other includes in some files."""
 
@@ -104,10 +113,7 @@ class Tracer:
     def _find_steps(self, node: Node) -> list[_Step]:
         if self._base and node not in self._includes:
             return self._base._steps[node]
-        return [
-            (e, e.target, builds_of(e.condition) if e.condition else None, is_reread(e.target))
-            for e in self.edges(node)
-        ]
+        return [(e, e.target, _when(e), is_reread(e.target)) for e in self.edges(node)]
 
     def _walk(self, root: Node) -> Trace:
         # Dense, and with a stack of its own: it runs twice for each file that an edit reaches.

@@ -5,6 +5,7 @@ import re
 from hdrlint.graph.model import Node
 from hdrlint.scanner.records import Form, Use
 from hdrlint.sema.requirements import Requirement
+from hdrlint.stdlib.traits import is_for_windows
 
 # Macros that describe the standard library. Any hosted header defines the first kind.
 _LIBRARY_VERSION = re.compile(
@@ -57,12 +58,15 @@ def is_prerequisite(first: Node, second: Node) -> bool:
     return system.family == "system" and any(name.endswith("bsd") for name in system.platforms)
 
 
-def keeps_lead(first: Node) -> bool:
-    """Whether a platform's headers may mind coming before this one, if they followed it.
+def keeps_lead(first: Node, second: Node) -> bool:
+    """Whether a platform's header may mind coming before another, if it followed that one.
 
     <net/if.h> needs <sys/socket.h> on many systems, and <windows.h> must follow <winsock2.h>.
     """
-    return first.system is not None and first.system.family in ("posix", "system")
+    one, other = first.system, second.system
+    if one is None or other is None or one.family not in ("posix", "system"):
+        return False
+    return is_for_windows(one) == is_for_windows(other) and bool(one.platforms & other.platforms)
 
 
 def may_prepare(first: Node, unknown: Node) -> bool:

@@ -47,7 +47,17 @@ class Templates:
                     self._lacking[name].append(node)
         return any(
             not (members | self._facts[user].symbols.members).isdisjoint(each.members or ())
+            or self._passes_on(user, each.name)
             for each in classes
             for user in self._lacking.get(each.name, ())
             if user.bit & within
+        )
+
+    def _passes_on(self, header: Node, name: str) -> bool:
+        """Whether a header's templates get an object of a class, which their callers may copy."""
+        facts = self._facts[header]
+        return any(
+            f"{name} & @" in each.signature
+            for called in facts.open_calls
+            for _, each in facts.lookup.visible(called)
         )

@@ -155,7 +155,7 @@ class UnreadHeaders:
             among = system if second.bit & replay.moved_mask else system & replay.moved_mask
             for first in self._graph.nodes(among & ~second.bit):
                 is_needed = is_prerequisite(first, second)
-                if is_needed or keeps_lead(first):
+                if is_needed or keeps_lead(first, second):
                     lost = replay.lost(second, 0, [first])
                     if lost := lost if is_needed else lost & replay.after.builds(first):
                         level = Level.HARM if is_needed else Level.DOUBT

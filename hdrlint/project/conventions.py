@@ -204,6 +204,9 @@ BUILD_OPTION = re.compile(rf"{_PLATFORM}|(?:HAVE|USE|ENABLE|WITH|NO|CONFIG)_\w+"
 BUILD_WIDE = re.compile(
     rf"{_PLATFORM}|(?:\w+_)?(?:HAVE|HAS|USE|ENABLED?|WITH|CONFIG|FEATURE|N?DEBUG|OS)(?:_\w+)?"
 )
+_EXISTENCE_TEST = re.compile(
+    r"(?:defined\()?(?:\w*_)?HAVE_(?P<macro>\w+)\)?|__has_include ?\( ?<(?P<name>[^>]*)> ?\)"
+)
 # A macro of 0 or 1 that turns something on or off, and is no mere number.
 SWITCH = re.compile(
     r"(?:^|_)(?:HAVE|HAS|USE|WITH|NO|ENABLED?|DISABLED?|ALLOW|FORCE|STATIC|SHARED|DEBUG|ONLY|WANT"
@@ -225,3 +228,11 @@ def is_named_after(macro: str, header: str) -> bool:
 def may_be_flag(name: str) -> bool:
     """Whether a name is spelled as builds spell what they define with `-D`."""
     return name.isupper() and len(name) > 2
+
+
+def asks_if_exists(test: str, header: str) -> bool:
+    """Match `defined(HAVE_SYS_TIME_H)` and `__has_include(<sys/time.h>)` for that header."""
+    match = _EXISTENCE_TEST.fullmatch(test)
+    return match is not None and re.sub(r"\W", "_", header).upper() == (
+        match["macro"] or re.sub(r"\W", "_", match["name"]).upper()
+    )

@@ -29,7 +29,8 @@ from .repair import repair
 __all__ = ["Project", "generate"]
 
 
-def generate(seed):
+def generate(seed, focus=()):
+    """`focus` names idioms, of which the project gets two besides its own."""
     chance = random.Random(seed)
     draft = Draft(chance)
     chosen = chance.sample(idioms.ALL, chance.randint(1, 2 if draft.has_cxx else 4))
@@ -37,6 +38,9 @@ def generate(seed):
         chosen += chance.sample(cxx_idioms.ALL, 2)
     if len(draft.programs) > 1:
         chosen.append(chance.choice(idioms.OF_TWO_PROGRAMS))
+    usable = idioms.ALL + (cxx_idioms.ALL if draft.has_cxx else [])
+    wanted = [idiom for idiom in usable if idiom.__name__ in focus and idiom not in chosen]
+    chosen += chance.sample(wanted, min(2, len(wanted)))
     for number, idiom in enumerate(chance.sample(chosen, len(chosen))):
         idiom(draft, number)
         idioms.ordinary_header(draft, number)

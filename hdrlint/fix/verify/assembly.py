@@ -11,7 +11,8 @@ in the project or outside it. A weak definition counts too, since nothing here r
     #include "pool-inl.h"
     template class Pool<int>;
 
-The only definitions that may go are local ones that nothing uses, with what only they needed.
+The only definitions that may go are local ones that nothing uses, with what only they needed. The
+only ones that may come are local constants that nothing uses, as <algorithm> has a few.
 """
 
 import re
@@ -31,6 +32,7 @@ _SECTION_KINDS = {
     "linker options": re.compile(r"\.drectve"),
     "code": re.compile(r"\.text|.*pure_instructions"),
 }
+_READ_ONLY = re.compile(r"\.rodata|\.rdata|__TEXT,__const")
 _PLAIN_SECTIONS = frozenset({".text", ".data", ".bss"})
 _LINKAGES = {
     ".globl": "global",
@@ -71,6 +73,8 @@ class Listing:
 
     def __init__(self, text: str) -> None:
         self.linkage: dict[str, set[str]] = defaultdict(set)
+        self.constants: set[str] = set()
+        self._is_read_only = False
         self._bodies: dict[str, list[str]] = {INITIALISERS: []}
         self._aliases: dict[str, list[str]] = defaultdict(list)
         self._stand_ins: dict[str, str] = {}
@@ -128,6 +132,7 @@ class Listing:
     def _enter(self, section: str) -> None:
         kinds = (kind for kind, pattern in _SECTION_KINDS.items() if pattern.match(section))
         self._section = next(kinds, "data")
+        self._is_read_only = bool(_READ_ONLY.match(section))
         if comdat := re.search(r",discard,([^,]+)", section):  # how COFF says "weak"
             self.linkage[comdat[1]].add("weak")
 
@@ -136,6 +141,7 @@ class Listing:
             self._stand_ins[name] = f"<line {len(self._open['code'])}>"
         elif self._section in ("code", "data"):
             self._open[self._section] = self._bodies.setdefault(name, [])
+            self.constants.update([name] if self._is_read_only else ())
 
     def _is_numbered(self, name: str) -> bool:
         return name.startswith(self._private_prefixes) or _NUMBERED.match(name) is not None
@@ -176,7 +182,9 @@ def _change(old: Listing, new: Listing) -> str:
             return f"{name} differs: {_first_difference(before[name], after[name])}"
         if old.linkage[name] != new.linkage[name]:
             return f"{name} was {sorted(old.linkage[name])}, and is {sorted(new.linkage[name])}"
-    appeared = after.keys() - before.keys()
+    # All else is as it was, so nothing refers to these.
+    local_constants = {name for name in new.constants if new.linkage[name] <= {"local"}}
+    appeared = after.keys() - before.keys() - local_constants
     return f"{min(appeared)} appears" if appeared else ""
 
 

@@ -33,6 +33,9 @@ from hdrlint.stdlib.traits import (
     is_for_windows,
 )
 
+# Projects define these for the compilers that lack them, so they mean what the library expects.
+_SUPPLIED = frozenset({"inline", "const", "volatile", "constexpr", "noexcept", "nullptr"})
+
 
 class _Audience(Enum):
     C_LIBRARY = auto()
@@ -166,7 +169,7 @@ def _audience_of(macro: Macro) -> _Audience | None:
         return _Audience.WINDOWS if WINDOWS_FEATURE_MACRO.fullmatch(name) else _Audience.C_LIBRARY
     if stdlib.lookup(name):
         return _Audience.DECLARERS
-    if name in ISO_CXX:
+    if name in ISO_CXX and name not in _SUPPLIED:
         return _Audience.EVERYONE
     return _Audience.UNKNOWN_HEADERS if macro.parameters is None else None
 

@@ -1,0 +1,401 @@
+"""Includes that look needless and are not, and additions that look harmless and are not.
+
+In each project the marked line is such an include. The test first shows that deleting it does harm,
+and then that `--fix` does none.
+"""
+
+import subprocess
+
+import pytest
+from conftest import needs_gcc
+from marked import MARK, files_of, projects
+
+pytestmark = needs_gcc
+
+ONCE = "#pragma once"
+FIXES = [(), ("--select", "unused-include,leaked-include")]
+
+
+def outcome(tree):
+    """Return the exit status of the program, or None if it does not build."""
+    sources = sorted(name for name in tree.contents() if name.endswith((".c", ".cc")))
+    compiler = "g++" if sources[0].endswith(".cc") else "gcc -Werror=implicit-function-declaration"
+    build = f"{compiler} {' '.join(sources)} -o $OUT/a"
+    if subprocess.run(build, shell=True, cwd=tree.root, capture_output=True).returncode:
+        return None
+    return subprocess.run("$OUT/a", shell=True, capture_output=True).returncode
+
+
+def assert_fix_is_harmless(tree, text):
+    files = files_of(text) | {".hdrlint.toml": "public = []\n"}
+    files = {n: f"{ONCE}\n{t}" if n.endswith((".h", ".hh")) else t for n, t in files.items()}
+    expected = outcome(tree.write(files))
+    lines = {name: content.splitlines(keepends=True) for name, content in files.items()}
+    tree.write({name: "".join(x for x in each if MARK not in x) for name, each in lines.items()})
+    assert expected is not None
+    assert outcome(tree) != expected
+    for options in FIXES:
+        original = tree.write(files).contents()
+        tree.run("--fix", *options)
+        assert tree.contents() == original or outcome(tree) == expected
+
+
+@projects(
+    later_definition_wins="""
+        == two.h
+        #undef SIZE
+        #define SIZE 2
+        == one.h
+        #ifndef SIZE
+        #define SIZE 1
+        #endif
+        == box.h
+        #include "one.h"
+        enum { BOX = SIZE };
+        == relay.h
+        #include "two.h" /*!*/
+        enum { RELAY };
+        == main.c
+        #include "relay.h"
+        #include "box.h"
+        int main(void) { return BOX + RELAY; }
+        """,
+    test_of_a_library_macro="""
+        == path.h
+        #ifndef PATH_MAX
+        #define PATH_MAX 10
+        #endif
+        enum { SHORT = PATH_MAX < 100 };
+        == main.c
+        #include <limits.h> /*!*/
+        #include "path.h"
+        int main(void) { return SHORT; }
+        """,
+    member_before_a_library_macro="""
+        == stream.h
+        struct stream { int EOF; };
+        == relay.h
+        #include "stream.h" /*!*/
+        enum { RELAY };
+        == late.h
+        #include "stream.h"
+        enum { SIZE = sizeof(struct stream) };
+        == main.c
+        #include "relay.h"
+        #include <stdio.h>
+        #include "late.h"
+        int main(void) { return RELAY + SIZE + EOF; }
+        """,
+    guard_that_another_header_tests="""
+        == a.hxx
+        #ifndef A_HXX
+        #define A_HXX
+        int a(void);
+        #endif
+        == b.h
+        #ifdef A_HXX
+        enum { B = 1 };
+        #else
+        enum { B = 2 };
+        #endif
+        == main.c
+        #include "a.hxx" /*!*/
+        #include "b.h"
+        int main(void) { return B; }
+        """,
+    macro_saved_and_restored="""
+        == small.h
+        enum { WIDTH = N };
+        == relay.h
+        #include "small.h" /*!*/
+        enum { RELAY };
+        == wide.h
+        #pragma push_macro("N")
+        #undef N
+        #define N 9
+        #include "small.h"
+        #pragma pop_macro("N")
+        enum { WIDE = WIDTH };
+        == main.c
+        #define N 1
+        #include "relay.h"
+        #include "wide.h"
+        int main(void) { return RELAY + WIDE; }
+        """,
+    pack_by_operator="""
+        == packed.h
+        _Pragma("pack(1)")
+        enum { PACKED };
+        == wire.h
+        struct wire { char a; int b; };
+        == relay.h
+        #include "wire.h" /*!*/
+        enum { RELAY };
+        == late.h
+        #include "wire.h"
+        enum { SIZE = sizeof(struct wire) };
+        == main.c
+        #include "relay.h"
+        #include "packed.h"
+        #include "late.h"
+        int main(void) { return RELAY + PACKED + SIZE; }
+        """,
+    keyword_redefined="""
+        == flag.h
+        struct flag { long value; };
+        == use.h
+        #include "flag.h"
+        enum { SIZE = sizeof(struct flag) };
+        == main.c
+        #include "flag.h" /*!*/
+        #define long short
+        #include "use.h"
+        int main(void) { return SIZE; }
+        """,
+    flipped_at_each_read="""
+        == flip.hxx
+        #ifdef ODD
+        #undef ODD
+        #else
+        #define ODD
+        #endif
+        == main.c
+        #include "flip.hxx"
+        #include "flip.hxx" /*!*/
+        #ifdef ODD
+        int main(void) { return 1; }
+        #else
+        int main(void) { return 2; }
+        #endif
+        """,
+    feature_macro_that_looks_like_a_guard="""
+        == gnu.hxx
+        #ifndef _GNU_SOURCE
+        #define _GNU_SOURCE
+        #endif
+        == main.c
+        #include "gnu.hxx" /*!*/
+        #include <string.h>
+        int main(void) { char b[9]; return sizeof strerror_r(0, b, 9); }
+        """,
+)
+def test_the_same_text(tree, text):
+    assert_fix_is_harmless(tree, text)
+
+
+@projects(
+    library_name_in_a_fragment="""
+        == steps.inc
+        total += atoi("3");
+        == main.c
+        #include <stdlib.h> /*!*/
+        int main(void) {
+            int total = 0;
+        #include "steps.inc"
+            return total;
+        }
+        """,
+    half_read_header_in_a_loop="""
+        == tree.h
+        typedef struct tree tree;
+        #include "leaf.h"
+        struct tree { leaf first; };
+        == leaf.h
+        #include "tree.h"
+        typedef struct { tree *owner; } leaf;
+        == main.c
+        #include "tree.h" /*!*/
+        #include "leaf.h"
+        int main(void) { return sizeof(leaf); }
+        """,
+    nearer_namespace="""
+        == outer.hh
+        const int margin = 1;
+        == inner.hh
+        namespace ui { const int margin = 2; }
+        == border.hh
+        #include "outer.hh"
+        namespace ui { inline int border() { return margin; } }
+        == main.cc
+        #include "inner.hh" /*!*/
+        #include "border.hh"
+        int main() { return ui::border(); }
+        """,
+    overload_that_must_come_later="""
+        == narrow.hh
+        inline int width(int) { return 1; }
+        == broad.hh
+        inline int width(long) { return 2; }
+        == user.hh
+        #include "narrow.hh"
+        inline int user() { return width(1L); }
+        == relay.hh
+        #include "user.hh" /*!*/
+        enum { RELAY };
+        == main.cc
+        #include "relay.hh"
+        #include "broad.hh"
+        #include "user.hh"
+        int main() { return RELAY + user() + width(1L); }
+        """,
+    float_overload_of_the_library="""
+        == relay.hh
+        #include <math.h> /*!*/
+        enum { RELAY };
+        == main.cc
+        #include <cmath>
+        #include "relay.hh"
+        int main() { return RELAY + sizeof(sqrt(1.0f)); }
+        """,
+    conversion_to_a_base="""
+        == shapes.hh
+        struct Shape {};
+        struct Circle : Shape {};
+        == canvas.hh
+        struct Shape;
+        struct Circle;
+        inline Circle *circle() { return nullptr; }
+        inline int kind(void *) { return 1; }
+        inline int kind(Shape *) { return 2; }
+        == user.hh
+        #include "canvas.hh"
+        inline int user() { return kind(circle()); }
+        == main.cc
+        #include "shapes.hh" /*!*/
+        #include "user.hh"
+        int main() { return user(); }
+        """,
+)
+def test_the_same_names(tree, text):
+    assert_fix_is_harmless(tree, text)
+
+
+@projects(
+    order_of_initialisers="""
+        == next.hh
+        inline int next() { static int n; return ++n; }
+        == first.hh
+        #include "next.hh"
+        static const int first = next();
+        == second.hh
+        #include "next.hh"
+        static const int second = next();
+        == relay.hh
+        #include "first.hh" /*!*/
+        enum { RELAY };
+        == main.cc
+        #include "relay.hh"
+        #include "second.hh"
+        #include "first.hh"
+        int main() { return RELAY + first * 10 + second; }
+        """,
+    function_that_a_template_finds="""
+        == point.hh
+        namespace geo { struct Point {}; }
+        == norm.hh
+        namespace geo { inline int norm(Point) { return 2; } }
+        == measure.hh
+        template <class T> static int measure(T shape) { return norm(shape); }
+        == main.cc
+        #include "point.hh"
+        #include "norm.hh" /*!*/
+        #include "measure.hh"
+        int main() { return measure(geo::Point()); }
+        """,
+    class_that_a_template_copies="""
+        == item.hh
+        struct Item { int weight; };
+        == store.hh
+        struct Item;
+        Item &first();
+        template <class F> int visit(F call) { return call(first()); }
+        == store.cc
+        #include "item.hh"
+        #include "store.hh"
+        Item &first() { static Item item{3}; return item; }
+        == main.cc
+        #include "item.hh" /*!*/
+        #include "store.hh"
+        int main() { return visit([](auto item) { return sizeof item; }); }
+        """,
+    operator_above_an_inline_body="""
+        == money.hh
+        struct Money { operator int() const { return 1; } };
+        == twice.hh
+        #include "money.hh"
+        inline int operator-(Money) { return 2; }
+        == user.hh
+        #include "money.hh"
+        inline int user() { return -Money(); }
+        == relay.hh
+        #include "twice.hh" /*!*/
+        enum { RELAY };
+        == main.cc
+        #include "relay.hh"
+        #include "user.hh"
+        #include "twice.hh"
+        int main() { return RELAY + user() + -Money(); }
+        """,
+    variables_defined_by_a_flag="""
+        == globals.h
+        #ifdef DEFINE_GLOBALS
+        #define GLOBAL
+        #else
+        #define GLOBAL extern
+        #endif
+        GLOBAL int verbose;
+        == globals.c
+        #define DEFINE_GLOBALS
+        #include "relay.h"
+        int relay = RELAY;
+        == relay.h
+        #include "globals.h" /*!*/
+        enum { RELAY };
+        == main.c
+        #include "globals.h"
+        int main(void) { return verbose; }
+        """,
+)
+def test_the_same_definitions(tree, text):
+    assert_fix_is_harmless(tree, text)
+
+
+def reason_to_add(tree, text, path):
+    findings = tree.write(files_of(text)).findings()
+    (fix,) = [f["fix"] for f in findings if f["path"] == path and f["rule"] == "missing-include"]
+    return fix["reason"]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "clashes"),
+    [
+        ("static int helper(void) { return 1; }", True),
+        ("enum { helper };", True),
+        ("#define spare 1", True),
+        ("int helper(int count);", False),
+        ("struct helper { int n; };", False),
+    ],
+)
+def test_a_new_header_may_clash_with_what_a_source_has(tree, declaration, clashes):
+    text = f"""
+        == tools.h
+        {ONCE}
+        int tool_count(void);
+        int helper(int);
+        extern int spare;
+        == main.c
+        {declaration}
+        #include <stddef.h>
+        size_t size;
+        int main(void) {{ return tool_count(); }}
+        """
+    assert bool(reason_to_add(tree, text, "main.c")) == clashes
+
+
+def test_a_plain_check_of_many_files_leaves_safety_to_the_fix(tree):
+    source = "#include <stdio.h>\nint n;\n"
+    tree.write({f"{number}.c": source.replace("n;", f"n{number};") for number in range(40)})
+    assert "1 can be fixed with --fix" in tree.run("0.c").out
+    assert "40 possible fixes" in tree.run().out
+    assert "40 with a safe fix" in tree.run("--statistics").out
+    assert {finding["fix"]["safety"] for finding in tree.findings()} == {"safe"}
