@@ -261,7 +261,8 @@ FIRST_CONTACT = (
         "libevent",
         "c",
         "libevent",
-        cmake="-DEVENT__DISABLE_MBEDTLS=ON -DEVENT__LIBRARY_TYPE=STATIC -DEVENT__DISABLE_REGRESS=ON",
+        cmake="-DEVENT__DISABLE_MBEDTLS=ON -DEVENT__LIBRARY_TYPE=STATIC"
+        " -DEVENT__DISABLE_REGRESS=ON",
         needs="libssl-dev",
         public="include",
     ),

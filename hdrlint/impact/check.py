@@ -16,6 +16,7 @@ from hdrlint.graph.model import Node
 from hdrlint.graph.trace import Includes, Tracer
 from hdrlint.headers.effects import Effects
 from hdrlint.impact.places import Places
+from hdrlint.impact.prerequisites import Prerequisites
 from hdrlint.impact.replay import Edit, Loss, Replay
 from hdrlint.impact.same_definitions import SameDefinitions
 from hdrlint.impact.same_names.lost_names import LostNames
@@ -40,13 +41,17 @@ class Impact:
         self._as_it_is = Tracer()
         self._names = LostNames(facts, places)
         self._macros = Macros(facts, places)
-        self._others: tuple[Mechanism, ...] = (
-            LibrarySettings(facts, self._macros),
-            LexicalState(facts, places),
+        self._of_every_file: tuple[Mechanism, ...] = (
             Overloads(facts, places),
-            Newcomers(facts),
             SameDefinitions(facts, effects, places),
             UnreadHeaders(facts, places),
+        )
+        # These ask about all of a translation unit, and rely on no header's own replay.
+        self._of_whole_units: tuple[Mechanism, ...] = (
+            LibrarySettings(facts, self._macros),
+            LexicalState(facts, places),
+            Newcomers(facts),
+            Prerequisites(facts, places),
         )
 
     def edit(self, includes: Includes, baseline: Includes | None = None) -> Edit:
@@ -56,8 +61,11 @@ class Impact:
             self._index.graph, before, Tracer(self._as_it_is, includes), files=includes.keys()
         )
 
-    def losses(self, edit: Edit, root: Node) -> Iterator[Loss]:
-        """Yield what one file would notice. Lost names come first, as an include can mend those."""
+    def losses(self, edit: Edit, root: Node, is_part: bool = False) -> Iterator[Loss]:
+        """Yield what one file would notice. Lost names come first, as an include can mend those.
+
+        A header `is_part` if it is only ever read by files that are asked as well.
+        """
         replay = Replay(edit, root)
         if not replay.moved:
             return
@@ -68,5 +76,5 @@ class Impact:
             explained.add(loss.hazard.name)
             yield loss
         yield from self._macros.losses(replay, explained)
-        for mechanism in self._others:
+        for mechanism in self._of_every_file + (() if is_part else self._of_whole_units):
             yield from mechanism.losses(replay)

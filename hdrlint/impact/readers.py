@@ -66,6 +66,11 @@ class Readers:
                     return Hazard(HazardKind.COMPUTED_READER, reader, name=name)
         return None
 
+    def are_all_known(self, node: Node) -> bool:
+        """Whether a header has includers, and is read by nobody else."""
+        is_included = node.is_header and bool(node.includers)
+        return is_included and not self._visibility.is_public(node)
+
     def hazard_of_adding(self, edge: Edge) -> Hazard | None:
         """Judge an include that is not in the graph yet."""
         node, header = edge.source, edge.target

@@ -8,7 +8,7 @@ the headers that have come, gone or moved can make a difference, and they are fe
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from functools import cached_property, partial
 from operator import attrgetter
 
@@ -156,24 +156,24 @@ class Replay:
         requirement: Requirement | None = None,
         position: Position = END_OF_FILE,
     ) -> Loss:
-        """Blame the edits that have moved the providers, or else the user, in some builds."""
+        """Blame the edits that have moved the providers or the user, in some builds.
+
+        Removals come first: an addition at its safe point does nothing until one uncovers it.
+        """
+        users = [user] if user else []
+        removed, added = (self.before, self._edit.removed), (self.after, self._edit.added)
         causes = (
-            self._edits_leading_to(providers, builds)
-            or self._edits_leading_to([user] if user else [], builds)
-            or self._edits_leading_to(self.moved, ALL)
+            _edits_leading_to(providers, builds, *removed)
+            or _edits_leading_to(users, builds, *removed)
+            or _edits_leading_to(users, builds, *added)
+            or _edits_leading_to(providers, builds, *added)
+            or _edits_leading_to(self.moved, ALL, *removed)
+            or _edits_leading_to(self.moved, ALL, *added)
         )
         if user and user is not hazard.file:  # a repair goes in the root, above the way to the user
             entries = (list(read.edges())[-1] for read in self.after.reads.get(user, ()))
             position = min((edge.include.position for edge in entries), default=END_OF_FILE)
         return Loss(hazard, causes, mask_of(providers) & self.before.headers, requirement, position)
-
-    def _edits_leading_to(self, nodes: Sequence[Node], builds: Builds) -> list[Edge]:
-        for trace, edits in ((self.before, self._edit.removed), (self.after, self._edit.added)):
-            reads = (read for node in nodes for read in trace.reads.get(node, ()))
-            edges = (edge for read in reads if read.builds & builds for edge in read.edges())
-            if found := [edge for edge in dict.fromkeys(edges) if edge in edits]:
-                return found
-        return []
 
     def _only_in(self, one: Trace, other: Trace) -> dict[Node, Builds]:
         differences = ((node, one.builds(node) & ~other.builds(node)) for node in self.moved)
@@ -196,6 +196,14 @@ def precede(
         found |= builds & read.builds & ~seen
         seen |= read.builds
     return found
+
+
+def _edits_leading_to(
+    nodes: Sequence[Node], builds: Builds, trace: Trace, edits: Set[Edge]
+) -> list[Edge]:
+    reads = (read for node in nodes for read in trace.reads.get(node, ()))
+    edges = (edge for read in reads if read.builds & builds for edge in read.edges())
+    return [edge for edge in dict.fromkeys(edges) if edge in edits]
 
 
 def _time_done(edit: Edit, trace: Trace, root: Node, providers: Mask) -> Time:

@@ -3,6 +3,7 @@
 import re
 
 from hdrlint.graph.model import Node
+from hdrlint.project.conventions import asks_if_exists
 from hdrlint.scanner.records import Form, Use
 from hdrlint.sema.requirements import Requirement
 from hdrlint.stdlib.traits import is_for_windows
@@ -78,4 +79,16 @@ def may_prepare(first: Node, unknown: Node) -> bool:
     name = first.system.twin if first.system.family == "c++" else first.name
     # A library may leave types to its users, but not functions. A project's header may leave both.
     is_quoted = any(edge.include.delimiter == '"' for edge in unknown.includers)
-    return name in _OF_TYPES or (is_quoted and bool(name))
+    if is_quoted:
+        return bool(name)
+    return name == "stdio.h" if is_optional(unknown) else name in _OF_TYPES
+
+
+def is_optional(unknown: Node) -> bool:
+    """Whether the project asks if a header exists, as it would for one of some platform's."""
+    return all(
+        any(
+            asks_if_exists(test, unknown.name) or "__has_include" in test for test in edge.condition
+        )
+        for edge in unknown.includers
+    )

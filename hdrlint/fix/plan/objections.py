@@ -25,7 +25,7 @@ def objections_of(
         return
     doomed: set[Edge] = set()
     mended: Mask = 0
-    for loss in analysis.impact.losses(edit, node):
+    for loss in analysis.impact.losses(edit, node, analysis.readers.are_all_known(node)):
         if not doomed.isdisjoint(loss.causes) or _is_declared(analysis, loss, removals):
             continue  # the file is asked again without them
         if loss.providers & mended and not is_mendable(loss):

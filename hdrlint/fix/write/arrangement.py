@@ -77,7 +77,7 @@ class Arrangement:
 
         def blamed(node: Node) -> set[int]:
             found: set[int] = set()
-            for loss in impact.losses(edit, node):
+            for loss in impact.losses(edit, node, self._analysis.readers.are_all_known(node)):
                 causes = [self._origins.get(edge, edge) for edge in loss.causes]
                 loose = [edge for edge in causes if edge in numbers and edge not in self._pinned]
                 # A line that has not moved may have been overtaken by one that has.
