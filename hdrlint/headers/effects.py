@@ -59,6 +59,7 @@ def _effect_of(file: FileFacts) -> Effect:
         or symbols.problem
         or only_checks
         or _checks_the_build(file)
+        or _is_template(file)
         or _bans_functions(outline)
         or _may_emit_definitions(file)
         or any(_acts(declaration, node) for declaration in symbols.declarations)
@@ -84,6 +85,12 @@ def _checks_the_build(file: FileFacts) -> bool:
     if ASSERTIONS.isdisjoint(file.symbols.called.split()):
         return False
     return any(use.name.isupper() and use.form is Form.PLAIN for use in file.unknown_uses)
+
+
+def _is_template(file: FileFacts) -> bool:
+    """Match a header that pastes its names from its includer's macros: the scan saw one set."""
+    declarations = () if file.node.outline.is_guarded else file.symbols.declarations
+    return any(each.traits & Trait.GENERATED for each in declarations)
 
 
 def _bans_functions(outline: Outline) -> bool:

@@ -24,6 +24,7 @@ _SELF_CONTAINED = frozenset(
     {"assert.h", "ctype.h", "errno.h", "fenv.h", "float.h", "iso646.h", "limits.h", "locale.h",
      "setjmp.h", "stdalign.h", "stdarg.h", "stdbool.h", "stddef.h", "stdint.h"}
 )  # fmt: skip
+_ASKS_FOR_PLATFORM = re.compile(r"\(?(?:defined ?\(? ?)?(?!__cplusplus|__has_|__STDC)_[_A-Z]")
 _BASIC_TYPES = "sys/types.h"  # any other header of POSIX has them too
 _OF_TYPES = frozenset(
     {"inttypes.h", "setjmp.h", "signal.h", "stdarg.h", "stdbool.h", "stddef.h", "stdint.h",
@@ -81,7 +82,17 @@ def may_prepare(first: Node, unknown: Node) -> bool:
     is_quoted = any(edge.include.delimiter == '"' for edge in unknown.includers)
     if is_quoted:
         return bool(name)
+    if is_of_platform(unknown):
+        return False
     return name == "stdio.h" if is_optional(unknown) else name in _OF_TYPES
+
+
+def is_of_platform(unknown: Node) -> bool:
+    """Whether a header is only included for some system, compiler or processor: then it is theirs."""
+    return all(
+        edge.include.delimiter == "<" and any(map(_ASKS_FOR_PLATFORM.match, edge.condition))
+        for edge in unknown.includers
+    )
 
 
 def is_optional(unknown: Node) -> bool:

@@ -23,6 +23,7 @@ Builds = int  # one bit each
 ALL: Builds = (1 << limits.BUILDS) - 1
 
 _EVERY_BRANCH: Builds = 1
+REAL: Builds = ALL & ~_EVERY_BRANCH  # for questions about branches that exclude each other
 _MOSTLY_YES: Builds = (1 << limits.BUILDS // 3) - 1
 _MOSTLY_NO: Builds = _MOSTLY_YES << limits.BUILDS // 3
 # The usual targets have the most branches, so they get the most builds. "" is any other system.

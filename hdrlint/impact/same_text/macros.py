@@ -34,7 +34,7 @@ from hdrlint.impact.same_text.bindings import (
     timeline_of,
 )
 from hdrlint.impact.same_text.timeline import Setting, Shift, Timeline, Value
-from hdrlint.preprocessor.builds import ALL
+from hdrlint.preprocessor.builds import ALL, REAL
 from hdrlint.sema.project_facts import ProjectFacts
 from hdrlint.stdlib.traits import ASSERT, NO_ASSERTS
 
@@ -177,15 +177,16 @@ class Macros:
         """Yield where a `#define` would come to clash with another, or with a system header."""
         if first.is_default or not isinstance(first.value, Definition) or first.value.body is None:
             return
-        shifts = (
-            *timeline.shifts(first.node, first.position, first.builds),
-            *timeline.on_arrival(first.node, first.position),
-        )
+        shifts = [*timeline.shifts(first.node, first.position, first.builds)]
+        # A newcomer has always met the headers that it brings itself.
+        brought = self._facts.graph.reach.maybe(first.node)
+        if any(not node.bit & brought for node in timeline.setters):
+            shifts += timeline.on_arrival(first.node, first.position)
         for shift in shifts:
             is_defined = isinstance(shift.new, Library) or (
                 isinstance(shift.new, Definition) and shift.new.body is not None
             )
-            if is_defined and shift.new not in values and shift.builds & first.builds:
+            if is_defined and shift.new not in values and shift.builds & first.builds & REAL:
                 yield shift
             elif isinstance(shift.old, Library) and self._precedes_unread_header(replay, first):
                 # <stdlib.h> above `#define free(p)` kept it from being read below, by any route.
