@@ -16,6 +16,7 @@ from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.places import Places
 from hdrlint.impact.replay import Loss, Replay
 from hdrlint.impact.system_headers import (
+    is_of_platform,
     is_optional,
     is_prerequisite,
     keeps_lead,
@@ -78,9 +79,8 @@ class Prerequisites:
         among &= self._facts.unread if is_direct else self._facts.system
         nodes = self._graph.nodes
         needs = [[n] for n in nodes(among & replay.before.headers) if may_prepare(n, unknown)]
-        if unknown.name.endswith(".h") and not is_optional(
-            unknown
-        ):  # any of each of these groups has the basic types
+        is_library = not (is_optional(unknown) or is_of_platform(unknown))
+        if unknown.name.endswith(".h") and is_library:  # any of each group has the basic types
             groups = self._facts.hosted, self._graph.mask_where(_is_of_posix)
             needs += [nodes(group & replay.within) for group in groups if group & among]
         for providers in needs:
@@ -109,7 +109,7 @@ class Prerequisites:
     def _system_order(self, replay: Replay) -> Iterator[Loss]:
         """A platform's own headers are often particular about their order."""
         system = replay.before.headers & self._facts.system
-        particular = self._graph.mask_where(_is_of_platform) & system & replay.after.headers
+        particular = self._graph.mask_where(_is_system_specific) & system & replay.after.headers
         for second in self._graph.nodes(particular):
             among = system if second.bit & replay.moved_mask else system & replay.moved_mask
             for first in self._graph.nodes(among & ~second.bit):
@@ -124,7 +124,7 @@ class Prerequisites:
                         yield replay.loss(hazard, lost, [first], second)
 
 
-def _is_of_platform(node: Node) -> bool:
+def _is_system_specific(node: Node) -> bool:
     return node.system is not None and node.system.family == "system"
 
 

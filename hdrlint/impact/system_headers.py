@@ -88,7 +88,7 @@ def may_prepare(first: Node, unknown: Node) -> bool:
 
 
 def is_of_platform(unknown: Node) -> bool:
-    """Whether a header is only included for some system, compiler or processor: then it is theirs."""
+    """Whether a header is only included for some system, compiler or processor."""
     return all(
         edge.include.delimiter == "<" and any(map(_ASKS_FOR_PLATFORM.match, edge.condition))
         for edge in unknown.includers

@@ -96,11 +96,15 @@ class LibrarySettings:
         is_newcomer = audience is _Audience.DECLARERS and header in replay.new
         if had == has and not is_newcomer:
             return
+        builds = ALL
+        if audience is _Audience.C_LIBRARY:  # where it came too late anyway, nothing relies on it
+            library = self._graph.nodes(self._graph.mask_where(_is_of_library) & replay.within)
+            builds &= ~precede(replay.before, library, setter, macros[0].position)
         for macro in macros:
             name = macro.name
             if self._heeds(header, audience, macro, setter):
                 timeline = self._timeline(replay, name)
-                shifts = [*timeline.shifts(header, 0, ALL)]
+                shifts = [*timeline.shifts(header, 0, builds)]
                 shifts += timeline.on_arrival(header, 0) if is_newcomer else ()
                 if shift := next((s for s in shifts if _matters(s, audience)), None):
                     kind = HazardKind.OTHER_MACRO_IN_HEADER
