@@ -17,6 +17,7 @@ from hdrlint.impact.places import Places
 from hdrlint.impact.replay import Loss, Replay
 from hdrlint.impact.templates import Templates
 from hdrlint.scanner.records import Kind, Trait
+from hdrlint.sema.completions import is_shared_body
 from hdrlint.sema.implicit_uses import type_words
 from hdrlint.sema.project_facts import ProjectFacts, Visits
 from hdrlint.stdlib.traits import STARTS_STREAMS
@@ -55,16 +56,30 @@ class SameDefinitions:
             return HazardKind.LOST_EFFECT
         if describes_options(node) and self._facts[root].tests_unknown_options:
             return HazardKind.LOST_OPTIONS
+        staying = replay.after.headers & ~gone
+        if self._keeps_promises(node, staying):
+            return HazardKind.LOST_COMPLETIONS
         if not node.has_cxx_syntax and not root.has_cxx_syntax:
             return None
         if any(not owners & gone for owners in self._facts[node].completions):
             return HazardKind.LOST_COMPLETIONS
-        staying = replay.after.headers & ~gone
         if self._templates.call_into(node, staying, gone):
             return HazardKind.LOST_OVERLOADS
         if self._templates.lack_classes_of(node, staying, self._facts[root].symbols.members):
             return HazardKind.LOST_CLASSES
         return None
+
+    def _keeps_promises(self, header: Node, staying: Mask) -> bool:
+        """Whether a header has the body of an inline function or template that another declares."""
+        entries = self._facts.index.entries
+        return any(
+            node.bit & staying
+            and (other.kind, other.scope) == (body.kind, body.scope)
+            and not other.traits & Trait.DEFINITION
+            and other.traits & Trait.TEMPLATE == body.traits & Trait.TEMPLATE
+            for body in filter(is_shared_body, self._facts[header].symbols.declarations)
+            for node, other in entries.get(body.name, ())
+        )
 
     def _constructs_early(self, source: Node) -> bool:
         """Whether a source may run the project's own code before `main`."""

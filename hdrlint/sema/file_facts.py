@@ -13,7 +13,7 @@ from hdrlint.project.languages import Role, classify, is_c_family
 from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.macro_index import MacroView
 from hdrlint.scanner.records import Declaration, Form, Kind, Symbols, Trait, Use
-from hdrlint.sema.completions import completions, is_shared_body
+from hdrlint.sema.completions import completions
 from hdrlint.sema.implicit_uses import ImplicitUses
 from hdrlint.sema.index import SymbolIndex, declared_names, provides
 from hdrlint.sema.lookup import Lookup
@@ -113,6 +113,17 @@ class FileFacts:
                 found.setdefault(each.name, []).append(each)
         return found
 
+    @cached_property
+    def namespaces(self) -> set[str]:
+        return {each.name for each in self.symbols.declarations if each.kind is Kind.NAMESPACE}
+
+    @cached_property
+    def named_namespaces(self) -> set[str]:
+        """Return those that must exist, for a `using namespace` or an alias."""
+        naming = (Kind.DIRECTIVE, Kind.NAMESPACE_ALIAS)
+        targets = [each.signature for each in self.symbols.declarations if each.kind in naming]
+        return {name.rpartition("::")[2] for name in (*targets, *self.symbols.local_directives)}
+
     def included_names(self) -> Iterator[str]:
         """Yield what its includes declare, and theirs where they hold no code of their own."""
         pending = [self.node]
@@ -182,6 +193,10 @@ class FileFacts:
                 is_met or reference.use.form in _UNDEMANDING or reference.symbol.startswith("std::")
             ):
                 names.add(reference.use.name.rpartition("::")[2])
+        names.update(name for name in self.named_namespaces if not self.lookup.visible(name))
+        # What it renames for an include, that include does not declare.
+        renamed = (macro.name for macro in self.node.outline.macros if macro.is_temporary)
+        names.update(filter(self.uses_of.__contains__, renamed))
         # Another includer may be built without the flag.
         defined = (define.partition("=")[0] for define in self.node.flags.defines)
         names.update(filter(self.uses_of.__contains__, defined))
@@ -223,23 +238,7 @@ class FileFacts:
             found.add(
                 mask_of(node for node, _ in self.lookup.visible(primary)) | self.owners(words)
             )
-        return found.union(filter(None, self._promised_in()))
-
-    def _promised_in(self) -> Iterator[Mask]:
-        """For each template or inline function that it defines: the headers that declare it."""
-        bodies = [d for d in self.symbols.declarations if is_shared_body(d)]
-        in_sight = self.reach | self.index.graph.context(self.node)
-        if bodies and self.node.parent:
-            self.index.load(self.index.graph.nodes(in_sight))
-        lookup = Lookup(self.index, self.node, in_sight) if bodies else self.lookup
-        for body in bodies:
-            yield mask_of(
-                node
-                for node, other in lookup.visible(body.name)
-                if node is not self.node and (other.kind, other.scope) == (body.kind, body.scope)
-                if not other.traits & Trait.DEFINITION
-                and other.traits & Trait.TEMPLATE == body.traits & Trait.TEMPLATE
-            )
+        return found
 
     def own_providers(self, name: str) -> Mask:
         """Return the project's headers that always declare a name of the library themselves."""

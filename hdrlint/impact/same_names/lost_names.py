@@ -11,7 +11,7 @@ What a name *comes* to mean is in `overloads` and `newcomers`.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
-from functools import partial
+from functools import cache, partial
 
 from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
@@ -20,12 +20,14 @@ from hdrlint.impact.couplings import Couplings
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.places import Places
 from hdrlint.impact.replay import Loss, Replay, precede
+from hdrlint.impact.same_names.inherited_types import inherited_types
 from hdrlint.impact.system_headers import may_bring
 from hdrlint.preprocessor.builds import ALL, Builds, builds_of
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position
 from hdrlint.project.conventions import may_be_flag
-from hdrlint.scanner.records import Kind
+from hdrlint.scanner.records import Declaration, Kind, Trait
 from hdrlint.sema.project_facts import ProjectFacts, Visits
+from hdrlint.sema.references import Strength
 from hdrlint.sema.requirements import ANYWHERE, Requirement
 from hdrlint.stdlib.traits import UBIQUITOUS
 
@@ -35,9 +37,8 @@ class LostNames:
         self._facts = facts
         self._graph = facts.graph
         self._places = places
-        self._couplings = Couplings(
-            facts, places, self._unmet, lambda node: facts[node].declarations_of.keys()
-        )
+        self._couplings = Couplings(facts, places, self._unmet, self._declared)
+        self._inherited_types = cache(partial(inherited_types, facts))
         self._visits = Visits(facts.graph)
         self._open: dict[Node, list[Requirement]] = {}
         self._dependents: Mask = 0  # the headers that have any
@@ -45,7 +46,7 @@ class LostNames:
     def losses(self, replay: Replay) -> Iterator[Loss]:
         root = replay.root
         if late := self._late(replay, root):
-            for requirement in self._facts.requirements[root].all:
+            for requirement in (*self._facts.requirements[root].all, *self._of_inherited(root)):
                 yield from self._judge(replay, root, requirement, late)
         for node in self._visits.fresh(replay.within):
             if requirements := self._open_requirements(node):
@@ -179,7 +180,17 @@ class LostNames:
         facts = self._facts[node]
         if self._places.stands_alone(node):  # that source may have had them from a `-D`
             return set(filter(may_be_flag, facts.unmet))
-        return facts.unmet | facts.incomplete.keys()
+        return facts.unmet | facts.incomplete.keys() | self._inherited_types(node)
+
+    def _declared(self, node: Node) -> Set[str]:
+        facts = self._facts[node]
+        return facts.declarations_of.keys() | facts.namespaces
+
+    def _of_inherited(self, root: Node) -> Iterator[Requirement]:
+        for name in sorted(self._inherited_types(root)) if root.is_header else ():
+            for node, each in self._facts[root].lookup.visible(name):
+                if node is not root and self._needs_body(root, each):
+                    yield Requirement(name, node.bit, Strength.POSSIBLE)
 
     def _from_includers(self, replay: Replay, user: Node, name: str) -> Iterator[Loss]:
         """Judge a name that a header does not resolve for itself."""
@@ -187,8 +198,15 @@ class LostNames:
         if may_be_flag(name) and not replay.root.is_header:
             yield from self._overrides_flag(replay, user, name, [n for g in groups for n in g])
         for providers in groups:
+            may_convert = name not in self._facts[user].unmet and self._has_bases(
+                providers[0], name
+            )
             for position, builds in self._places.of_word(user, name):
                 lost = builds & self._lost(replay, user, position, providers, name)
+                if may_convert and name not in self._facts[user].uses_of:
+                    # With the body in sight, a call may take another overload.
+                    had, has = replay.had_and_has(user, position, providers)
+                    lost |= builds & has & ~had
                 if lost and (
                     may_be_flag(name) or not self._is_vouched_for(replay, user, providers)
                 ):
@@ -211,18 +229,32 @@ class LostNames:
     def _equal_providers(self, replay: Replay, user: Node, name: str) -> list[list[Node]]:
         """Group the declarers of a name, so that any one of a group will do."""
         facts = self._facts[user]
-        groups: dict[tuple[str, bool], dict[Node, None]] = defaultdict(dict)
+        groups: dict[object, dict[Node, None]] = defaultdict(dict)
         for node in self._couplings.definers(replay, name):
-            for each in self._facts[node].declarations_of.get(name, ()) if node is not user else ():
-                is_accessed = not facts.implicit_uses.members.isdisjoint(each.members or ())
+            theirs = self._facts[node]
+            if name in theirs.namespaces and name in facts.named_namespaces:
+                groups[Kind.NAMESPACE][node] = None
+            for each in theirs.declarations_of.get(name, ()) if node is not user else ():
                 if name in facts.unmet:
-                    groups[each.scope, False][node] = None
+                    groups[each.scope, Kind.FORWARD][node] = None
                     is_body = each.kind is not Kind.FORWARD
                 else:
-                    # A pointer that a call returns may be converted to one to a base.
-                    may_convert = each.signature and name not in facts.uses_of
-                    is_needed = is_accessed or may_convert or facts.incomplete[name]
-                    is_body = each.kind is Kind.CLASS and bool(is_needed)
+                    is_body = self._needs_body(user, each)
+                # Two definitions of a function are two functions, whatever they are called.
+                is_unique = each.kind is Kind.FUNCTION and each.traits & Trait.DEFINITION
                 if is_body:
-                    groups[each.scope, True][node] = None
+                    groups[node if is_unique else each.scope][node] = None
         return [list(group) for group in groups.values()]
+
+    def _needs_body(self, user: Node, declaration: Declaration) -> bool:
+        """Whether a header may need more than the name of a class that it deals with."""
+        facts, name = self._facts[user], declaration.name
+        is_accessed = not facts.implicit_uses.members.isdisjoint(declaration.members or ())
+        # A pointer that a call returns may be converted to one to a base.
+        may_convert = bool(declaration.signature) and name not in facts.uses_of
+        is_needed = is_accessed or may_convert or facts.incomplete.get(name, False)
+        return declaration.kind is Kind.CLASS and is_needed
+
+    def _has_bases(self, node: Node, name: str) -> bool:
+        declarations = self._facts[node].declarations_of.get(name, ())
+        return any(each.kind is Kind.CLASS and each.signature for each in declarations)

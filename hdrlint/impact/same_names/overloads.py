@@ -10,7 +10,8 @@ global namespace, and <cmath> need not.
 
 from collections import defaultdict
 from collections.abc import Iterator, Set
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 
 from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
@@ -20,7 +21,7 @@ from hdrlint.impact.places import Places
 from hdrlint.impact.replay import Loss, Replay
 from hdrlint.preprocessor.builds import ALL, Builds
 from hdrlint.preprocessor.lexer import Position
-from hdrlint.scanner.records import Form, Kind, Trait, Use, qualify
+from hdrlint.scanner.records import Declaration, Form, Kind, Trait, Use, qualify
 from hdrlint.sema.project_facts import ProjectFacts
 from hdrlint.stdlib.traits import global_overloads
 
@@ -52,16 +53,22 @@ class Overloads:
         self, replay: Replay, user: Node, name: str, position: Position, builds: Builds
     ) -> Iterator[Loss]:
         meanings = self._meanings(replay, user, name)
+        if len(meanings) < 2 and not self._of_library_named(user, name):
+            return
         presence = {
             meaning: (ALL, ALL)
             if user in declarers
             else replay.had_and_has(user, position, [*declarers], declarers.__getitem__)
             for meaning, declarers in meanings.items()
         }
-        of_library = any(called == name for called, _ in self._of_library(user))
+        of_library = self._of_library_named(user, name)
+        found = {each.qualified_name for each in self._found(user, name)}
+        meant = reduce(or_, (has for _, has in presence.values()), 0)
         for meaning, (had, has) in presence.items():
             # With nothing else to mean, a name that goes is simply lost, and one that comes is due.
             contested = ALL if of_library else 0
+            if found and meaning[0] not in found:  # it serves where a nearer one is not in sight
+                contested |= had & ~meant
             for other, (then, now) in presence.items():
                 if other != meaning and len(other[0]) <= len(meaning[0]):
                     contested |= (then & has) | (now & had)
@@ -71,6 +78,15 @@ class Overloads:
                 hazard = Hazard(kind, replay.root, Level.HARM, declarers[0], user, name)
                 yield replay.loss(hazard, differing, declarers, user)
                 return
+
+    def _of_library_named(self, user: Node, name: str) -> bool:
+        return any(called == name for called, _ in self._of_library(user))
+
+    def _found(self, user: Node, name: str) -> Iterator[Declaration]:
+        """Yield what a file's own lookup finds, which takes every header in reach to be there."""
+        for reference in self._facts[user].resolution.references:
+            if reference.use.name.rpartition("::")[2] == name:
+                yield from (declaration for _, declaration in reference.entries)
 
     def _meanings(self, replay: Replay, user: Node, name: str) -> dict[_Meaning, _Declarers]:
         """Return each thing that a file may mean by a name, with the files that declare it."""

@@ -50,13 +50,15 @@ class Macros:
     def losses(self, replay: Replay, explained: Container[str]) -> Iterator[Loss]:
         """`explained` are names whose loss is known already, with a better repair."""
         for node in filter(is_reread, replay.moved):
-            yield from self._other_number_of_reads(replay, node)
-        for name, users in self._couplings.suspects(replay).items():
+            yield from self._flips_otherwise(replay, node)
+        suspects = self._couplings.suspects(replay)
+        if self._couplings.definers(replay, NO_ASSERTS):  # then each read of <assert.h> may differ
+            suspects[ASSERT] = self._couplings.users(replay, ASSERT)
+        for name, users in suspects.items():
             timeline = self.timeline(replay, name)
             # A header that includes one definer is not coupled to it, and yet another may now come
-            # last. <assert.h> is its own rival, since it defines `assert` anew each time.
-            has_rivals = len(timeline.setters) > 1 or name == ASSERT
-            if has_rivals and timeline.is_reordered:
+            # last.
+            if len(timeline.setters) > 1 and timeline.is_reordered:
                 users = self._couplings.users(replay, name)
             for user in users:
                 for shift in self._shifts(replay, timeline, user, name):
@@ -64,18 +66,13 @@ class Macros:
                         yield self._loss(replay, timeline, user, name, shift)
                         break
 
-    def _other_number_of_reads(self, replay: Replay, node: Node) -> Iterator[Loss]:
-        """A header that flips a macro must be read as often as it was."""
-        if node.outline.undefs and (flipped := self._facts[node].flipped_macros):
-            kept = replay.kept(node)
-            old, new = (
-                [read.builds & kept for read in trace.reads.get(node, ()) if read.builds & kept]
-                for trace in (replay.before, replay.after)
-            )
-            if old != new:
-                kind = HazardKind.OTHER_MACRO_IN_HEADER
-                hazard = Hazard(kind, replay.root, Level.HARM, other=node, name=min(flipped))
-                yield replay.loss(hazard, kept, [node])
+    def _flips_otherwise(self, replay: Replay, node: Node) -> Iterator[Loss]:
+        """What a header that flips a macro leaves behind depends on every read before it."""
+        flipped = self._facts[node].flipped_macros if node.outline.undefs else ()
+        if flipped and (kept := replay.kept(node)):
+            kind = HazardKind.OTHER_MACRO_IN_HEADER
+            hazard = Hazard(kind, replay.root, Level.HARM, other=node, name=min(flipped))
+            yield replay.loss(hazard, kept, [node])
 
     def timeline(self, replay: Replay, name: str) -> Timeline:
         known, modes = stdlib.lookup(name) or stdlib.guarded_by(name), []
@@ -89,10 +86,10 @@ class Macros:
     def _loss(
         self, replay: Replay, timeline: Timeline, user: Node, name: str, shift: Shift
     ) -> Loss:
-        # Where the user is a newcomer, the edit that brings it is to blame, and no definer.
-        is_newcomer = shift.builds & replay.new.get(user, 0)
+        # Where the user comes or goes, the edit that does that is to blame, and no definer.
+        comes_or_goes = shift.builds & ~replay.kept(user)
         moved = [
-            node for node in timeline.setters if node.bit & replay.moved_mask and not is_newcomer
+            node for node in timeline.setters if node.bit & replay.moved_mask and not comes_or_goes
         ]
         kind = HazardKind.OTHER_MACRO if user is replay.root else HazardKind.OTHER_MACRO_IN_HEADER
         hazard = Hazard(kind, replay.root, Level.HARM, other=user, name=name)
@@ -103,8 +100,8 @@ class Macros:
         own_values = {None, *(setting.value for setting in own)}
         yield from self._in_tests(replay, timeline, user, name, own_values)
         yield from self._in_code(replay, timeline, user, name)
-        if user in replay.new:
-            yield from self._captures(timeline, user, name, own_values)
+        if user in replay.new or user in replay.gone:
+            yield from self._renamings(timeline, user, name, own_values)
         if own:
             yield from self._redefinitions(replay, timeline, own[0], own_values)
 
@@ -147,14 +144,19 @@ class Macros:
         is_unmet = user is replay.root and name in self._facts[user].unmet
         return is_unmet and name not in self._facts.graph.defines
 
-    def _captures(
-        self, timeline: Timeline, newcomer: Node, name: str, own: Set[Value]
+    def _renamings(
+        self, timeline: Timeline, header: Node, name: str, own: Set[Value]
     ) -> Iterator[Shift]:
-        """Yield where a macro would rewrite a declaration in a header that was not read before."""
-        for declaration in self._facts[newcomer].declarations_of.get(name, ()):
-            for shift in timeline.on_arrival(newcomer, declaration.position):
-                is_defined = isinstance(shift.new, Definition) and shift.new.body is not None
-                if is_defined and shift.new not in own and self._as_seen(shift.new, newcomer, name):
+        """Yield where a macro rewrites a declaration in a header that comes or goes.
+
+        One that comes may not compile. One that goes declared a name that no scan of it shows.
+        """
+        for declaration in self._facts[header].declarations_of.get(name, ()):
+            at = header, declaration.position
+            for shift in (*timeline.on_arrival(*at), *timeline.on_departure(*at)):
+                value = shift.new or shift.old
+                is_defined = isinstance(value, Definition) and value.body is not None
+                if is_defined and value not in own and self._as_seen(value, header, name):
                     yield shift
 
     def _as_seen(self, value: Value, user: Node, name: str) -> Value:
@@ -213,7 +215,6 @@ class Macros:
         names = stdlib.names_among(own | tested).union(filter(stdlib.guarded_by, tested))
         words = stdlib.names_among(self._code_words(node) - facts.uses_of.keys())
         names.update(word for word in words if self._is_namesake(node, word))
-        names.update([ASSERT] if NO_ASSERTS in own else ())
         for name in names:
             if known := stdlib.lookup(name) or stdlib.guarded_by(name):
                 yield name, self._facts.masks.of(known.providers)

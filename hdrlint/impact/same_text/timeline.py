@@ -75,6 +75,13 @@ class Timeline:
                 if value is not None and where & builds:
                     yield Shift(None, value, where & builds)
 
+    def on_departure(self, node: Node, position: Position) -> Iterator[Shift]:
+        """Yield what was set at a point in the builds that no longer read its file."""
+        if builds := self._replay.gone.get(node):
+            for value, where in _seen(self._replay.before, self._before, node, position).items():
+                if value is not None and where & builds:
+                    yield Shift(value, None, where & builds)
+
 
 def _history(trace: Trace, settings: Sequence[Setting], refine: Refine | None) -> _History:
     history = [
