@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
+from hdrlint.graph.trace import Trace, is_reread
 from hdrlint.impact.hazards import Hazard, HazardKind
 from hdrlint.impact.replay import Loss, Replay, precede
 from hdrlint.preprocessor.builds import Builds, builds_of
@@ -38,8 +39,17 @@ class Newcomers:
                 yield from self._clashes(replay, node, builds)
                 yield from self._guesses(replay, node, builds)
                 yield from self._needs(replay, node, builds)
+        for node in filter(is_reread, replay.moved):
+            yield from self._repeats(replay, node)
         if any(node.system for node in replay.new):
             yield from self._library_clashes(replay)
+
+    def _repeats(self, replay: Replay, header: Node) -> Iterator[Loss]:
+        """With no guard, a header clashes with itself when it is read once more."""
+        then, now = (_read_twice(trace, header) for trace in (replay.before, replay.after))
+        if now & ~then and not header.outline.guard and header.outline.code_spans:
+            hazard = Hazard(HazardKind.UNGUARDED, replay.root, header=header)
+            yield replay.loss(hazard, now & ~then, [header])
 
     def _clashes(self, replay: Replay, header: Node, builds: Builds) -> Iterator[Loss]:
         root, maybe = replay.root, self._graph.reach.maybe
@@ -136,3 +146,11 @@ class Newcomers:
                 if providers and not providers & self._graph.reach.maybe(node):
                     found.append((each.name, providers, builds_of(each.condition)))
         return found
+
+
+def _read_twice(trace: Trace, header: Node) -> Builds:
+    once = twice = 0
+    for read in trace.reads.get(header, ()):
+        twice |= once & read.builds
+        once |= read.builds
+    return twice
