@@ -35,22 +35,31 @@ class Arrangement:
             node: sorted(_distinct(each), key=lambda addition: addition.arrival)
             for node, each in by_file.items()
         }
-        self._safe = plan.includes_after()
+        repeats = {each.edge for each in plan.additions}
+        repeats -= {each.edge for group in self._additions.values() for each in group}
+        self._safe = {
+            node: [edge for edge in edges if edge not in repeats]
+            for node, edges in plan.includes_after().items()
+        }
         self._placed = dict(self._safe)
         self._origins: dict[Edge, Edge] = {}  # of each line that has moved
         self.rows: dict[Node, IncludeRows] = {}
         self._settle()
 
     def _settle(self) -> None:
-        unplaced, pending = set(self._additions), set[Node]()
-        while unplaced or pending:
-            for node in sorted(unplaced, key=lambda node: node.name):
-                self._place(node)
-            pending.update(includers_of(self._noticeable(unplaced)))
-            # A header settles most of its own moves, which spares its includers.
-            wave = [node for node in pending if node in unplaced and node.is_header] or [*pending]
+        for node in self._additions:
+            self._place(node)
+        moving = self._noticeable(set(self._additions))
+        pending = set(includers_of(moving))
+        # A header settles most of its own moves, which spares its includers.
+        wave = [node for node in moving if node.is_header] or [*pending]
+        while wave:
             pending.difference_update(wave)
-            unplaced = {edge.source for edge in self._pin_blamed(wave)}
+            pinning = {edge.source for edge in self._pin_blamed(wave)}
+            for node in pinning:
+                self._place(node)
+            pending.update(includers_of(pinning))
+            wave = [node for node in pending if node in pinning and node.is_header] or [*pending]
 
     def _place(self, node: Node) -> None:
         self._analysis.make_room()
@@ -72,24 +81,18 @@ class Arrangement:
     def _pin_blamed(self, nodes: Sequence[Node]) -> set[Edge]:
         impact = self._analysis.impact
         edit = impact.edit(self._placed, self._safe)
-        additions = [each.edge for group in self._additions.values() for each in group]
-        numbers = {edge: number for number, edge in enumerate(additions)}
+        moved = [edge for edge in edit.added if edge in self._origins]
+        numbers = {edge: number for number, edge in enumerate(moved)}
+        numbers |= {self._origins[edge]: number for edge, number in numbers.items()}
 
         def blamed(node: Node) -> set[int]:
-            found: set[int] = set()
-            for loss in impact.losses(edit, node, self._analysis.readers.are_all_known(node)):
-                causes = [self._origins.get(edge, edge) for edge in loss.causes]
-                loose = [edge for edge in causes if edge in numbers and edge not in self._pinned]
-                # A line that has not moved may have been overtaken by one that has.
-                others = (
-                    each.edge for edge in causes for each in self._additions.get(edge.source, ())
-                )
-                found.update(numbers[edge] for edge in loose or others)
-            return found
+            losses = impact.losses(edit, node, self._analysis.readers.are_all_known(node))
+            return {numbers[edge] for loss in losses for edge in loss.causes if edge in numbers}
 
         self._analysis.index.prepare(nodes)
         answers = self._plan.session.each(REPLAYING, blamed, sorted(nodes, key=lambda n: n.name))
-        pins = {additions[number] for found in answers.values() for number in found} - self._pinned
+        pins = {self._origins[moved[number]] for found in answers.values() for number in found}
+        pins -= self._pinned
         self._pinned |= pins
         return pins
 

@@ -32,6 +32,7 @@ class Row(Struct, eq=False):
     index: int = 0  # among the rows and barriers
     is_new: bool = False
     is_removed: bool = False
+    has_moved: bool = False  # from its safe point
     host: Condition = ALWAYS  # of the branch that a new row is in
     new_condition: Condition = ALWAYS  # of the `#if` that is written around a new row
 
@@ -55,7 +56,6 @@ class IncludeRows:
         self.new_rows = [row for _, row in new]
         self._rows = [row for _, row in sorted([*placed, *new], key=itemgetter(0))]
         self._renumber(0)
-        self._first_indexes = {row: row.index for row in self}
         self._branches = node.outline.branches
 
     def __len__(self) -> int:
@@ -101,19 +101,14 @@ class IncludeRows:
     def put(self, row: Row, index: int, block: int, line: int) -> None:
         """Put a new row back in, to be written above a line."""
         row.block, row.above, row.below = block, line, line
+        row.has_moved = index != row.index
         self._rows.insert(index, row)
         self._renumber(index)
 
     def edges(self) -> list[tuple[Edge, Edge]]:
         """Return each include that the file will have: as it was planned, and as it now stands."""
-        found, highest = [], -1
-        for row in self:
-            first = self._first_indexes[row]
-            has_moved = row.is_new and not highest < first == row.index
-            highest = max(highest, first)
-            if not row.is_removed:
-                found.append((row.edge, self._moved(row) if has_moved else row.edge))
-        return found
+        staying = (row for row in self if not row.is_removed)
+        return [(row.edge, self._moved(row) if row.has_moved else row.edge) for row in staying]
 
     def _moved(self, row: Row) -> Edge:
         """No row passes a barrier, so only includes and tests can bound its position."""
