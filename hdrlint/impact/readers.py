@@ -54,13 +54,17 @@ class Readers:
             return Hazard(HazardKind.PUBLIC_HEADER, node)
         if node.bit & self._graph.behind_unfollowed:
             return Hazard(HazardKind.AMBIGUOUS_READERS, node)
-        if not node.is_header:
-            return None
-        if self._absent:
+        if node.is_header and self._absent:
             return Hazard(HazardKind.ABSENT_READER, node, name=self._absent)
-        behind = self._reach.maybe(edge.target)
+        return None
+
+    def hazard_by_computed_include(self, edge: Edge) -> Hazard | None:
+        """Judge a removal for the files whose includes may name anything. It scans them all."""
+        node, behind = edge.source, self._reach.maybe(edge.target)
         for includers, candidates in self._blind_includes:
-            unexplained = self._unexplained(includers) if candidates & node.bit else {}
+            unexplained = (
+                self._unexplained(includers) if node.is_header and candidates & node.bit else {}
+            )
             for providers, (reader, name) in unexplained.items():
                 if providers & behind and reader is not node:
                     return Hazard(HazardKind.COMPUTED_READER, reader, name=name)

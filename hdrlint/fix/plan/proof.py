@@ -72,6 +72,10 @@ class Proof:
         return includers_of(self._touched)
 
     def settle(self) -> None:
+        readers = self._session.analysis.readers
+        for edge in list(self.removals):
+            if not self._is_repeat(edge) and (hazard := readers.hazard_by_computed_include(edge)):
+                self._object([edge], hazard)
         pending: set[Node] = set()
         while True:
             self._drop_needless_repairs()
