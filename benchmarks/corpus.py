@@ -157,6 +157,7 @@ class Release:
                 must_run([*self.configure_command(self.root, folder), *options])
                 if targets:
                     must_run(["cmake", "--build", folder, f"-j{CORES}", "--target", *targets])
+                must_run(["sh", "-c", project.finish], folder)
         else:
             self._write_plain_database()
 

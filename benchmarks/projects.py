@@ -25,6 +25,8 @@ class Project(Struct, frozen=True):
     """A shell command to run before `make`."""
     generate: str = ""
     """The CMake or Ninja targets that write headers and sources."""
+    finish: str = ""
+    """A shell command for the build folder, where generated files have no target."""
     variants: tuple[str, ...] = ()
     """More CMake options, each for a build that is judged and that hdrlint is not told of."""
     sample: int | None = None
@@ -213,6 +215,8 @@ OWN_BUILDS = (
         # With `/fast`, Make does not first build the libraries that a target depends on.
         generate="qbt_base_autogen/fast qbt_gui_autogen/fast qbt_webui_autogen/fast"
         " qbt_app_autogen/fast",
+        finish="make -f src/gui/CMakeFiles/qbt_gui.dir/build.make"
+        " src/gui/CMakeFiles/qbt_gui.dir/depend",
         needs="libboost-dev libqt5svg5-dev libssl-dev libtorrent-rasterbar-dev qtbase5-dev"
         " qtbase5-private-dev qttools5-dev zlib1g-dev",
         sample=40,

@@ -360,6 +360,15 @@ def test_the_same_definitions(tree, text):
     assert_fix_is_harmless(tree, text)
 
 
+@pytest.mark.parametrize(
+    ("constant", "safety"),
+    [('const QString NAME = "x";', "unsafe"), ("const qint64 LIMIT = 1;", "safe")],
+)
+def test_a_constant_with_a_constructor_is_an_initialiser(tree, constant, safety):
+    tree.write({"names.hh": f"{ONCE}\n{constant}\n", "main.cc": '#include "names.hh"\nint n;\n'})
+    assert [finding["fix"]["safety"] for finding in tree.findings()] == [safety]
+
+
 def reason_to_add(tree, text, path):
     findings = tree.write(files_of(text)).findings()
     (fix,) = [f["fix"] for f in findings if f["path"] == path and f["rule"] == "missing-include"]

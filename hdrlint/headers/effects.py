@@ -59,7 +59,7 @@ def _effect_of(file: FileFacts) -> Effect:
         or symbols.problem
         or only_checks
         or _checks_the_build(file)
-        or _is_template(file)
+        or is_template(file)
         or _bans_functions(outline)
         or _may_emit_definitions(file)
         or any(_acts(declaration, node) for declaration in symbols.declarations)
@@ -87,8 +87,11 @@ def _checks_the_build(file: FileFacts) -> bool:
     return any(use.name.isupper() and use.form is Form.PLAIN for use in file.unknown_uses)
 
 
-def _is_template(file: FileFacts) -> bool:
-    """Match a header that pastes its names from its includer's macros: the scan saw one set."""
+def is_template(file: FileFacts) -> bool:
+    """Match a header whose names come from its includer's macros: the scan saw just one set."""
+    renamed = (name for names in file.renamed_by_includer.values() for name in names)
+    if any(map(file.declarations_of.__contains__, renamed)):
+        return True
     declarations = () if file.node.outline.is_guarded else file.symbols.declarations
     return any(each.traits & Trait.GENERATED for each in declarations)
 

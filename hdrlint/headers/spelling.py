@@ -54,6 +54,8 @@ class Speller:
             found = self._graph.find(file, name, delimiter)
             if not found.is_sure or found.paths[0] != header.path or found.is_miscased:
                 continue
+            if found.root and name.startswith("../"):
+                continue  # it is written for another folder, and a search finds it by chance
             include = Include(0, 0, 0, condition, name, delimiter)
             edge = Edge(file, header, include, condition, found.root)
             if self._folders.finds(edge) if found.root else is_in_tree or (name, '"') in usual:

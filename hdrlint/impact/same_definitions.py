@@ -9,6 +9,7 @@ is instantiated later. Such a header may neither go nor come, and initialisers k
 
 from collections.abc import Iterator
 
+from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.headers.effects import Effect, Effects, describes_options
@@ -39,8 +40,11 @@ class SameDefinitions:
             if kind := self._silent_role(replay, node, gone):
                 level = Level.HARM if node.kind.has_text else Level.DOUBT
                 yield replay.loss(Hazard(kind, root, level, node), builds, [node])
+            elif not root.is_header and self._constructs_objects(node):
+                yield replay.loss(Hazard(HazardKind.LOST_EFFECT, root, header=node), builds, [node])
         for node, builds in () if root.is_header else replay.new.items():
-            if node.kind.has_text and self._effects[node] is Effect.ACTS:
+            acts = node.kind.has_text and self._effects[node] is Effect.ACTS
+            if acts or self._constructs_objects(node):
                 yield replay.loss(Hazard(HazardKind.NEW_EFFECT, root, header=node), builds, [node])
         if root.has_cxx_syntax:
             yield from self._initialisers_out_of_order(replay)
@@ -80,6 +84,25 @@ class SameDefinitions:
             for body in filter(is_shared_body, self._facts[header].symbols.declarations)
             for node, other in entries.get(body.name, ())
         )
+
+    def _constructs_objects(self, header: Node) -> bool:
+        """Match `const QString NAME = "x";`. It is only a constant, but a constructor runs."""
+        facts = self._facts[header]
+        return header.has_cxx_syntax and any(
+            self._has_constructor(header, word)
+            for each in facts.symbols.declarations
+            if each.kind is Kind.VARIABLE and each.traits & Trait.DEFINITION
+            if not each.traits & (Trait.CONSTEXPR | Trait.TEMPLATE) and "*" not in each.signature
+            for word in type_words(each.signature)
+        )
+
+    def _has_constructor(self, header: Node, word: str) -> bool:
+        if known := stdlib.lookup(word):
+            return word.startswith("std::") and known.kind == "type" and not word.endswith("_t")
+        entries = self._facts[header].lookup.visible(word)
+        if not entries:  # a library's type, which is a class if it is spelled like one
+            return word[0].isupper() and not word.isupper()
+        return any(word in (each.members or ()) for _, each in entries)
 
     def _constructs_early(self, source: Node) -> bool:
         """Whether a source may run the project's own code before `main`."""

@@ -10,6 +10,7 @@ may need itself is in `prerequisites`.
 from collections.abc import Iterator
 
 from hdrlint.graph.model import Mask, Node
+from hdrlint.headers.effects import is_template
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.places import Places
 from hdrlint.impact.replay import Loss, Replay
@@ -26,6 +27,7 @@ class UnreadHeaders:
         self._graph = facts.graph
         self._places = places
         self._visits = Visits(facts.graph)
+        self._templates: Mask = 0  # these declare more than their scans show
         self._blind: Mask = 0  # headers with names that only an unknown header can explain
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
@@ -35,7 +37,11 @@ class UnreadHeaders:
             if node.is_opaque and node in replay.gone:
                 hazard = Hazard(HazardKind.LOST_OPAQUE, root, header=node)
                 yield replay.loss(hazard, replay.gone[node], [node])
-        if opaque := replay.before.headers & replay.within & facts.opaque:
+        for node in self._visits.fresh(replay.within):
+            if facts[node].unknown_uses and not self._places.stands_alone(node):
+                self._blind |= node.bit
+            self._templates |= node.bit if is_template(facts[node]) else 0
+        if opaque := replay.before.headers & replay.within & (facts.opaque | self._templates):
             yield from self._blind_headers(replay, opaque)
 
     def _unknown_names(self, replay: Replay, header: Node) -> Iterator[Loss]:
@@ -62,12 +68,9 @@ class UnreadHeaders:
                 return
 
     def _blind_headers(self, replay: Replay, opaque: Mask) -> Iterator[Loss]:
-        for node in self._visits.fresh(replay.within):
-            if self._facts[node].unknown_uses and not self._places.stands_alone(node):
-                self._blind |= node.bit
         for user in self._graph.nodes(self._blind & replay.within & replay.after.headers):
             among = opaque if user.bit & replay.moved_mask else opaque & replay.moved_mask
-            for header in self._graph.nodes(among & ~self._places.settled(user)):
+            for header in self._graph.nodes(among & ~self._places.settled(user) & ~user.bit):
                 for position, builds in self._places.code(user)[:1]:
                     lost = replay.lost(user, position, [header]) & builds
                     if lost and not self._places.is_vouched_for(replay, user, header.bit):

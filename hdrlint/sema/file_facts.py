@@ -8,6 +8,7 @@ from posixpath import splitext
 from hdrlint.graph.model import Edge, FileKind, Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.preprocessor.iwyu_pragmas import IwyuPragmas, read_iwyu_pragmas
+from hdrlint.preprocessor.lexer import is_name
 from hdrlint.project.conventions import BUILD_OPTION, PLATFORM_MACRO, is_moc_output
 from hdrlint.project.languages import Role, classify, is_c_family
 from hdrlint.scanner.keywords import CXX
@@ -112,6 +113,19 @@ class FileFacts:
             if each.name and each.kind is not Kind.NAMESPACE:
                 found.setdefault(each.name, []).append(each)
         return found
+
+    @cached_property
+    def renamed_by_includer(self) -> dict[str, set[str]]:
+        """Return the words that were scanned as other names, by a macro of the first includer.
+
+        For another includer, each may be itself.
+        """
+        theirs, renamed = self.context_macros, {}
+        for word in theirs.candidates(set(self.symbols.words.split())) if self.node.parent else ():
+            bodies = (macro.body for _, macro in theirs[word] if macro.parameters is None)
+            if (names := set(filter(is_name, filter(None, bodies)))) and not self.macros[word]:
+                renamed[word] = names
+        return renamed
 
     @cached_property
     def namespaces(self) -> set[str]:

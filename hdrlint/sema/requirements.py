@@ -75,6 +75,7 @@ class Requirements:
             *self._of_namespaces(),
             *self._of_inline_namespaces(),
             *self._of_generated_code(),
+            *self._of_names(self._file.renamed_by_includer, Strength.POSSIBLE),
             *self._of_keywords(),
         ]
 

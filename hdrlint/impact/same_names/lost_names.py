@@ -179,8 +179,16 @@ class LostNames:
     def _unmet(self, node: Node) -> Set[str]:
         facts = self._facts[node]
         if self._places.stands_alone(node):  # that source may have had them from a `-D`
-            return set(filter(may_be_flag, facts.unmet))
-        return facts.unmet | facts.incomplete.keys() | self._inherited_types(node)
+            flags = set(filter(may_be_flag, facts.unmet))
+            return flags | facts.incomplete.keys() if self._may_pass_any_pointer(node) else flags
+        uses, settled = facts.implicit_uses, self._places.settled(node) | node.bit
+        unsettled = {
+            each.name
+            for word in uses.types
+            for header, each in uses.meanings(word)
+            if each.kind is Kind.CLASS and not header.bit & settled
+        }
+        return facts.unmet | facts.incomplete.keys() | unsettled | self._inherited_types(node)
 
     def _declared(self, node: Node) -> Set[str]:
         facts = self._facts[node]
@@ -198,21 +206,19 @@ class LostNames:
         if may_be_flag(name) and not replay.root.is_header:
             yield from self._overrides_flag(replay, user, name, [n for g in groups for n in g])
         for providers in groups:
-            may_convert = name not in self._facts[user].unmet and self._has_bases(
-                providers[0], name
-            )
+            may_choose = self._may_choose_overload(user, providers[0], name)
             for position, builds in self._places.of_word(user, name):
-                lost = builds & self._lost(replay, user, position, providers, name)
-                if may_convert and name not in self._facts[user].uses_of:
-                    # With the body in sight, a call may take another overload.
+                lost = self._lost(replay, user, position, providers, name)
+                if may_choose:
                     had, has = replay.had_and_has(user, position, providers)
-                    lost |= builds & has & ~had
-                if lost and (
-                    may_be_flag(name) or not self._is_vouched_for(replay, user, providers)
+                    lost |= has & ~had
+                is_provable = not (may_choose or may_be_flag(name))
+                if lost & builds and not (
+                    is_provable and self._is_vouched_for(replay, user, providers)
                 ):
                     kind = HazardKind.LOST_NAME_FOR_HEADER
                     hazard = Hazard(kind, replay.root, Level.HARM, providers[0], user, name)
-                    yield replay.loss(hazard, lost, providers, user)
+                    yield replay.loss(hazard, lost & builds, providers, user)
                     return
 
     def _overrides_flag(
@@ -255,6 +261,22 @@ class LostNames:
         is_needed = is_accessed or may_convert or facts.incomplete.get(name, False)
         return declaration.kind is Kind.CLASS and is_needed
 
-    def _has_bases(self, node: Node, name: str) -> bool:
-        declarations = self._facts[node].declarations_of.get(name, ())
-        return any(each.kind is Kind.CLASS and each.signature for each in declarations)
+    def _may_choose_overload(self, user: Node, provider: Node, name: str) -> bool:
+        """A pointer converts to `Base *` if its class is complete, and else to `void *`. Either
+        compiles, so the body may neither go nor come."""
+        facts, declarations = self._facts[user], self._facts[provider].declarations_of.get(name, ())
+        has_bases = any(each.kind is Kind.CLASS and each.signature for each in declarations)
+        return has_bases and name not in facts.uses_of and self._may_pass_any_pointer(user)
+
+    def _may_pass_any_pointer(self, user: Node) -> bool:
+        """Whether a file calls a function that takes `void *`, or one that it cannot see."""
+        facts = self._facts[user]
+        if not user.has_cxx_syntax:
+            return False
+        names = facts.implicit_uses.from_macros.union(facts.symbols.called.split())
+        takes_any = (
+            each.kind is Kind.FUNCTION and "void *" in each.signature.partition("@")[2]
+            for name in names
+            for _, each in facts.lookup.visible(name)
+        )
+        return any(takes_any) or bool(self._inherited_types(user))

@@ -8,13 +8,14 @@ it is linked with, whatever a header of the same tree defines under that name.
 """
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.trace import Trace, is_reread
 from hdrlint.impact.hazards import Hazard, HazardKind
 from hdrlint.impact.replay import Loss, Replay, precede
-from hdrlint.preprocessor.builds import Builds, builds_of
+from hdrlint.preprocessor.builds import ALL, Builds, builds_of
 from hdrlint.scanner.records import Form, Kind, Trait
 from hdrlint.sema.index import Entry, provides
 from hdrlint.sema.linkage import is_external_definition, is_internal
@@ -46,10 +47,12 @@ class Newcomers:
 
     def _repeats(self, replay: Replay, header: Node) -> Iterator[Loss]:
         """With no guard, a header clashes with itself when it is read once more."""
-        then, now = (_read_twice(trace, header) for trace in (replay.before, replay.after))
-        if now & ~then and not header.outline.guard and header.outline.code_spans:
-            hazard = Hazard(HazardKind.UNGUARDED, replay.root, header=header)
-            yield replay.loss(hazard, now & ~then, [header])
+        if header.outline.code_spans and not header.outline.guard:
+            then, now = (_read_again(trace, header) for trace in (replay.before, replay.after))
+            more = (after & ~before for before, after in zip_longest(then, now, fillvalue=0))
+            if builds := next(filter(None, more), 0):
+                hazard = Hazard(HazardKind.UNGUARDED, replay.root, header=header)
+                yield replay.loss(hazard, builds, [header])
 
     def _clashes(self, replay: Replay, header: Node, builds: Builds) -> Iterator[Loss]:
         root, maybe = replay.root, self._graph.reach.maybe
@@ -148,9 +151,12 @@ class Newcomers:
         return found
 
 
-def _read_twice(trace: Trace, header: Node) -> Builds:
-    once = twice = 0
+def _read_again(trace: Trace, header: Node) -> list[Builds]:
+    """Return the builds that read a header at least twice, at least three times, and so on."""
+    levels: list[Builds] = []
     for read in trace.reads.get(header, ()):
-        twice |= once & read.builds
-        once |= read.builds
-    return twice
+        below = [ALL, *levels]
+        levels = [
+            this | (under & read.builds) for this, under in zip([*levels, 0], below, strict=True)
+        ]
+    return levels[1:]

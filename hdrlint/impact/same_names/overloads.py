@@ -36,6 +36,7 @@ class Overloads:
         self._places = places
         self._lookups = lru_cache(maxsize=1 << 8)(self._find_lookups)
         self._declared = lru_cache(maxsize=1 << 10)(self._find_declared)
+        self._of_library = lru_cache(maxsize=1 << 8)(lambda node: [*self._find_of_library(node)])
         self._couplings = Couplings(
             facts, places, self._contestable, self._declared, self._of_library
         )
@@ -131,13 +132,19 @@ class Overloads:
             if not each.traits & (Trait.QUALIFIED | Trait.NESTED)
         }
 
-    def _of_library(self, node: Node) -> Iterator[tuple[str, Mask]]:
-        for call in self._facts[node].resolution.references if node.has_cxx_syntax else ():
-            # After `using namespace std` the symbol is `std::abs`, which has all its overloads.
-            is_bare = call.stdlib_name and call.use.form is Form.CALL and "::" not in call.symbol
-            known = stdlib.lookup(call.symbol) if is_bare else None
-            if known and (headers := global_overloads(call.symbol, known)):
-                yield call.symbol, self._facts.masks.of(headers)
+    def _find_of_library(self, node: Node) -> Iterator[tuple[str, Mask]]:
+        if not node.has_cxx_syntax:
+            return
+        facts = self._facts[node]
+        # After `using namespace std` the symbol is `std::abs`, which has all its overloads.
+        calls = (
+            r for r in facts.resolution.references if r.stdlib_name and r.use.form is Form.CALL
+        )
+        unspelled = stdlib.names_among(facts.implicit_uses.from_macros | facts.symbols.mentions)
+        for name in {call.symbol for call in calls} | unspelled:
+            known = None if "::" in name else stdlib.lookup(name)
+            if known and (headers := global_overloads(name, known)):
+                yield name, self._facts.masks.of(headers)
 
 
 def _scopes_searched(use: Use, found_in: Set[str]) -> Iterator[str]:
