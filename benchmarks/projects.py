@@ -280,6 +280,60 @@ FIRST_CONTACT = (
         configure="./configure CFLAGS=-O0 CXXFLAGS=-O0",
         make="make -C lib && make -C src",
     ),
+    # The second batch.
+    Project(
+        "nano",
+        "c",
+        "nano",
+        configure="./configure CFLAGS=-O0",
+        make="make -C lib && make -C src",
+        needs="libncurses-dev pkg-config",
+    ),
+    Project(
+        "dropbear",
+        "c",
+        "dropbear",
+        configure="./configure CFLAGS=-O0",
+        make="make",
+        needs="zlib1g-dev",
+        sample=120,
+    ),
+    Project(
+        "cmus", "c", "cmus", configure="./configure", make="make", needs="libncurses-dev pkg-config"
+    ),
+    Project(
+        "libpng",
+        "c",
+        "libpng1.6",
+        generate="genfiles",
+        needs="zlib1g-dev",
+        public="png.h pngconf.h",
+    ),
+    Project(
+        "ncmpc",
+        "c++",
+        "ncmpc",
+        meson="-Ddocumentation=disabled -Dnls=disabled",
+        needs="libboost-dev libmpdclient-dev libncurses-dev",
+        sample=40,
+    ),
+    Project(
+        "ccache",
+        "c++",
+        "ccache",
+        cmake="-DREDIS_STORAGE_BACKEND=OFF -DENABLE_TESTING=OFF -DENABLE_DOCUMENTATION=OFF",
+        needs="libzstd-dev",
+        sample=40,
+    ),
+    Project(
+        "hunspell",
+        "c++",
+        "hunspell",
+        configure="autoreconf -i && ./configure CXXFLAGS=-O0",
+        make="make -C src",
+        needs="autoconf automake autopoint libtool",
+    ),
+    Project("libebml", "c++", "libebml", public="ebml"),
 )
 
 PROJECTS = {project.name: project for project in BORROWING + OWN_BUILDS + FIRST_CONTACT}

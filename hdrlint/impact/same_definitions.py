@@ -8,6 +8,7 @@ is instantiated later. Such a header may neither go nor come, and initialisers k
 """
 
 from collections.abc import Iterator
+from functools import cache
 
 from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
@@ -17,6 +18,7 @@ from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.places import Places
 from hdrlint.impact.replay import Loss, Replay
 from hdrlint.impact.templates import Templates
+from hdrlint.preprocessor.builds import Builds
 from hdrlint.scanner.records import Kind, Trait
 from hdrlint.sema.completions import is_shared_body
 from hdrlint.sema.implicit_uses import type_words
@@ -35,9 +37,14 @@ class SameDefinitions:
         self._initialisers: Mask = 0
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
-        root, gone = replay.root, mask_of(replay.gone)
+        root = replay.root
+
+        @cache
+        def gone_from(builds: Builds) -> Mask:
+            return mask_of(node for node in replay.gone if not replay.after.builds(node) & builds)
+
         for node, builds in replay.gone.items():
-            if kind := self._silent_role(replay, node, gone):
+            if kind := self._silent_role(replay, node, gone_from(builds)):
                 level = Level.HARM if node.kind.has_text else Level.DOUBT
                 yield replay.loss(Hazard(kind, root, level, node), builds, [node])
             elif not root.is_header and self._constructs_objects(node):
@@ -51,7 +58,8 @@ class SameDefinitions:
             yield from self._late_operators(replay)
 
     def _silent_role(self, replay: Replay, node: Node, gone: Mask) -> HazardKind | None:
-        """Return why a header matters although nothing names what it declares."""
+        """Return why a header matters although nothing names what it declares. `gone` is what
+        goes with it, in all the builds that lose it."""
         root = replay.root
         if node.is_opaque or not node.kind.has_text:
             is_needed = node.name == STARTS_STREAMS and self._constructs_early(root)
