@@ -46,6 +46,7 @@ class Readers:
         self._reach = facts.graph.reach
         self._visibility = visibility
         self._unexplained = cache(self._find_unexplained)
+        self._guessed_at = cache(lambda n: {e.include.position for e in n.edges if e.is_guess})
         self._declarers = cache(lambda name: facts.words.load_declaring({name}))
 
     def hazard_of_removing(self, edge: Edge) -> Hazard | None:
@@ -114,7 +115,7 @@ class Readers:
         values = () if include.delimiter else self._graph.project.scripts.defines.get(include.name)
         if not all(split_header_name(value)[1] and "$" not in value for value in values or ()):
             return True
-        return not any(other.is_guess and other.include is include for other in edge.source.edges)
+        return include.position not in self._guessed_at(edge.source)
 
     def _find_unexplained(self, includers: tuple[Node, ...]) -> dict[Mask, tuple[Node, str]]:
         """A blind include matters only for the names that its readers find nowhere else. Return
