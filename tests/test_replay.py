@@ -369,6 +369,16 @@ def test_a_constant_with_a_constructor_is_an_initialiser(tree, constant, safety)
     assert [finding["fix"]["safety"] for finding in tree.findings()] == [safety]
 
 
+@pytest.mark.parametrize(
+    ("template", "unused"),
+    [("lib/locale.in.h", [2]), ("sys_time.h.in", [1]), ("other.h.in", [1, 2])],
+)
+def test_a_system_header_that_the_build_replaces_may_declare_anything(tree, template, unused):
+    main = "#include <locale.h>\n#include <sys/time.h>\nint n;\n"
+    tree.write({template: "#pragma once\n#define EXTRA @EXTRA@\n", "main.c": main})
+    assert tree.places("main.c") == [f"unused-include main.c:{line}" for line in unused]
+
+
 def reason_to_add(tree, text, path):
     findings = tree.write(files_of(text)).findings()
     (fix,) = [f["fix"] for f in findings if f["path"] == path and f["rule"] == "missing-include"]

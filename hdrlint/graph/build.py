@@ -4,6 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from hdrlint import stdlib
 from hdrlint.base import limits
 from hdrlint.graph.computed import ComputedIncludes
@@ -62,6 +64,8 @@ class Graph:
         """Return the system or opaque header of a name, whether or not anything includes it."""
         if (node := self._others.get(name)) is None:
             system = stdlib.header(name)
+            if system and self.search.is_replaced(name):  # the build's copy may declare more
+                system = replace(system, listed=False)
             kind = FileKind.SYSTEM_HEADER if system else FileKind.UNKNOWN_HEADER
             node = self._others[name] = Node(name, kind, system=system)
             self.numbering.add(node)

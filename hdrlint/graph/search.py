@@ -72,6 +72,19 @@ class Search:
         stem = name.rpartition("/")[2].partition(".")[0]
         return stem in self._project.tree.templates or conventions.is_written_by_build(name)
 
+    def is_replaced(self, name: str) -> bool:
+        """Whether the tree has a template for a system header, such as `sys_time.in.h`."""
+        return name.replace("/", "_") in self._made_from_templates
+
+    @cached_property
+    def _made_from_templates(self) -> set[str]:
+        project, mark = self._project, conventions.TEMPLATE_MARK
+        inner = (name for name in map(os.path.basename, project.files) if mark.search(name))
+        outer = (path for paths in project.tree.templates.values() for path in paths)
+        return {mark.sub("", name) for name in inner} | {
+            os.path.splitext(os.path.basename(path))[0] for path in outer
+        }
+
     def is_configuration(self, name: str) -> bool:
         """Whether such a header looks like the one that holds a build's options."""
         return self.is_generated(name) and bool(conventions.OPTIONS_HEADER.search(name))
