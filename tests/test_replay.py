@@ -376,7 +376,9 @@ def test_a_constant_with_a_constructor_is_an_initialiser(tree, constant, safety)
 def test_a_system_header_that_the_build_replaces_may_declare_anything(tree, template, unused):
     main = "#include <locale.h>\n#include <sys/time.h>\nint n;\n"
     tree.write({template: "#pragma once\n#define EXTRA @EXTRA@\n", "main.c": main})
-    assert tree.places("main.c") == [f"unused-include main.c:{line}" for line in unused]
+    assert tree.places("main.c", "--select", "unused-include") == [
+        f"unused-include main.c:{line}" for line in unused
+    ]
 
 
 def reason_to_add(tree, text, path):

@@ -2,10 +2,12 @@
 
 import re
 from bisect import bisect_left
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from hdrlint.graph.model import Mask, Node
+from hdrlint.graph.reach import mask_of
 from hdrlint.graph.trace import is_reread
 from hdrlint.impact.replay import Replay
 from hdrlint.preprocessor.builds import Builds, builds_of
@@ -50,6 +52,27 @@ class Places:
         ]
         naming = [test for test in tests if word in test[2] and word in re.findall(NAME, test[2])]
         return [Place(position, builds_of(given)) for position, given, _ in naming or tests]
+
+    def lost_name(
+        self, replay: Replay, user: Node, position: Position, providers: Sequence[Node], name: str
+    ) -> Builds:
+        """Return the builds in which a name was declared by a point of a file, and is not."""
+        # A file that is half read, as in a loop, may have come to the declaration or not.
+        first, last = (partial(self._declared_at, name, end) for end in (0, -1))
+        lost = replay.lost(user, position, providers, last)
+        if any(node is replay.root or self.is_in_loop(node) for node in providers):
+            lost |= replay.lost(user, position, providers, first)
+        return lost
+
+    def _declared_at(self, symbol: str, which: int, node: Node) -> Position:
+        name = symbol.rpartition("::")[2].removeprefix("struct ")
+        found = [each.position for each in self._facts[node].declarations_of.get(name, ())]
+        found += [macro.position for macro in node.outline.definitions.get(name, ())]
+        return sorted(found)[which] if found else END_OF_FILE
+
+    def does_without(self, replay: Replay, user: Node, providers: Sequence[Node]) -> bool:
+        is_root_involved = user is replay.root or replay.root in providers
+        return not is_root_involved and self.is_vouched_for(replay, user, mask_of(providers))
 
     def is_vouched_for(self, replay: Replay, user: Node, providers: Mask) -> bool:
         """Whether a header is only read from inside one that compiles without some providers."""
