@@ -191,3 +191,11 @@ def test_a_file_that_is_not_c_fails_only_a_run_that_insists_on_it(tree, name):
 )
 def test_broken_c_still_fails_a_run(tree, files):
     assert tree.write(files).run().code == 2
+
+
+@pytest.mark.parametrize(("count", "is_found"), [(2, False), (6, True)])
+def test_a_folder_whose_files_name_each_other_in_brackets_is_searched(tree, count, is_found):
+    names = [f"part{number}" for number in range(count)]
+    tree.write({f"src/web/{name}.h": f"#pragma once\nint {name}(void);\n" for name in names})
+    tree.write({"src/web/web.c": "".join(f"#include <{name}.h>\n" for name in names)})
+    assert ("unused-include src/web/web.c:1" in tree.places()) == is_found

@@ -20,6 +20,8 @@ from hdrlint.project.flags import Flags, absolute
 from hdrlint.project.project import Project
 from hdrlint.project.source import to_path
 
+_MANY_NEIGHBOURS = 5
+
 
 class Found(Struct, frozen=True):
     """One file if the search is sure; else none, or the several that might be meant, best first."""
@@ -229,11 +231,23 @@ class Search:
         for name in set().union(*names_by_folder.values()):
             if len(candidates := self.candidates(name)) == 1 and not stdlib.header(name):
                 (sole[name],) = candidates
+        searched = self._folders_in_brackets(sole)
         explained = {
             (sole[name], area, name)
             for folder, names in names_by_folder.items()
             for area in ("", self._area(folder))
             for name in names & sole.keys()
-            if sole[name] != folder
+            if sole[name] != folder or folder in searched
         }
         return Counter((root, area) for root, area, _ in explained)
+
+    def _folders_in_brackets(self, sole: Mapping[str, str]) -> set[str]:
+        """Return the folders whose files name many of their neighbours as `<a.h>`, which only a
+        search path finds. A few may be namesakes of a library's: `png.h` beside `png.c`."""
+        names: dict[str, set[str]] = defaultdict(set)
+        for path in self._project.files:
+            folder = os.path.dirname(path)
+            for include in self._outlines[path].includes:
+                if include.delimiter == "<" and sole.get(to_path(include.name)) == folder:
+                    names[folder].add(include.name)
+        return {folder for folder, each in names.items() if len(each) >= _MANY_NEIGHBOURS}
