@@ -18,7 +18,7 @@ from hdrlint.fix.plan.additions import Adder, Addition
 from hdrlint.fix.plan.objections import is_mendable, objections_of
 from hdrlint.fix.plan.permissions import Permissions
 from hdrlint.graph.model import Edge, Node
-from hdrlint.graph.reach import includers_of
+from hdrlint.graph.reach import includers_of, mask_of
 from hdrlint.impact.edits import AddInclude, RemoveInclude
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
 
@@ -117,7 +117,7 @@ class Proof:
 
     def _examine(self, nodes: Sequence[Node]) -> None:
         analysis = self._session.analysis
-        edit = analysis.impact.edit(self.includes_after())
+        edit = analysis.impact.edit(after := self.includes_after())
         edits = [*self.removals, *self.additions]
         numbers = {edge: number for number, edge in enumerate(edits)}
 
@@ -127,12 +127,14 @@ class Proof:
                 for loss in objections_of(analysis, node, edit, self.removals, self._unsafe)
             ]
 
-        analysis.index.prepare(nodes)
-        answers = self._session.each(REPLAYING, ask, sorted(nodes, key=lambda node: node.name))
+        edited, maybe = mask_of(after), self._graph.reach.maybe
+        readers = [node for node in nodes if node in after or maybe(node) & edited]
+        analysis.index.prepare(readers)
+        answers = self._session.each(REPLAYING, ask, sorted(readers, key=lambda node: node.name))
         # A header's objection explains those of its includers, so it is answered first.
         for node in sorted(nodes, key=self._depth):
-            self._answer(node, answers[node], edits)
-            self._consents[node] += not answers[node]
+            self._answer(node, objections := answers.get(node, ()), edits)
+            self._consents[node] += not objections
 
     def _answer(self, node: Node, objections: Sequence[_Objection], edits: Sequence[Edge]) -> None:
         attempts = set()
