@@ -132,11 +132,15 @@ class FileFacts:
         return {each.name for each in self.symbols.declarations if each.kind is Kind.NAMESPACE}
 
     @cached_property
-    def named_namespaces(self) -> set[str]:
-        """Return those that must exist, for a `using namespace` or an alias."""
+    def namespace_targets(self) -> list[str]:
+        """Return the namespaces that must exist, for a `using namespace` or an alias."""
         naming = (Kind.DIRECTIVE, Kind.NAMESPACE_ALIAS)
         targets = [each.signature for each in self.symbols.declarations if each.kind in naming]
-        return {name.rpartition("::")[2] for name in (*targets, *self.symbols.local_directives)}
+        return [*targets, *self.symbols.local_directives]
+
+    @cached_property
+    def named_namespaces(self) -> set[str]:
+        return {name.rpartition("::")[2] for name in self.namespace_targets}
 
     def included_names(self) -> Iterator[str]:
         """Yield what its includes declare, and theirs where they hold no code of their own."""

@@ -218,9 +218,7 @@ class Requirements:
 
     def _of_namespaces(self) -> Iterator[Requirement]:
         """A namespace must exist to be named in `using namespace` or in an alias."""
-        naming = (Kind.DIRECTIVE, Kind.NAMESPACE_ALIAS)
-        targets = [d.signature for d in self._symbols.declarations if d.kind in naming]
-        for target in (*targets, *self._symbols.local_directives):
+        for target in self._file.namespace_targets:
             name = target.removeprefix("::")
             if stdlib_name := stdlib.lookup(name):
                 yield Requirement(name, self._masks.of(stdlib_name.providers), Strength.POSSIBLE)

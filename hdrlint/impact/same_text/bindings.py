@@ -23,6 +23,11 @@ class Library(NamedTuple):
     mode: Value = None  # for `assert`, how `NDEBUG` stood when the header was read
 
 
+def is_defined(value: Value) -> bool:
+    """Whether a value comes from a `#define` of the project."""
+    return isinstance(value, Definition) and value.body is not None
+
+
 def settings_of(node: Node, name: str) -> Iterator[Setting]:
     """Yield the lines of a file that set a macro."""
     outline = node.outline

@@ -16,9 +16,9 @@ from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.replay import Loss, Replay, precede
-from hdrlint.impact.same_text.bindings import Definition
+from hdrlint.impact.same_text.bindings import is_defined
 from hdrlint.impact.same_text.macros import Macros
-from hdrlint.impact.same_text.timeline import Shift, Value
+from hdrlint.impact.same_text.timeline import Shift
 from hdrlint.preprocessor.builds import ALL, builds_of
 from hdrlint.preprocessor.lexer import Position
 from hdrlint.preprocessor.records import Macro
@@ -145,16 +145,12 @@ class LibrarySettings:
 
 def _matters(shift: Shift, audience: _Audience) -> bool:
     if audience is _Audience.DECLARERS:  # a declaration is spoiled by a macro, not by its absence
-        return _is_defined(shift.new)
-    return _is_defined(shift.old) or _is_defined(shift.new)
+        return is_defined(shift.new)
+    return is_defined(shift.old) or is_defined(shift.new)
 
 
 def _is_switch(macro: Macro) -> bool:
     return macro.body == "" or (macro.body in ("0", "1") and bool(SWITCH.search(macro.name)))
-
-
-def _is_defined(value: Value) -> bool:
-    return isinstance(value, Definition) and value.body is not None
 
 
 def _groups_of(node: Node) -> dict[_Group, list[Macro]]:

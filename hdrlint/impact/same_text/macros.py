@@ -29,6 +29,7 @@ from hdrlint.impact.replay import Loss, Replay
 from hdrlint.impact.same_text.bindings import (
     Definition,
     Library,
+    is_defined,
     is_value_of_library,
     settings_of,
     timeline_of,
@@ -155,8 +156,7 @@ class Macros:
             at = header, declaration.position
             for shift in (*timeline.on_arrival(*at), *timeline.on_departure(*at)):
                 value = shift.new or shift.old
-                is_defined = isinstance(value, Definition) and value.body is not None
-                if is_defined and value not in own and self._as_seen(value, header, name):
+                if is_defined(value) and value not in own and self._as_seen(value, header, name):
                     yield shift
 
     def _as_seen(self, value: Value, user: Node, name: str) -> Value:
@@ -177,7 +177,7 @@ class Macros:
         self, replay: Replay, timeline: Timeline, first: Setting, values: Set[Value]
     ) -> Iterator[Shift]:
         """Yield where a `#define` would come to clash with another, or with a system header."""
-        if first.is_default or not isinstance(first.value, Definition) or first.value.body is None:
+        if first.is_default or not is_defined(first.value):
             return
         shifts = [*timeline.shifts(first.node, first.position, first.builds)]
         # A newcomer has always met the headers that it brings itself.
@@ -185,10 +185,8 @@ class Macros:
         if any(not node.bit & brought for node in timeline.setters):
             shifts += timeline.on_arrival(first.node, first.position)
         for shift in shifts:
-            is_defined = isinstance(shift.new, Library) or (
-                isinstance(shift.new, Definition) and shift.new.body is not None
-            )
-            if is_defined and shift.new not in values and shift.builds & first.builds & REAL:
+            is_taken = isinstance(shift.new, Library) or is_defined(shift.new)
+            if is_taken and shift.new not in values and shift.builds & first.builds & REAL:
                 yield shift
             elif isinstance(shift.old, Library) and self._precedes_unread_header(replay, first):
                 # <stdlib.h> above `#define free(p)` kept it from being read below, by any route.
