@@ -362,7 +362,14 @@ def test_the_same_definitions(tree, text):
 
 @pytest.mark.parametrize(
     ("constant", "safety"),
-    [('const QString NAME = "x";', "unsafe"), ("const qint64 LIMIT = 1;", "safe")],
+    [
+        ('const Text NAME = "x";', "unsafe"),
+        ('class text;\nconst text NAME = "x";', "unsafe"),
+        ("struct a { a(int); };\ntypedef a b;\nconst b ONE = 1;", "unsafe"),
+        ("struct a { a(int); };\nstruct b { a m; };\nconst b ONE = {1};", "unsafe"),
+        ("struct a { a(int); };\nstruct b { a *m; };\nconst b NONE = {0};", "safe"),
+        ("const small_t LIMIT = 1;", "safe"),
+    ],
 )
 def test_a_constant_with_a_constructor_is_an_initialiser(tree, constant, safety):
     tree.write({"names.hh": f"{ONCE}\n{constant}\n", "main.cc": '#include "names.hh"\nint n;\n'})

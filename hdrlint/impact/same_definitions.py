@@ -10,10 +10,11 @@ is instantiated later. Such a header may neither go nor come, and initialisers k
 from collections.abc import Iterator
 from functools import cache
 
-from hdrlint import stdlib
+from hdrlint.base.memo import Memo
 from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.headers.effects import Effect, Effects, describes_options
+from hdrlint.impact.constants import constructs_objects
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.places import Places
 from hdrlint.impact.replay import Loss, Replay
@@ -33,6 +34,7 @@ class SameDefinitions:
         self._effects = effects
         self._places = places
         self._templates = Templates(facts)
+        self._constructs_objects = Memo(lambda node: constructs_objects(facts[node]))
         self._visits = Visits(facts.graph)
         self._initialisers: Mask = 0
 
@@ -47,11 +49,11 @@ class SameDefinitions:
             if kind := self._silent_role(replay, node, gone_from(builds)):
                 level = Level.HARM if node.kind.has_text else Level.DOUBT
                 yield replay.loss(Hazard(kind, root, level, node), builds, [node])
-            elif not root.is_header and self._constructs_objects(node):
+            elif not root.is_header and self._constructs_objects[node]:
                 yield replay.loss(Hazard(HazardKind.LOST_EFFECT, root, header=node), builds, [node])
         for node, builds in () if root.is_header else replay.new.items():
             acts = node.kind.has_text and self._effects[node] is Effect.ACTS
-            if acts or self._constructs_objects(node):
+            if acts or self._constructs_objects[node]:
                 yield replay.loss(Hazard(HazardKind.NEW_EFFECT, root, header=node), builds, [node])
         if root.has_cxx_syntax:
             yield from self._initialisers_out_of_order(replay)
@@ -92,25 +94,6 @@ class SameDefinitions:
             for body in filter(is_shared_body, self._facts[header].symbols.declarations)
             for node, other in entries.get(body.name, ())
         )
-
-    def _constructs_objects(self, header: Node) -> bool:
-        """Match `const QString NAME = "x";`. It is only a constant, but a constructor runs."""
-        facts = self._facts[header]
-        return header.has_cxx_syntax and any(
-            self._has_constructor(header, word)
-            for each in facts.symbols.declarations
-            if each.kind is Kind.VARIABLE and each.traits & Trait.DEFINITION
-            if not each.traits & (Trait.CONSTEXPR | Trait.TEMPLATE) and "*" not in each.signature
-            for word in type_words(each.signature)
-        )
-
-    def _has_constructor(self, header: Node, word: str) -> bool:
-        if known := stdlib.lookup(word):
-            return word.startswith("std::") and known.kind == "type" and not word.endswith("_t")
-        entries = self._facts[header].lookup.visible(word)
-        if not entries:  # a library's type, which is a class if it is spelled like one
-            return word[0].isupper() and not word.isupper()
-        return any(word in (each.members or ()) for _, each in entries)
 
     def _constructs_early(self, source: Node) -> bool:
         """Whether a source may run the project's own code before `main`."""
