@@ -50,9 +50,15 @@ class _Checked(Struct, frozen=True):
 def check(request: Request, progress: Progress | None = None) -> Result:
     """Run the rules. The result's session stays open, for fixes to be planned in."""
     session = Session(request, progress)
+    return check_files(session, session.files, set(_dependants(session)))
+
+
+def check_files(
+    session: Session, files: Iterable[Node], dependants: Collection[Node] = ()
+) -> Result:
+    """Run the rules on some of a session's files, and those that follow headers on some others."""
     analysis, selection = session.analysis, session.selection
-    dependants = set(_dependants(session))
-    nodes = sorted(dependants.union(session.files), key=lambda node: node.name)
+    nodes = sorted({*files, *dependants}, key=lambda node: node.name)
     analysis.index.prepare(nodes)
     for rule in selection.rules:
         if rule.prepare:
