@@ -48,6 +48,12 @@ class OldFindings:
             yield f"{plural(older, 'finding was', 'findings were')} already there at {self._ref}."
 
 
+def beyond_baselines(result: Result) -> Sequence[Diagnostic]:
+    """Return the findings that no configured baseline accepts, and print nothing."""
+    baselines = _configured(result, replaced=None, is_quiet=True) if result.findings else ()
+    return _beyond(list(baselines), result.findings)
+
+
 def write_baseline(path: str, result: Result) -> None:
     """Accept a run's findings, but for those that a sub-project's own baseline accepts."""
     session, project = result.session, result.session.project
@@ -72,7 +78,7 @@ def _beyond(baselines: Sequence[Baseline], findings: Sequence[Diagnostic]) -> li
     return [finding for finding in findings if all(finding in some for some in left)]
 
 
-def _configured(result: Result, replaced: str | None) -> Iterator[Baseline]:
+def _configured(result: Result, replaced: str | None, is_quiet: bool = False) -> Iterator[Baseline]:
     """Yield the baselines that settings name. One on the command line replaces that of `home`."""
     session, project = result.session, result.session.project
     paths = {
@@ -88,7 +94,7 @@ def _configured(result: Result, replaced: str | None) -> Iterator[Baseline]:
         refuse_links(path, top)
         if os.path.exists(path):
             yield read_baseline(shown_path(path), settings.start("baseline"), session)
-        else:  # as it is straight after `hdrlint init`
+        elif not is_quiet:  # as it is straight after `hdrlint init`
             advice = f"`hdrlint --write-baseline {shown_path(path)}` makes it"
             terminal.complain("note", f"no baseline yet; {advice}")
 

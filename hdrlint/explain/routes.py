@@ -48,15 +48,15 @@ def explain(analysis: Analysis, node: Node, subject: str) -> Answer:
     if not headers and stdlib.header(bare := subject.strip('<>"')) and bare != subject:
         headers = [graph.header(bare)]
     symbol = from_path(subject)
-    providers = _providers(file, symbol) if subject.replace("::", "").isidentifier() else []
+    providers = providers_of(file, symbol) if subject.replace("::", "").isidentifier() else []
     if providers:
         reached = [p for p in providers if p is node or p.bit & graph.reach.maybe(node)]
-        return Answer(node, symbol, [_arrival(file, p, symbol) for p in reached or providers[:1]])
+        return Answer(node, symbol, [arrival_of(file, p, symbol) for p in reached or providers[:1]])
     if headers:
         in_reach = [header for header in headers if header.bit & graph.reach.maybe(node)]
-        return Answer(node, "", [_arrival(file, names.only(subject, in_reach or headers), "")])
+        return Answer(node, "", [arrival_of(file, names.only(subject, in_reach or headers))])
     if stdlib.header(subject):
-        return Answer(node, "", [_arrival(file, graph.header(subject), "")])
+        return Answer(node, "", [arrival_of(file, graph.header(subject))])
     known = [*(other.name for other in names.all_nodes(graph)), *analysis.index.entries]
     known += [reference.symbol for reference in file.facts.resolution.references]
     raise names.unknown("header or symbol", subject, known)
@@ -66,7 +66,7 @@ def _is_about(reference: Reference, symbol: str) -> bool:
     return symbol == reference.use.name or f"::{reference.symbol}".endswith(f"::{symbol}")
 
 
-def _providers(file: AnalysedFile, symbol: str) -> list[Node]:
+def providers_of(file: AnalysedFile, symbol: str) -> list[Node]:
     """Return what the file's uses of a symbol resolve to; with no use, whatever declares it."""
     graph, index = file.analysis.graph, file.analysis.index
     references = [
@@ -96,7 +96,7 @@ def _providers(file: AnalysedFile, symbol: str) -> list[Node]:
     return list(dict.fromkeys(found))
 
 
-def _arrival(file: AnalysedFile, header: Node, symbol: str) -> Arrival:
+def arrival_of(file: AnalysedFile, header: Node, symbol: str = "") -> Arrival:
     reach = file.analysis.graph.reach
     routes = (reach.route([edge], header.bit) for edge in file.node.edges)
     direct = [edge for edge in file.includes if edge.target is header]

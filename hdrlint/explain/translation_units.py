@@ -1,6 +1,6 @@
 """What each source file of the build reads, with a compiler's help or without."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from hdrlint.base.errors import UnreadableError
@@ -9,6 +9,7 @@ from hdrlint.engine import Session
 from hdrlint.graph.model import Node
 from hdrlint.graph.reach import includers_of
 from hdrlint.preprocessor.lexer import Text
+from hdrlint.project.project import Project
 from hdrlint.translation.compiler import Compiler
 from hdrlint.translation.configuration import Configurations
 from hdrlint.translation.sizes import written_size
@@ -47,20 +48,8 @@ class Units:
             "System headers are left out, and every #if branch counts. "
             "--compiler CC measures one real configuration."
         )
-        files = self._session.graph.files.values()
-        visits = {node: Visit(node.path, self._size(node)) for node in files}
-        for node, visit in visits.items():
-            edges = (edge for edge in node.edges if edge.target.kind.has_text and not edge.is_guess)
-            visit.includes = [(edge.include.line, visits[edge.target]) for edge in edges]
+        visits = visits_of(self._session.project, self._session.graph.files.values())
         return map(visits.__getitem__, self._sources)
-
-    def _size(self, node: Node) -> int:
-        with suppress(UnreadableError):
-            code = Text(self._session.project.sources.text(node.path)).code
-            return sum(
-                written_size(code[part.start : part.end]) for part in node.outline.code_spans
-            )
-        return 0
 
     def _surveyed(self) -> Iterator[Visit]:
         project, graph = self._session.project, self._session.graph
@@ -88,3 +77,19 @@ class Units:
             return None
         found = graph.search.finder((node.folder,), node.flags)(name, delimiter)
         return found.paths[0] if found.is_sure else None
+
+
+def visits_of(project: Project, files: Iterable[Node]) -> dict[Node, Visit]:
+    """Join up some files, which hold all that they reach, as if every `#if` branch were taken."""
+    visits = {node: Visit(node.path, _size(project, node)) for node in files}
+    for node, visit in visits.items():
+        edges = (edge for edge in node.edges if edge.target.kind.has_text and not edge.is_guess)
+        visit.includes = [(edge.include.line, visits[edge.target]) for edge in edges]
+    return visits
+
+
+def _size(project: Project, node: Node) -> int:
+    with suppress(UnreadableError):
+        code = Text(project.sources.text(node.path)).code
+        return sum(written_size(code[part.start : part.end]) for part in node.outline.code_spans)
+    return 0

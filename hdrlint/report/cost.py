@@ -18,7 +18,7 @@ REMEDIES = {
 
 def tables(costs: Costs, top: int) -> Iterator[Span]:
     own = sum(source.own_size for source in costs.sources)
-    yield f"The build compiles {_size(costs.total)} of code in ", "bold"
+    yield f"The build compiles {size_text(costs.total)} of code in ", "bold"
     yield f"{plural(len(costs.sources), 'source')}", "bold"
     yield f"; {1 - own / costs.total:.0%} of it comes from headers.\n" if costs.total else ".\n", ""
     for note in costs.notes:
@@ -28,8 +28,8 @@ def tables(costs: Costs, top: int) -> Iterator[Span]:
         "Heaviest headers",
         (">Total", ">Each", ">Own", ">Sources", ">Rebuilds", "Header"),
         [
-            (_size(h.size * h.sources), _size(h.size), _size(h.own_size), f"{h.sources:,}",
-             f"{h.rebuild / (costs.total or 1):.0%}",
+            (size_text(h.size * h.sources), size_text(h.size), size_text(h.own_size),
+             f"{h.sources:,}", f"{h.rebuild / (costs.total or 1):.0%}",
              shown_path(h.path) if h.in_project else h.name)
             for h in headers
         ],
@@ -40,13 +40,13 @@ def tables(costs: Costs, top: int) -> Iterator[Span]:
     yield from _table(
         "Candidates for a precompiled header",
         (">Saves", ">Sources", "Header"),
-        [(_size(c.saving), f"{c.sources:,}", c.header) for c in costs.precompiled[:top]],
+        [(size_text(c.saving), f"{c.sources:,}", c.header) for c in costs.precompiled[:top]],
     )
     yield from _table(
         "Largest sources",
         (">Size", ">Own", ">Headers", "Source"),
         [
-            (_size(s.size), _size(s.own_size), f"{s.headers:,}", shown_path(s.path))
+            (size_text(s.size), size_text(s.own_size), f"{s.headers:,}", shown_path(s.path))
             for s in costs.sources[:top]
         ],
     )
@@ -60,7 +60,7 @@ def as_json(costs: Costs) -> Iterator[Span]:
     yield json.dumps(document) + "\n", ""
 
 
-def _size(count: int) -> str:
+def size_text(count: int) -> str:
     for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
         if count >= scale:
             return f"{count / scale:.1f} {unit}"
@@ -69,7 +69,7 @@ def _size(count: int) -> str:
 
 def _cuts(title: str, cuts: Sequence[Cut], costs: Costs) -> Iterator[Span]:
     rows = [
-        (_size(cut.saving), f"{cut.saving / costs.total:.1%}", f"{cut.sources:,}",
+        (size_text(cut.saving), f"{cut.saving / costs.total:.1%}", f"{cut.sources:,}",
          f"{shown_path(cut.path)}:{cut.line}", cut.header, REMEDIES.get(cut.remedy or "", ""))
         for cut in cuts
     ]  # fmt: skip

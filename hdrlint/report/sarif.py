@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
@@ -16,7 +15,8 @@ from hdrlint.baseline.identity import fingerprints
 from hdrlint.engine import Diagnostic, Result
 from hdrlint.fix import plan_fixes
 from hdrlint.fix.write import render as rendering
-from hdrlint.project.source import display, to_text
+from hdrlint.fix.write.replacements import Corner, Replacement, replacements
+from hdrlint.project.source import display
 from hdrlint.report.model import Report, Span
 from hdrlint.report.repository import repository_path, repository_top
 
@@ -114,7 +114,7 @@ def _fixes(finding: Diagnostic, result: Result, root: str) -> Iterator[Json]:
     changes = [
         {
             "artifactLocation": _artifact(path, root),
-            "replacements": list(_replacements(_lines(sources.bytes(path)), _lines(data))),
+            "replacements": list(map(_replacement, replacements(sources.bytes(path), data))),
         }
         for path, data in rendering.render(plan).items()
     ]
@@ -123,21 +123,10 @@ def _fixes(finding: Diagnostic, result: Result, root: str) -> Iterator[Json]:
         yield {"description": description, "artifactChanges": changes}
 
 
-def _lines(data: bytes) -> list[str]:
-    """Return lines with their endings, and after the last ending whatever is left, if only ""."""
-    text = display(to_text(data)).removeprefix("\ufeff")
-    return re.split(r"(?<=\n)|(?<=\r)(?!\n)", text)
+def _replacement(change: Replacement) -> Json:
+    region = _corner("start", change.start) | _corner("end", change.end)
+    return {"deletedRegion": region, "insertedContent": {"text": change.text}}
 
 
-def _replacements(old: list[str], new: list[str]) -> Iterator[Json]:
-    for change, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-        if change != "equal":
-            region = _corner("start", old, start) | _corner("end", old, end)
-            inserted = {"text": "".join(new[new_start:new_end])}
-            yield {"deletedRegion": region, "insertedContent": inserted}
-
-
-def _corner(name: str, lines: list[str], index: int) -> dict[str, int]:
-    """Return the place before a line, which past the last one is the end of the file."""
-    line, column = (index + 1, 1) if index < len(lines) else (len(lines), len(lines[-1]) + 1)
-    return {f"{name}Line": line, f"{name}Column": column}
+def _corner(name: str, corner: Corner) -> dict[str, int]:
+    return {f"{name}Line": corner.line + 1, f"{name}Column": len(corner.before) + 1}

@@ -12,9 +12,9 @@ from hdrlint.project.project import Origin
 class Permissions:
     """Each method returns the hazard that rules an edit out, if there is one."""
 
-    def __init__(self, session: Session, edit_anywhere: bool) -> None:
+    def __init__(self, session: Session, edit_anywhere: bool, only: Node | None) -> None:
         self._graph = session.graph
-        self._named = None if edit_anywhere else set(session.files)
+        self._named = None if edit_anywhere else set([only] if only else session.files)
         self._gains: dict[Node, Mask] = defaultdict(int)  # what additions let a header reach
         self._gainers: Mask = 0
 

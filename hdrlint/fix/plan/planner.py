@@ -37,7 +37,9 @@ class Fix(Struct, frozen=True):
 class Plan:
     """The edits that fix some findings. It writes nothing: `fix.write.render` makes the bytes."""
 
-    def __init__(self, result: Result, unsafe: bool, edit_anywhere: bool) -> None:
+    def __init__(
+        self, result: Result, unsafe: bool, edit_anywhere: bool, only: Node | None = None
+    ) -> None:
         self.session = session = result.session
         self.analysis = session.analysis
         self.adder = Adder(self.analysis, session.selection.enforces_targets)
@@ -45,7 +47,7 @@ class Plan:
         self.is_proven = True  # if not, a fix with no hazard may yet turn out to have one
         self._unsafe = unsafe
         self._fix = cache(Fix)  # most are alike
-        self._permissions = Permissions(session, edit_anywhere)
+        self._permissions = Permissions(session, edit_anywhere, only)
         self._proof = Proof(session, self.adder, self._permissions, unsafe)
         self._rewrites: dict[object, Intent] = {}
 
@@ -133,9 +135,13 @@ def plan_fixes(
     findings: Sequence[Diagnostic],
     unsafe: bool = False,
     edit_anywhere: bool = False,
+    only: Node | None = None,
 ) -> Plan:
-    """Plan the fixes of some findings, with the additions that their removals make necessary."""
-    plan = Plan(result, unsafe, edit_anywhere)
+    """Plan the fixes of some findings, with the additions that their removals make necessary.
+
+    With `only`, that file alone may be edited, as if the run had named no other.
+    """
+    plan = Plan(result, unsafe, edit_anywhere, only)
     plan.include(findings)
     return plan
 
