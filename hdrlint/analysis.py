@@ -13,6 +13,7 @@ from hdrlint.base import tuning
 from hdrlint.base.budget import Budget
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Edge, Node
+from hdrlint.headers.deleted import deleted_headers
 from hdrlint.headers.effects import Effects
 from hdrlint.headers.exports import Exports
 from hdrlint.headers.guards import Guards
@@ -54,6 +55,10 @@ class Analysis:
         self._budget = Budget()
         self._room_for_sources = 2 * tuning.RECORDS_IN_MEMORY
         self._files: dict[Node, AnalysedFile] = {}
+
+    @cached_property
+    def deleted_headers(self) -> frozenset[Node]:
+        return deleted_headers(self.graph)
 
     def file(self, node: Node) -> "AnalysedFile":
         if node not in self._files:
@@ -122,11 +127,8 @@ class AnalysedFile:
     @property
     def unread_language(self) -> str:
         """Return the language that lets the file use what the scan does not see, or ""."""
-        if self.node.language is Language.OBJC or self.symbols.is_objective_c:
-            return "Objective-C"
-        if self.node.language is Language.CUDA:
-            return "CUDA"
-        return "with modules" if self.symbols.has_import else ""
+        is_objective_c = self.node.language is Language.OBJC or self.symbols.is_objective_c
+        return "Objective-C" if is_objective_c else ""
 
     @cached_property
     def own_headers(self) -> list[Edge]:

@@ -15,6 +15,10 @@ def missing_include(file: FileView) -> Iterator[Finding]:
     A source file like this does not compile. A header like this compiles only after the right
     other includes, so each new user has to find out which those are.
 
+    A test of an option is a use too: where its header is not reached, two sources may disagree on
+    a struct. If a header is named, as by the hook, the rule also reports each use of what it
+    declared at the last commit and no longer does.
+
     ## Bad
     ```c
     // sensor.h
@@ -40,3 +44,10 @@ def missing_include(file: FileView) -> Iterator[Finding]:
                 header=missing.header,
                 fix=AddInclude(file.node, missing.header, missing.needed_by, missing.conditions),
             )
+    for use, header in file.withdrawn_names:
+        yield Finding(
+            at=use.position,
+            message=f"`{use.name}` is no longer declared in {file.spelling(header)}",
+            symbol=use.name,
+            help="declare it again, or stop using it",
+        )

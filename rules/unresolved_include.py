@@ -4,16 +4,17 @@ from hdrlint.api import FileView, Finding, rule
 from hdrlint.checks.misspelling import unresolved_includes
 
 
-@rule(severity="error", replaces=["clang-diagnostic-error"])
+@rule(severity="error", replaces=["clang-diagnostic-error"], follows_headers=True)
 def unresolved_include(file: FileView) -> Iterator[Finding]:
     """A quoted include names no file, and looks like a mistake.
 
     ## Why
     The file does not compile, which goes unnoticed in code that your own build leaves out.
 
-    It is reported if it nearly matches a project file, or if it has no folder and no other file
-    names it. Headers that a build writes (`config.h`, `*.pb.h`, one with a template in the tree
-    or named in a build script) and libraries that are not installed (`"gtest/gtest.h"`) are not.
+    It is reported if it nearly matches a project file, if it has no folder and no other file names
+    it, or if the commit that a hook checks takes the file away. Headers that a build writes
+    (`config.h`, `*.pb.h`, one with a template in the tree or named in a build script) and libraries
+    that are not installed (`"gtest/gtest.h"`) are not.
 
     ## Bad
     ```c

@@ -605,15 +605,8 @@ def test_ranges_of_kept_includes(tree):
     assert verdicts(tree, "main.c") == ["unused-include <time.h>"]
 
 
-@pytest.mark.parametrize(
-    ("name", "source"),
-    [
-        ("view.m", "@interface View\n@end\nint f(void) { return size(); }"),
-        ("kernel.cu", "__global__ void k() {}\nint f() { k<<<1, 1>>>(); return size(); }"),
-        ("user.cc", "import shapes;\nint f() { return size(); }"),
-    ],
-)
-def test_other_languages_get_no_findings_but_keep_what_they_use(name, source, tree):
+def test_objective_c_gets_no_findings_but_keeps_what_it_uses(tree):
+    name, source = "view.m", "@interface View\n@end\nint f(void) { return size(); }"
     tree.write(
         {
             "size.h": "#pragma once\nint size(void);\n",

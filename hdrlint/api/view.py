@@ -8,9 +8,11 @@ from hdrlint.graph.model import Edge, Node
 from hdrlint.preprocessor.records import Annotation, Outline
 from hdrlint.project.config import Config
 from hdrlint.project.settings import Settings
+from hdrlint.scanner.records import Use
 from hdrlint.usage.missing import MissingInclude, missing_includes
 from hdrlint.usage.unused import is_leaked_by_own_header, verdicts
 from hdrlint.usage.verdicts import Verdict
+from hdrlint.usage.withdrawn import withdrawn_names
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -43,6 +45,10 @@ class FileView:
     @property
     def missing_includes(self) -> Sequence[MissingInclude]:
         return missing_includes(self._file)
+
+    @property
+    def withdrawn_names(self) -> Sequence[tuple[Use, Node]]:
+        return withdrawn_names(self._file)
 
     def is_leaked_by_own_header(self, header: Node) -> bool:
         return is_leaked_by_own_header(self._file, header)

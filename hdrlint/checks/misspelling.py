@@ -39,7 +39,7 @@ def unresolved_includes(file: AnalysedFile) -> Iterator[tuple[Edge, Node | None]
     for edge in file.includes:
         if _is_lost(file.analysis.graph, edge):
             near = _near_matches(file.analysis).find(edge)
-            if near or _is_lone(edge):
+            if near or _is_lone(edge) or edge.target in file.analysis.deleted_headers:
                 yield edge, near
 
 

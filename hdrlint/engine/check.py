@@ -104,9 +104,10 @@ def _dependants(session: Session) -> list[Node]:
         return []
     named = set(project.named)
     selected = set(session.files)
+    orphans = (edge.source for gone in session.analysis.deleted_headers for edge in gone.includers)
     return [
         node
-        for node in includers_of(node for node in session.files if node.path in named)
+        for node in (*includers_of(node for node in session.files if node.path in named), *orphans)
         if node not in selected and node.origin is Origin.OWN and not project.is_excluded(node.path)
     ]
 

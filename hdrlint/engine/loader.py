@@ -7,6 +7,8 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from hdrlint.base import tuning
 from hdrlint.base.errors import UnreadableError
 from hdrlint.base.packing import digest, unpack
@@ -77,6 +79,12 @@ class Loader:
             self.scan([node])
         packed = self._symbols.get(node.path)
         return unpack(packed, Symbols) if packed else Symbols()
+
+    def read_as(self, node: Node, content: bytes) -> tuple[Outline, Symbols]:
+        sources = Sources({node.path: content}, [("", self._sources.encoding(node.path))])
+        outline = unpack(Outlining(sources, [node.path])(0), Outline)
+        file = replace(node, outline=outline), macro_sources(self.graph, node)
+        return outline, unpack(Scanning(sources, self._macros, [file])(0), Symbols)
 
     def words(self, nodes: Sequence[Node]) -> Mapping[str, bytes]:
         self._words |= self._cached(

@@ -40,6 +40,7 @@ class HazardKind(Enum):
     LOST_CLASSES = auto()
     LOST_UNKNOWN_NAMES = auto()
     LOST_OPAQUE = auto()
+    LOST_FOR_IMPORT = auto()
     LOST_PREREQUISITE = auto()
     LOST_BEFORE_OPAQUE = auto()
     UNSAFE_REPAIR = auto()

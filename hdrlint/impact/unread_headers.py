@@ -17,7 +17,7 @@ from hdrlint.impact.replay import Loss, Replay
 from hdrlint.impact.system_headers import may_explain
 from hdrlint.preprocessor.builds import builds_of
 from hdrlint.preprocessor.lexer import END_OF_FILE
-from hdrlint.scanner.records import Form
+from hdrlint.scanner.records import Form, Kind
 from hdrlint.sema.project_facts import ProjectFacts, Visits
 
 
@@ -37,6 +37,7 @@ class UnreadHeaders:
             if node.is_opaque and node in replay.gone:
                 hazard = Hazard(HazardKind.LOST_OPAQUE, root, header=node)
                 yield replay.loss(hazard, replay.gone[node], [node])
+        yield from self._imported_types(replay)
         for node in self._visits.fresh(replay.within):
             if facts[node].unknown_uses and not self._places.stands_alone(node):
                 self._blind |= node.bit
@@ -66,6 +67,15 @@ class UnreadHeaders:
                 hazard = Hazard(HazardKind.LOST_UNKNOWN_NAMES, root, Level.HARM, header)
                 yield replay.loss(hazard, lost, [header])
                 return
+
+    def _imported_types(self, replay: Replay) -> Iterator[Loss]:
+        """A module is not read either, and its functions may return any class."""
+        for node, builds in replay.gone.items() if self._facts[replay.root].symbols.imports else ():
+            is_cxx_library = node.system and node.system.family == "c++" and not node.system.twin
+            declarations = self._facts.index.symbols(node).declarations
+            if is_cxx_library or any(each.kind is Kind.CLASS for each in declarations):
+                hazard = Hazard(HazardKind.LOST_FOR_IMPORT, replay.root, header=node)
+                yield replay.loss(hazard, builds, [node])
 
     def _blind_headers(self, replay: Replay, opaque: Mask) -> Iterator[Loss]:
         for user in self._graph.nodes(self._blind & replay.within & replay.after.headers):

@@ -64,6 +64,17 @@ def list_files(folder: str) -> Listing | None:
     return listing
 
 
+def committed_files(folder: str) -> list[str]:
+    """Return the absolute paths of what the last commit has below a folder."""
+    names = os.fsdecode(_ask(folder, "ls-tree", "-r", "-z", "--name-only", "HEAD") or b"")
+    return [os.path.join(folder, name) for name in names.replace("/", os.sep).split("\0")[:-1]]
+
+
+def committed_content(path: str) -> bytes | None:
+    folder, name = os.path.split(path)
+    return _ask(folder, "cat-file", "blob", f"HEAD:./{name}")
+
+
 def _ask(folder: str, *arguments: str) -> bytes | None:
     if (program := find_git()) is None:
         return None

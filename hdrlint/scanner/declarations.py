@@ -27,7 +27,7 @@ class Parser:
         self.statements: list[tuple[int, int]] = []  # at file scope, as ranges of tokens
         self.linkage_blocks: list[tuple[int, int]] = []
         self.namespaces: list[tuple[int, int]] = []  # the outermost
-        self.has_import = False
+        self.imports: list[str] = []
         self.includes_start = self.purview_start = 0
         self._out = recorder
         self._syntax = recorder.syntax
@@ -115,7 +115,7 @@ class Parser:
         if tokens[index] == "module" and not self.purview_start:
             self.purview_start = end - 1
         if tokens[index] == "import" or tokens[index - 1] != "export":
-            self.has_import = True  # an implementation unit imports its interface
+            self.imports.append(tokens[index + 1])  # an implementation unit imports its interface
         return end
 
     def _inline(self, index: int, scope: Scope, traits: int) -> int:

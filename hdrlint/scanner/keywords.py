@@ -75,6 +75,8 @@ _SPECIFIERS: Mapping[str, int] = {
 _CXX_SPECIFIERS: Mapping[str, int] = {
     **dict.fromkeys(_words("virtual explicit mutable thread_local constinit typename export"), 0),
     **dict.fromkeys(_words("__host__ __device__ __global__ __shared__ __constant__"), 0),
+    "__managed__": 0,
+    "__forceinline__": Trait.INLINE,
     "constexpr": Trait.CONSTEXPR,
     "consteval": Trait.CONSTEXPR,
     "friend": Trait.FRIEND,

@@ -119,7 +119,7 @@ class Symbols(Record, frozen=True):
     has_unknown_macro_call: bool = False  # an unknown macro at file scope might declare anything
     is_malformed: bool = False  # not a sequence of declarations
     fault: tuple[Position, str] | None = None  # where that first shows, and how
-    has_import: bool = False
+    imports: tuple[str, ...] = ()  # the first token of each: `std`, `<`, `shapes`
     is_objective_c: bool = False  # Objective-C in a `.h`
     problem: str = ""
     # Whatever they are to the language, a macro can change these. Each string has blanks between.

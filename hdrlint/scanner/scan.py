@@ -45,7 +45,7 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
     except UnbalancedError as error:
         recorder.note_fault(error.opening, "a bracket is never closed")
     tokens = stream.tokens
-    if recorder.is_malformed or parser.has_import or not _OTHER_LANGUAGES.isdisjoint(tokens):
+    if recorder.is_malformed or parser.imports or not _OTHER_LANGUAGES.isdisjoint(tokens):
         recorder.walker.mention(tokens)
     for piece in aside:
         recorder.walker.mention(piece.tokens)
@@ -83,7 +83,7 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
         is_malformed=recorder.is_malformed,
         fault=recorder.fault,
         purview_start=parser.purview_start and stream.position(parser.purview_start),
-        has_import=parser.has_import,
+        imports=tuple(parser.imports),
         is_objective_c="@" in tokens and tokens[tokens.index("@") + 1] in _OBJECTIVE_C,
         words=_joined(written + in_pragmas),
         called=_joined(compress(written, map("(".__eq__, islice(written, 1, None)))),

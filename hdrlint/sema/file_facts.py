@@ -10,7 +10,7 @@ from hdrlint.graph.reach import mask_of
 from hdrlint.preprocessor.iwyu_pragmas import IwyuPragmas, read_iwyu_pragmas
 from hdrlint.preprocessor.lexer import is_name
 from hdrlint.project.conventions import BUILD_OPTION, PLATFORM_MACRO, is_moc_output
-from hdrlint.project.languages import Role, classify, is_c_family
+from hdrlint.project.languages import Language, Role, classify, is_c_family
 from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.macro_index import MacroView
 from hdrlint.scanner.records import Declaration, Form, Kind, Symbols, Trait, Use
@@ -159,6 +159,11 @@ class FileFacts:
         if self.reach & where(_is_listed):
             return False
         return _guesses(self.node) or bool(self.reach & where(_guesses))
+
+    @property
+    def has_unseen_names(self) -> bool:
+        """Whether names come to it by no include: from a module, or from CUDA's compiler."""
+        return bool(self.symbols.imports) or self.node.language is Language.CUDA
 
     @cached_property
     def unknown_uses(self) -> list[Use]:

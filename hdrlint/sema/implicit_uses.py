@@ -85,7 +85,8 @@ class ImplicitUses:
         self._may_be_members = self.members | symbols.mentions
         self._may_be_members.update(use.name for use in resolution.unresolved)
         unresolved = {part for use in resolution.unresolved for part in use.name.split("::")}
-        self._follow_types(resolution, self.from_macros | symbols.mentions | unresolved)
+        imported = self._with_named_members() if symbols.imports else set()
+        self._follow_types(resolution, self.from_macros | symbols.mentions | unresolved | imported)
 
     def meanings(self, word: str) -> Iterable[Entry]:
         """Return the declarations that one of `types` stands for."""
@@ -95,6 +96,16 @@ class ImplicitUses:
         """Return the classes of which the file names a member that no other class in sight has."""
         owners = self._owners.values()
         return [entry for each in owners if len({e[1].name for e in each}) == 1 for entry in each]
+
+    def _with_named_members(self) -> set[str]:
+        """A module may hand out any class, so any with a member that is named may be meant."""
+        graph = self._index.graph
+        return {
+            declaration.name
+            for header in graph.nodes(graph.reach.maybe(self._node))
+            for declaration in self._index.symbols(header).declarations
+            if not self.members.isdisjoint(declaration.members or ())
+        }
 
     def _follow_directives(self, symbols: Symbols) -> None:
         outline = self._node.outline

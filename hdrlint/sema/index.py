@@ -32,6 +32,9 @@ class Scanner(Protocol):
     def symbols(self, node: Node) -> Symbols:
         """Unpack a file's symbols, anew each time."""
 
+    def read_as(self, node: Node, content: bytes) -> tuple[Outline, Symbols]:
+        """Return the facts that a file would have with other content, and keep nothing."""
+
     def words(self, nodes: Sequence[Node]) -> Mapping[str, bytes]:
         """Return the words of at least these files, between blanks, by path."""
 

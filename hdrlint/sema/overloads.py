@@ -18,13 +18,17 @@ from hdrlint.sema.index import Entry
 
 
 def unnamed_overloads(file: FileFacts) -> Iterator[Entry]:
-    if not (types := file.implicit_uses.types):
+    types, is_blind = file.implicit_uses.types, bool(file.symbols.imports)
+    if not (types or is_blind):
         return
     calls = {use.name for use in file.symbols.uses if use.form is Form.CALL}
     owners = Memo[str, set[Node]](lambda word: _owners(file, word))
     for name in sorted(file.index.operators | (calls - file.resolution.members)):
         for node, function in file.lookup.visible(name):
             if function.kind is not Kind.FUNCTION or node is file.node:
+                continue
+            if is_blind:  # its operands may come from a module
+                yield node, function
                 continue
             words = type_words(function.signature.partition("@")[2])
             if any(node in owners[word] for word in words & types):

@@ -25,6 +25,7 @@ from hdrlint.scanner.records import Form, Kind, Use
 from hdrlint.sema.references import Reference, Strength
 from hdrlint.sema.requirements import OFTEN_BUILT_IN
 from hdrlint.stdlib.traits import FREESTANDING, is_hosted
+from hdrlint.usage.options import unreached_options
 from hdrlint.usage.unreached import unreached_headers
 from hdrlint.usage.used import at_hand, from_preludes, shared_with_source
 
@@ -85,11 +86,16 @@ class _Search:
         for own in file.own_headers:
             self._at_hand |= shared_with_source(analysis.file(own.target))
         self._reaches_opaque = bool(file.facts.reach & analysis.facts.opaque)
+        imports = file.symbols.imports
+        self._imports_headers = any(first[0] in '<"' for first in imports)
+        self._may_import_stdlib = "std" in imports
 
     def run(self) -> list[MissingInclude]:
         found: dict[Node, MissingInclude] = {}
         unreached = (
-            (each, header, (), False) for each, header in unreached_headers(self._analysed)
+            (each, header, (), False)
+            for search in (unreached_headers, unreached_options)
+            for each, header in search(self._analysed)
         )
         for reference, header, route, is_reached in (*self._reached(), *unreached):
             if header is self._node or header.bit & self._at_hand or self._is_unwanted(header):
@@ -166,6 +172,8 @@ class _Search:
         """Whether a use asks for more than a `struct name;` that the language supplies itself."""
         if excludes(reference.use.condition, self._node.platform_condition):
             return False
+        if self._imports_headers or (reference.stdlib_name and self._may_import_stdlib):
+            return False
         if self._reaches_opaque and not reference.providers:
             return False  # the class is only declared, and its body may be a library's
         if reference.use.form is not Form.TAG_POINTER:
@@ -205,8 +213,8 @@ class _Search:
             return header if facade is route[-1].target or is_everywhere else facade
         if use.form in (Form.TEST, Form.IN_OWN_MACRO) or self._may_be_built_in(reference):
             return None  # the code may well compile without it
-        if self._file.may_reach_namesakes:
-            return None  # the name may be the project's own
+        if self._file.may_reach_namesakes or self._file.has_unseen_names:
+            return None  # the name may be the project's own, or need no header
         if stdlib_name.origin != "iso" and not self._is_the_systems(reference, header, given):
             return None  # or another library's, or another platform's
         in_context = self._file.context_macros[use.name]

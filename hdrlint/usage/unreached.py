@@ -51,7 +51,7 @@ class _Search:
     def run(self) -> Iterator[tuple[Reference, Node]]:
         file, context, words = self._file, self._context, self._facts.words
         is_blind = file.reach & self._facts.opaque or file.symbols.has_unknown_macro_call
-        if is_blind and not context:
+        if file.has_unseen_names or (is_blind and not context):
             return
         uses = [use for use in file.unknown_uses if use.form not in _UNWRITTEN]
         uses += [*self._of_declared_classes(), *self._in_macro_bodies()]
