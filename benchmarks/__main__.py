@@ -7,7 +7,18 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from benchmarks import accuracy, builds, explain, fix, interfaces, kernel, prepare, scaling, speed
+from benchmarks import (
+    accuracy,
+    builds,
+    explain,
+    fix,
+    interfaces,
+    kernel,
+    prepare,
+    replay,
+    scaling,
+    speed,
+)
 from benchmarks.compiler import TARGETS
 from benchmarks.corpus import Release
 from benchmarks.projects import CORPUS, HELD_OUT, OWN_BUILDS, PROJECTS
@@ -32,6 +43,9 @@ def _run(options: argparse.Namespace) -> None:
         kernel.main(options.tree.resolve())
         return
     work = options.work.resolve()
+    if options.command == "replay":
+        replay.main([path.resolve() for path in options.histories], options.most, work / "details")
+        return
     default = OWN_BUILDS if options.command == "builds" else CORPUS
     projects = [PROJECTS[name] for name in options.projects] or default
     releases = [Release(project, work) for project in projects]
@@ -61,7 +75,15 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    common = argparse.ArgumentParser(add_help=False)
+    working = argparse.ArgumentParser(add_help=False)
+    working.add_argument(
+        "--work",
+        type=Path,
+        default=user_cache_path("hdrlint-benchmarks"),
+        metavar="DIR",
+        help="holds the projects, the cache and the details files (default: %(default)s)",
+    )
+    common = argparse.ArgumentParser(add_help=False, parents=[working])
     common.add_argument(
         "projects",
         nargs="*",
@@ -70,13 +92,6 @@ def _parser() -> argparse.ArgumentParser:
         help=f"default: {' '.join(project.name for project in CORPUS)};"
         f" held out: {' '.join(project.name for project in HELD_OUT)};"
         f" the default of `builds`: {' '.join(project.name for project in OWN_BUILDS)}",
-    )
-    common.add_argument(
-        "--work",
-        type=Path,
-        default=user_cache_path("hdrlint-benchmarks"),
-        metavar="DIR",
-        help="holds the projects, the cache and the details files (default: %(default)s)",
     )
     compiling = argparse.ArgumentParser(add_help=False, parents=[common])
     compiling.add_argument(
@@ -112,6 +127,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     _add_builds_options(
         add("builds", parents=[common], help="judge `hdrlint --fix` on whole trees, in four ways")
+    )
+    replaying = add("replay", parents=[working], help="lint the commits that repaired includes")
+    replaying.add_argument("histories", nargs="+", type=Path, metavar="REPOSITORY")
+    replaying.add_argument(
+        "--most", type=int, default=12, metavar="N", help="commits of each kind (default: 12)"
     )
     add("explain", parents=[common], help="compare deps, preprocess and cost to GCC").add_argument(
         "--only", action="append", choices=explain.PARTS, help="measure just this"

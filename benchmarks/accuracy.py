@@ -18,6 +18,9 @@ from benchmarks.recall import KINDS, agreed_advice
 from benchmarks.removals import judge_removals
 from benchmarks.verdict import Agreed, Excuse, Score, Verdict
 
+# The peers know no house style, so with one, recall would count a project's habits as misses.
+NO_HOUSE_STYLE = "preludes = []\nlast = []\nkeep = []\numbrellas = []\n"
+
 
 class Measurement(Struct, frozen=True):
     project: str
@@ -53,6 +56,7 @@ def _measure(release: Release, judge: Judge | None, modes: Sequence[bool]) -> It
     evidence = Evidence(release, opinions)
     for database in modes:
         with release.copy(database=database) as tree:
+            (tree / ".hdrlint.toml").write_text(NO_HOUSE_STYLE)
             findings = lint(release, tree).findings
             verdicts = _removal_verdicts(release, tree, judge) if judge else []
         verdicts += [

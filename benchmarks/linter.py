@@ -58,13 +58,22 @@ def hdrlint(release: Release, tree: Path, *options: str) -> str:
 
 def run_hdrlint(release: Release, tree: Path, *arguments: str) -> str:
     """Run in `tree`, away from the user's own cache."""
-    command: tools.Command = [tools.program("hdrlint"), *arguments]
     # A copy's cache goes with the copy, so no other version of hdrlint has written to it.
-    home = release.work if tree == release.root else tree.parent
+    return _run(tree, release.work if tree == release.root else tree.parent, arguments)
+
+
+def lint_files(tree: Path, paths: Sequence[str]) -> list[Finding]:
+    """Run on some files of a disposable tree."""
+    output = _run(tree, tree.parent, ["--output-format", "json", "--", *paths])
+    return msgspec.json.decode(output, type=Report).findings
+
+
+def _run(tree: Path, home: Path, arguments: Sequence[str]) -> str:
+    command: tools.Command = [tools.program("hdrlint"), *arguments]
     done = tools.run(command, tree, env={"HDRLINT_CACHE_DIR": str(home / "user-cache")})
     # Python exits with 1 on an uncaught exception, as hdrlint does on findings.
     if done.returncode not in (0, 1) or "Traceback (most recent call last)" in done.stderr:
-        raise tools.BenchmarkError(f"hdrlint failed on {release.project.name}:\n{done.stderr}")
+        raise tools.BenchmarkError(f"hdrlint failed in {tree}:\n{done.stderr}")
     return done.stdout
 
 
