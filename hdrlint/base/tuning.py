@@ -9,6 +9,7 @@ BULK_FILES = 2_000  # with more, room counts for more than time
 SPARSE_BITS = 24  # the rest of a mask is read as text
 REMEMBERED_SEARCHES = 20_000  # for routes
 REMEMBERED_SOURCES = 2_000  # their masks are long, and soon made again
+PRECEDENTS = 200_000  # answers that one replay leaves for the next
 MANY_DECLARATIONS = 400  # of one name are sifted by a set, not by a mask
 FEW_NAMES = 24  # more are looked up in a set of words, not searched for
 PASSES_PER_INDEX = 10  # over all headers, before their words are indexed

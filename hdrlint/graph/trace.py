@@ -7,10 +7,14 @@
 
 No text is read: the walk follows the edges of the graph, and a guard stops it as it would stop a
 compiler. Each stretch of a file between two headers gets a time of its own.
+
+Most sources of a project begin alike. So each read also notes its *past*, a hash of the text that
+has been read by its end, which is equal in the traces of two files for as long as they agree.
 """
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from msgspec import Struct
 
@@ -18,7 +22,7 @@ from hdrlint.base import limits
 from hdrlint.base.memo import Memo
 from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.preprocessor.builds import Builds, builds_of
-from hdrlint.preprocessor.lexer import Position
+from hdrlint.preprocessor.lexer import END_OF_FILE, Position, position_at
 from hdrlint.preprocessor.records import GuardFault
 from hdrlint.project.conventions import asks_if_exists
 from hdrlint.project.languages import Language
@@ -26,7 +30,8 @@ from hdrlint.stdlib.traits import READ_ANEW
 
 Time = int
 Includes = Mapping[Node, Sequence[Edge]]  # of the files that differ from the graph, in order
-_Step = tuple[Edge, Node, Builds | None, bool]  # where it leads, when, and whether it is reread
+# Where it leads, when, whether that is reread, and whether text stands above it.
+_Step = tuple[Edge, Node, Builds | None, bool, bool]
 
 
 class Read(Struct, eq=False, gc=False):
@@ -41,6 +46,7 @@ class Read(Struct, eq=False, gc=False):
     end: Time
     positions: list[Position]  # of the includes that read something
     times: list[Time]  # at which each of them is done
+    past: int = 0
     guarded_until: Position = 0  # a guard hides what is above this
     first: Builds = 0  # from all builds but these
 
@@ -62,6 +68,10 @@ class Read(Struct, eq=False, gc=False):
 class Trace(Struct, frozen=True, eq=False):
     reads: dict[Node, list[Read]]  # of each file, earliest first
     headers: Mask
+
+    def past(self, node: Node) -> int:
+        """Return a hash of all that is read by the time that a file is last done."""
+        return self.reads[node][-1].past if node in self.reads else 0
 
     def builds(self, node: Node) -> Builds:
         """Return the builds that read a file."""
@@ -93,6 +103,16 @@ def _when(edge: Edge) -> Builds | None:
     return builds_of(condition) if condition else None
 
 
+def _start_of_text(node: Node) -> Position:
+    """Return where a file first has something other than its guard and its includes."""
+    outline = node.outline
+    guard = outline.guard.defined if outline.guard else ""
+    macros = (macro for macro in outline.macros if macro.name != guard)
+    starts = [position_at(span.start) for span in outline.code_spans[:1]]
+    starts += [each.position for each in (*islice(macros, 1), *outline.pragmas[:1])]
+    return min([*starts, *(branch.position for branch in outline.branches)], default=END_OF_FILE)
+
+
 class Tracer:
     """Traces the graph as it is, or as it would be with other includes in some files."""
 
@@ -113,7 +133,11 @@ class Tracer:
     def _find_steps(self, node: Node) -> list[_Step]:
         if self._base and node not in self._includes:
             return self._base._steps[node]
-        return [(e, e.target, _when(e), is_reread(e.target)) for e in self.edges(node)]
+        edges = self.edges(node)
+        text = _start_of_text(node) if edges else END_OF_FILE
+        return [
+            (e, e.target, _when(e), is_reread(e.target), e.include.position > text) for e in edges
+        ]
 
     def _walk(self, root: Node) -> Trace:
         # Dense, and with a stack of its own: it runs twice for each file that an edit reaches.
@@ -122,10 +146,10 @@ class Tracer:
         top = Read(root, builds, None, None, 0, 0, 0, [], [])
         reads, unread, steps = {root: [top]}, {root: 0}, self._steps
         stack = [(top, iter(steps[root] if root.kind.is_includable else self._find_steps(root)), 0)]
-        clock, headers = 0, root.bit
+        clock, headers, past = 0, root.bit, 0
         while stack:
             read, pending, _ = stack[-1]
-            for edge, target, when, is_again in pending:
+            for edge, target, when, is_again, is_below_text in pending:
                 if not (left := unread.get(target, builds)):
                     continue
                 here = read.builds_at(edge.include.position) if read.guarded_until else read.builds
@@ -138,6 +162,8 @@ class Tracer:
                     fresh, is_again = left, False
                 unread[target] = left ^ fresh
                 clock += 1
+                if is_below_text:
+                    past = hash((past, edge))
                 route = hash((read.route, edge))
                 inner = Read(target, fresh, edge, read, route, clock, 0, [], [])
                 if is_again and earlier and (guard := target.outline.guard):
@@ -151,6 +177,7 @@ class Tracer:
                 if again:
                     unread[read.node] |= again
                 read.end = clock
+                read.past = past = hash((past, read.node, read.builds))
                 clock += 1
                 if read.parent:
                     read.parent.times.append(clock)

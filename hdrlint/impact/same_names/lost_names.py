@@ -11,12 +11,15 @@ is in `overloads` and `newcomers`.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.places import Places
+from hdrlint.impact.precedents import Precedents
 from hdrlint.impact.replay import Loss, Replay, precede
 from hdrlint.impact.same_names.inherited_names import InheritedNames
 from hdrlint.impact.system_headers import may_bring
@@ -27,6 +30,20 @@ from hdrlint.sema.requirements import ANYWHERE, Requirement
 from hdrlint.stdlib.traits import UBIQUITOUS
 
 
+class _Gap(NamedTuple):
+    """A point that had a provider above it, and has none."""
+
+    requirement: Requirement
+    position: Position
+    builds: Builds
+    culprits: list[Node]
+
+
+def _loss(replay: Replay, user: Node, gap: _Gap) -> Loss:
+    hazard = Hazard(HazardKind.LOST_NAME, user, Level.HARM, name=gap.requirement.symbol)
+    return replay.loss(hazard, gap.builds, gap.culprits, user, gap.requirement, gap.position)
+
+
 class LostNames:
     def __init__(self, facts: ProjectFacts, places: Places) -> None:
         self._inherited = InheritedNames(facts, places)
@@ -34,28 +51,34 @@ class LostNames:
         self._graph = facts.graph
         self._places = places
         self._visits = Visits(facts.graph)
+        self._precedents = Precedents()
         self._open: dict[Node, list[Requirement]] = {}
         self._dependents: Mask = 0  # the headers that have any
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
         root = replay.root
         if late := self._late(replay, root):
-            for requirement in (
-                *self._facts.requirements[root].all,
-                *self._inherited.requirements(root),
-            ):
-                yield from self._judge(replay, root, requirement, late)
+            for each in (*self._facts.requirements[root].all, *self._inherited.requirements(root)):
+                if gap := next(self._gaps(replay, root, each, late), None):
+                    yield _loss(replay, root, gap)
         for node in self._visits.fresh(replay.within):
             if requirements := self._open_requirements(node):
                 self._open[node] = requirements
                 self._dependents |= node.bit
+        topic = self._facts[root].may_reach_namesakes
         for node in self._graph.nodes(self._dependents & replay.within & replay.after.headers):
-            start = replay.after.reads[node][0].start
-            doubtful = [each for each in self._open[node] if replay.done[each.providers] > start]
-            if doubtful and (late := self._late(replay, node)):
-                for requirement in doubtful:
-                    yield from self._judge(replay, node, requirement, late)
+            ask = partial(self._gaps_of_header, replay, node)
+            for gap in self._precedents.of(replay, node, topic, ask):
+                if not self._places.does_without(replay, node, gap.culprits):
+                    yield _loss(replay, node, gap)
         yield from self._inherited.losses(replay)
+
+    def _gaps_of_header(self, replay: Replay, header: Node) -> Iterator[_Gap]:
+        start = replay.after.reads[header][0].start
+        doubtful = [each for each in self._open[header] if replay.done[each.providers] > start]
+        if doubtful and (late := self._late(replay, header)):
+            for requirement in doubtful:
+                yield from self._gaps(replay, header, requirement, late)
 
     def _late(self, replay: Replay, user: Node) -> Mask:
         """Return the headers that may come too late for some of a file's text, or not at all."""
@@ -73,9 +96,9 @@ class LostNames:
             if any(replay.is_late(node, then, now, ALL) for then, now in moments)
         )
 
-    def _judge(
+    def _gaps(
         self, replay: Replay, user: Node, requirement: Requirement, late: Mask
-    ) -> Iterator[Loss]:
+    ) -> Iterator[_Gap]:
         unread = late & self._facts.unread if requirement.stdlib_name else 0
         if not (requirement.providers & late or unread):
             return
@@ -96,10 +119,8 @@ class LostNames:
                 lost, culprits = self._lost_by_accident(
                     replay, user, position, requirement, providers, unread
                 )
-            if lost & builds and not self._places.does_without(replay, user, culprits):
-                hazard = Hazard(HazardKind.LOST_NAME, user, Level.HARM, name=requirement.symbol)
-                yield replay.loss(hazard, lost & builds, culprits, user, requirement, position)
-                return
+            if lost & builds:
+                yield _Gap(requirement, position, lost & builds, culprits)
 
     def _positions(self, user: Node, requirement: Requirement) -> list[Position]:
         if requirement.position != ANYWHERE:

@@ -17,14 +17,15 @@ are in `lexical_state`.
 """
 
 from collections.abc import Container, Iterator, Set
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
-from hdrlint.graph.trace import is_reread
+from hdrlint.graph.trace import Time, is_reread
 from hdrlint.impact.couplings import Couplings
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.places import Place, Places
+from hdrlint.impact.precedents import Precedents
 from hdrlint.impact.replay import Loss, Replay
 from hdrlint.impact.same_text.bindings import (
     Definition,
@@ -46,6 +47,7 @@ class Macros:
         self._places = places
         self._code_words = lru_cache(maxsize=1 << 9)(self._find_code_words)
         self._set_by = lru_cache(maxsize=1 << 10)(_macros_set_by)
+        self._precedents = Precedents()
         self._couplings = Couplings(facts, places, self._words, self._set_by, self._library_words)
 
     def losses(self, replay: Replay, explained: Container[str]) -> Iterator[Loss]:
@@ -55,14 +57,20 @@ class Macros:
         suspects = self._couplings.suspects(replay)
         if self._couplings.definers(replay, NO_ASSERTS):  # then each read of <assert.h> may differ
             suspects[ASSERT] = self._couplings.users(replay, ASSERT)
+        root, reads, last_unread = replay.root, replay.after.reads, self._last_unread(replay)
         for name, users in suspects.items():
             timeline = self.timeline(replay, name)
             # A header that includes one definer is not coupled to it, and yet another may now come
             # last.
             if len(timeline.setters) > 1 and timeline.is_reordered:
                 users = self._couplings.users(replay, name)
+            # A trace's past leaves out the guards of the files that are half read.
+            is_guard = any(_is_guard(name, node) for node in timeline.setters)
+            topic = name, *timeline.setters, root.is_header, bool(root.includers)
             for user in users:
-                for shift in self._shifts(replay, timeline, user, name):
+                ask = partial(self._shifts, replay, timeline, user, name)
+                case = topic, user in reads and reads[user][-1].end < last_unread
+                for shift in ask() if is_guard else self._precedents.of(replay, user, case, ask):
                     if not (shift.new is None and name in explained):
                         yield self._loss(replay, timeline, user, name, shift)
                         break
@@ -193,10 +201,12 @@ class Macros:
                 yield shift
 
     def _precedes_unread_header(self, replay: Replay, setting: Setting) -> bool:
-        reads = replay.after.reads
-        start = reads[setting.node][0].time_at(setting.position)
+        start = replay.after.reads[setting.node][0].time_at(setting.position)
+        return start < self._last_unread(replay)
+
+    def _last_unread(self, replay: Replay) -> Time:
         unread = self._facts.graph.nodes(replay.after.headers & self._facts.unread)
-        return any(reads[node][-1].start > start for node in unread)
+        return max((replay.after.reads[node][-1].start for node in unread), default=0)
 
     def _find_code_words(self, node: Node) -> frozenset[str]:
         facts = self._facts[node]
@@ -216,6 +226,10 @@ class Macros:
         for name in names:
             if known := stdlib.lookup(name) or stdlib.guarded_by(name):
                 yield name, self._facts.masks.of(known.providers)
+
+
+def _is_guard(name: str, node: Node) -> bool:
+    return node.outline.guard is not None and node.outline.guard.defined == name
 
 
 def _macros_set_by(node: Node) -> Set[str]:

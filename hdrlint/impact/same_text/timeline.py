@@ -8,6 +8,7 @@ A timeline says which value a point of a file sees, before an edit and after it.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -46,8 +47,16 @@ class Timeline:
     ) -> None:
         self.setters = list(dict.fromkeys(setting.node for setting in settings))
         self._replay = replay
-        self._before = _history(replay.before, settings, refine)
-        self._after = _history(replay.after, settings, refine)
+        self._settings = settings
+        self._refine = refine
+
+    @cached_property
+    def _before(self) -> _History:
+        return _history(self._replay.before, self._settings, self._refine)
+
+    @cached_property
+    def _after(self) -> _History:
+        return _history(self._replay.after, self._settings, self._refine)
 
     @property
     def is_reordered(self) -> bool:
@@ -71,16 +80,20 @@ class Timeline:
     def on_arrival(self, node: Node, position: Position) -> Iterator[Shift]:
         """Yield what is set at a point in the builds that did not read its file before."""
         if builds := self._replay.new.get(node):
-            for value, where in _seen(self._replay.after, self._after, node, position).items():
-                if value is not None and where & builds:
-                    yield Shift(None, value, where & builds)
+            seen = _seen(self._replay.after, self._after, node, position)
+            yield from (Shift(None, value, where) for value, where in _set_in(builds, seen))
 
     def on_departure(self, node: Node, position: Position) -> Iterator[Shift]:
         """Yield what was set at a point in the builds that no longer read its file."""
         if builds := self._replay.gone.get(node):
-            for value, where in _seen(self._replay.before, self._before, node, position).items():
-                if value is not None and where & builds:
-                    yield Shift(value, None, where & builds)
+            seen = _seen(self._replay.before, self._before, node, position)
+            yield from (Shift(value, None, where) for value, where in _set_in(builds, seen))
+
+
+def _set_in(builds: Builds, state: _State) -> Iterator[tuple[Value, Builds]]:
+    for value, where in state.items():
+        if value is not None and where & builds:
+            yield value, where & builds
 
 
 def _history(trace: Trace, settings: Sequence[Setting], refine: Refine | None) -> _History:
