@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from hdrlint.base import limits
 from hdrlint.engine import Diagnostic, Result, Session, check
-from hdrlint.fix.plan.planner import Fix, Plan, plan_fixes
+from hdrlint.fix.plan.planner import Fix, Plan, Replanner
 from hdrlint.fix.write.render import render_in_stages
 from hdrlint.graph.reach import includers_of
 from hdrlint.project.source import Stamp
@@ -39,9 +39,10 @@ class Outcome(Struct, frozen=True):
 
 
 def fix_in_memory(
-    result: Result, choose: Choose, unsafe: bool, planner: Planner = plan_fixes
+    result: Result, choose: Choose, unsafe: bool, planner: Planner | None = None
 ) -> Outcome:
     """Apply the fixes of the chosen findings, round after round."""
+    planner = planner or Replanner()
     originals: Contents = {}
     stages: list[Contents] = []
     basis: dict[str, Stamp] = {}

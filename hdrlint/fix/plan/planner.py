@@ -49,6 +49,7 @@ class Plan:
         self._fix = cache(Fix)  # most are alike
         self._permissions = Permissions(session, edit_anywhere, only)
         self._proof = Proof(session, self.adder, self._permissions, unsafe)
+        self.objectors = self._proof.objectors
         self._rewrites: dict[object, Intent] = {}
 
     @property
@@ -144,6 +145,21 @@ def plan_fixes(
     plan = Plan(result, unsafe, edit_anywhere, only)
     plan.include(findings)
     return plan
+
+
+class Replanner:
+    """Plans one round after another. A fix that was held back is proposed again in each, so the
+    files that objected are asked first, and the others need never hear of it."""
+
+    def __init__(self) -> None:
+        self._objectors: set[str] = set()
+
+    def __call__(self, result: Result, findings: Sequence[Diagnostic], unsafe: bool) -> Plan:
+        plan = Plan(result, unsafe, edit_anywhere=False)
+        plan.objectors.update(self._objectors)
+        plan.include(findings)
+        self._objectors = plan.objectors
+        return plan
 
 
 def preview_fixes(result: Result, findings: Sequence[Diagnostic]) -> Plan:

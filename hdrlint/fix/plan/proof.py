@@ -40,6 +40,7 @@ class Proof:
         self.removals: dict[Edge, RemoveInclude] = {}
         self.additions: dict[Edge, Addition] = {}
         self.hazards: dict[Edge, Hazard] = {}
+        self.objectors: set[str] = set()  # the paths of the files that have held an edit back
         self._session = session
         self._graph = session.graph
         self._adder = adder
@@ -106,9 +107,10 @@ class Proof:
             return self._consents[node], not self._permissions.is_named(node), not node.is_header
 
         first = min(map(turn, pending), default=None)
-        due = sorted((node for node in pending if turn(node) == first), key=self._depth)
         if first and first[0]:
             return list(pending)
+        due = sorted((node for node in pending if turn(node) == first), key=self._depth)
+        due.sort(key=lambda node: node.path not in self.objectors)
         return due[: max(limits.SMALLEST_WAVE, len(self._graph.files) // limits.WAVES)]
 
     def _depth(self, node: Node) -> tuple[int, str]:
@@ -133,8 +135,11 @@ class Proof:
         answers = self._session.each(REPLAYING, ask, sorted(readers, key=lambda node: node.name))
         # A header's objection explains those of its includers, so it is answered first.
         for node in sorted(nodes, key=self._depth):
+            hazards = len(self.hazards)
             self._answer(node, objections := answers.get(node, ()), edits)
             self._consents[node] += not objections
+            if len(self.hazards) > hazards:
+                self.objectors.add(node.path)
 
     def _answer(self, node: Node, objections: Sequence[_Objection], edits: Sequence[Edge]) -> None:
         attempts = set()

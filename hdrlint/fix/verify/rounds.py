@@ -22,7 +22,7 @@ from msgspec.structs import replace
 from hdrlint.base.wording import some_of
 from hdrlint.baseline.identity import Key, key_of
 from hdrlint.engine import Diagnostic, Result, Session
-from hdrlint.fix.plan.planner import Fix, Plan, plan_fixes
+from hdrlint.fix.plan.planner import Fix, Plan, Replanner, plan_fixes
 from hdrlint.fix.rounds import Choose, Outcome, fix_in_memory
 from hdrlint.fix.verify.commands import Unit, database_units, inferred_units
 from hdrlint.fix.verify.compiler import Sandbox
@@ -49,6 +49,7 @@ class _Verifier:
     def __init__(self, judge: Judge, units: Sequence[Unit]) -> None:
         self._judge = judge
         self._units = units
+        self._replan = Replanner()
         self._dropped: dict[Key, tuple[Diagnostic, Fix]] = {}
         self._unconfirmed: set[Key] = set()  # those dropped for want of evidence
         self._baselines: dict[Unit, Baseline] = {}
@@ -58,7 +59,7 @@ class _Verifier:
         """Plan one round, less the fixes that harm a source or cannot be confirmed."""
         confirmable: set[Diagnostic] = set()
         while True:
-            plan = plan_fixes(result, self._standing(findings), unsafe)
+            plan = self._replan(result, self._standing(findings), unsafe)
             dropped_before = len(self._dropped)
             risky = [f for f, fix in plan.fixes.items() if fix.is_planned and fix.safety != "safe"]
             if doubtful := [finding for finding in risky if finding not in confirmable]:
