@@ -386,12 +386,12 @@ FIRST_CONTACT = (
         public="include",
     ),
     Project(
-        "fluxbox",
+        "lftp",
         "c++",
-        "fluxbox",
-        configure="./configure CXXFLAGS='-O0 -std=gnu++11'",
-        make="make",
-        needs="libx11-dev libxext-dev libxft-dev libxpm-dev",
+        "lftp",
+        configure="./configure CFLAGS=-O0 CXXFLAGS=-O0 --without-gnutls --with-openssl",
+        make="make -C lib && make -C trio && make -C src",
+        needs="libreadline-dev libssl-dev zlib1g-dev",
         sample=40,
     ),
 )

@@ -14,7 +14,6 @@ has been read by its end, which is equal in the traces of two files for as long 
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 
 from msgspec import Struct
 
@@ -107,10 +106,12 @@ def _start_of_text(node: Node) -> Position:
     """Return where a file first has something other than its guard and its includes."""
     outline = node.outline
     guard = outline.guard.defined if outline.guard else ""
-    macros = (macro for macro in outline.macros if macro.name != guard)
-    starts = [position_at(span.start) for span in outline.code_spans[:1]]
-    starts += [each.position for each in (*islice(macros, 1), *outline.pragmas[:1])]
-    return min([*starts, *(branch.position for branch in outline.branches)], default=END_OF_FILE)
+    return min(
+        next((macro.position for macro in outline.macros if macro.name != guard), END_OF_FILE),
+        next((position_at(span.start) for span in outline.code_spans), END_OF_FILE),
+        next((pragma.position for pragma in outline.pragmas), END_OF_FILE),
+        min((branch.position for branch in outline.branches), default=END_OF_FILE),
+    )
 
 
 class Tracer:

@@ -34,7 +34,7 @@ class SameDefinitions:
         self._effects = effects
         self._places = places
         self._templates = Templates(facts)
-        self._constructs_objects = Memo(lambda node: constructs_objects(facts[node]))
+        self._constructs_objects = Memo[Node, bool](lambda node: constructs_objects(facts[node]))
         self._visits = Visits(facts.graph)
         self._initialisers: Mask = 0
 
