@@ -230,3 +230,15 @@ def test_a_broken_input_of_a_test_fails_no_run(tree):
     tree.write({"tests/inputs/open.c": "#if 1\n"})
     assert tree.run().code == 0
     assert tree.run("tests/inputs/open.c").code == 2
+
+
+def test_a_header_that_one_platform_precompiles_provides_nothing_to_the_rest(tree):
+    tree.write(
+        {
+            "CMakeLists.txt": "set_target_properties(app PROPERTIES COMPILE_FLAGS /FIpch.h)\n",
+            "win32/pch.h": "#include <string.h>\n",
+            "text.h": "#pragma once\n#include <string.h>\nsize_t width(void);\n",
+            "main.c": '#include "text.h"\nint main(void) { return width() + strlen(""); }\n',
+        }
+    )
+    assert tree.places("--select", "transitive-include") == ["transitive-include main.c:2"]

@@ -49,6 +49,17 @@ UNSPELLED = {
         "int f(Handle h) { return h->size; }",
         {"handle.h": "struct Part; using Handle = Part *;", "part.h": PART},
     ),
+    "through an alias in a class": (
+        "int f(Shelf s) { return s.top()->size; }",
+        {"shelf.h": "struct Part; struct Shelf { using P = Part *; P top(); };", "part.h": PART},
+    ),
+    "through an alias in a base": (
+        "int f(Shelf s) { return sizeof(*s.top()); }",
+        {
+            "shelf.h": "struct Part; struct B { typedef Part *P; }; struct Shelf : B { P top(); };",
+            "part.h": PART,
+        },
+    ),
     "derived to base": (
         "void f() { show(circle()); }",
         {

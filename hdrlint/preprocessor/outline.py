@@ -43,6 +43,7 @@ _GENERATED_BANNER = re.compile(
 )
 # These are quicker to rule out.
 _BANNER_WORDS = ("generated", "edit", "modif", "bison", "amalgamat", "merged", "will be")
+_FLEX_OUTPUT = "#define FLEX_SCANNER\n"  # its banner may stand below other directives
 _ONCE = "#pragma once"
 _NAMED_LINE = re.compile(r'\d+\s+"([^"]+)"')
 _HEADER_NAME = re.compile(r'(?m)^(?:<[^>\n]+>|"[^"\n]+\.(?:[hH][\w+]*|in[cl]|def|[it]pp|c\w*)")$')
@@ -283,6 +284,7 @@ class _Outliner:
             names_headers=bool(_HEADER_NAME.search("\n".join(m.body or "" for m in self.macros))),
             looks_generated=self.has_original
             or _is_amalgamation(self.includes)
+            or _FLEX_OUTPUT in code[: limits.BANNER_CHARACTERS]
             or _says_generated(self._banner(first_token)),
             size=len(text.physical),
         )

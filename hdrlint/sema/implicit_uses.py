@@ -18,7 +18,7 @@ from hdrlint.graph.model import Node
 from hdrlint.preprocessor.lexer import is_name, tokenize
 from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.macro_index import MacroView
-from hdrlint.scanner.records import Form, Kind, Symbols, Trait
+from hdrlint.scanner.records import Declaration, Form, Kind, Symbols, Trait
 from hdrlint.sema.expansions import Expansion, pieces_among
 from hdrlint.sema.index import Entry, SymbolIndex
 from hdrlint.sema.lookup import Lookup
@@ -96,6 +96,17 @@ class ImplicitUses:
         """Return the classes of which the file names a member that no other class in sight has."""
         owners = self._owners.values()
         return [entry for each in owners if len({e[1].name for e in each}) == 1 for entry in each]
+
+    def owned_members(self) -> Set[str]:
+        """Return the members that it names, and that some class of the project has."""
+        return self._owners.keys()
+
+    def named_member_signatures(self) -> Iterator[str]:
+        """Yield the signature of each member that the file may mean by one that it names."""
+        for name, owners in self._owners.items():
+            for node, owner in owners:
+                if owner.members and node is not self._node:
+                    yield owner.members[name]
 
     def _with_named_members(self) -> set[str]:
         """A module may hand out any class, so any with a member that is named may be meant."""
@@ -177,17 +188,37 @@ class ImplicitUses:
         for name in names:
             pending += visible(name.removeprefix("struct "))
         done: set[int] = set()
-        while pending:
+        classes: list[Entry] = []
+        while pending or (pending := self._member_types(classes)):
             entry = pending.pop()
             if id(entry[1]) in done:
                 continue
             done.add(id(entry[1]))
+            classes += [entry] if entry[1].members and self._node.has_cxx_syntax else ()
             for signature in filter(None, (*self._signatures(entry), entry[1].template_parameters)):
                 if _DEDUCED.search(signature):
                     pending += chain.from_iterable(map(visible, type_words(signature)))
                 for word in type_words(signature) - self._unambiguous:
                     self.types.add(word)
                     pending += self._resolve(word, signature, entry)
+
+    def _member_types(self, classes: Iterable[Entry]) -> list[Entry]:
+        """Return the aliases inside classes that a signature names, and that are new.
+
+        The scan keeps `using Ptr = Part *;` only as a member, which `visible` does not find.
+        """
+        found = []
+        for node, owner in classes:
+            members = owner.members or {}
+            for name in self.types & members.keys():
+                is_alias = "@" not in members[name] or "typedef" in members[name]
+                if is_alias and id(owner) not in (meanings := self._meanings[name]):
+                    alias = Declaration(
+                        name, owner.scope, Kind.ALIAS, owner.position, (), signature=members[name]
+                    )
+                    meanings[id(owner)] = node, alias
+                    found.append((node, alias))
+        return found
 
     def _resolve(self, word: str, signature: str, user: Entry) -> list[Entry]:
         """Return the types that a word may name. One in the signature's own namespace hides those

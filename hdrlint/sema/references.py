@@ -153,12 +153,12 @@ class Resolver:
         if use.form in _TAG_FORMS and "::" not in name:
             return stdlib.lookup(f"struct {name}"), f"struct {name}"
         if name.startswith("std::"):
-            return _longest_stdlib_name(name)
+            return longest_stdlib_name(name)
         if self._cxx:
             for scope in view.ranks:
                 if (
                     scope.startswith("std")
-                    and (found := _longest_stdlib_name(f"{scope}::{name}"))[0]
+                    and (found := longest_stdlib_name(f"{scope}::{name}"))[0]
                 ):
                     return _with_c_twin(found, name)
         if "::" in name:
@@ -223,7 +223,7 @@ def _is_settled(entries: Sequence[Entry], macros: Sequence[tuple[Node, Macro]], 
     return False
 
 
-def _longest_stdlib_name(written: str) -> tuple[stdlib.StdlibName | None, str]:
+def longest_stdlib_name(written: str) -> tuple[stdlib.StdlibName | None, str]:
     """Find `std::string` in `std::string::npos`, past namespaces such as `std::chrono`."""
     name, *rest = written.split("::")
     for part in rest:

@@ -17,11 +17,12 @@ from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.records import Declaration, Form, Kind, Trait
 from hdrlint.sema.expansions import body_of, is_number
 from hdrlint.sema.file_facts import FileFacts
+from hdrlint.sema.handled_types import HandledTypes
 from hdrlint.sema.implicit_uses import find_in_stdlib
 from hdrlint.sema.index import Entry
 from hdrlint.sema.linkage import is_entity, is_internal
 from hdrlint.sema.overloads import unnamed_overloads
-from hdrlint.sema.references import Reference, StdlibMasks, Strength
+from hdrlint.sema.references import Reference, StdlibMasks, Strength, longest_stdlib_name
 
 ANYWHERE: Position = -1
 
@@ -118,6 +119,18 @@ class Requirements:
             if node is not self._node
         ]
         return requirements
+
+    @cached_property
+    def handled(self) -> list[Requirement]:
+        """Return the types that it works with. Those too keep the include that provides them."""
+        if not self._node.has_cxx_syntax:
+            return []
+        types = HandledTypes(self._file)
+        found = [(name, node.bit) for name, node in types.of_project if node is not self._node]
+        for word in types.of_library:
+            stdlib_name, name = longest_stdlib_name(word)
+            found += [(name, self._masks.of(stdlib_name.providers[:1]))] if stdlib_name else []
+        return [Requirement(name, mask, Strength.IMPLIED) for name, mask in sorted(found)]
 
     @cached_property
     def _uses_std(self) -> bool:

@@ -105,9 +105,10 @@ def implied_includes(file: AnalysedFile, among: Collection[Edge]) -> dict[Edge, 
     offered = reduce(or_, (offers(file)[edge] for edge in among), 0)
     staying = (*named_includes(file), *file.own_headers, *file.tested_header)
     sure = mask_of(edge.target for edge in staying if not edge.condition)
+    unnamed = (*file.requirements.handled, *file.requirements.implied) if offered else ()
     wanted = {
         requirement.providers: requirement.symbol
-        for requirement in (file.requirements.implied if offered else ())
+        for requirement in unnamed
         if requirement.strength is Strength.IMPLIED and requirement.providers & offered
     }
     return {

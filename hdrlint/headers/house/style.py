@@ -118,7 +118,10 @@ class HouseStyle:
         return node.flags.freestanding or FREESTANDING in self.targets(node)
 
     def preludes_reached(self, node: Node) -> list[Node]:
-        return self._graph.nodes(self._reach.maybe(node) & self._all_preludes & ~node.bit)
+        """A build script may precompile a header for one platform, or for the tests, alone."""
+        preludes = self._graph.nodes(self._reach.maybe(node) & self._all_preludes & ~node.bit)
+        sure = self._reach.maybe_through(e for e in node.edges if not e.is_forced_by_script)
+        return [each for each in preludes if each.bit & sure or not _is_for_others(each, node)]
 
     def preludes_assumed(self, header: Node) -> list[Node]:
         """Return the preludes that a private header is written to be read after."""
@@ -127,6 +130,7 @@ class HouseStyle:
             prelude
             for prelude in preludes
             if header.bit & self._sheltered(prelude)
+            and not _is_for_others(prelude, header)
             and (self._is_published(prelude) or not self._is_published(header))
         ]
 
@@ -226,3 +230,10 @@ class HouseStyle:
         if settings.config.public is not None:
             return bool(settings.match("public", header.path))
         return bool(conventions.public_folder(header.local_name))
+
+
+def _is_for_others(prelude: Node, node: Node) -> bool:
+    is_test = conventions.TEST_PATH.search
+    return prelude.platform not in ("", node.platform) or bool(
+        is_test(prelude.local_name) and not is_test(node.local_name)
+    )
