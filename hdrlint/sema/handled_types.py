@@ -40,7 +40,9 @@ class Shape(Struct, frozen=True):
 
 @lru_cache(maxsize=1 << 14)
 def shape_of(signature: str) -> Shape:
-    outside, inside, depth = [], [], 0
+    outside: list[str] = []
+    inside: list[str] = []
+    depth = 0
     for part in _ROUND_BRACKET.split(signature):
         depth += (part == " (") - (part == " )")
         (inside if depth else outside).append(part)
