@@ -1,7 +1,7 @@
 """The analysed project, and one file of it.
 
 Whatever is worked out above this layer is a function of one of the two. `per_file` and
-`per_project` remember such a function's answer, and `Analysis.make_room` alone forgets it.
+`per_project` remember such a function's answer, as queries of `sema.derived`.
 """
 
 import gc
@@ -40,6 +40,7 @@ class Analysis:
         self.graph = graph
         self.project = graph.project
         self.index = SymbolIndex(graph, scanner)
+        self.derived = self.index.derived
         self.facts = ProjectFacts(self.index)
         self.style = HouseStyle(graph)
         self.exports = Exports(self.facts, self.style)
@@ -54,16 +55,22 @@ class Analysis:
         self.answers: dict[object, Any] = {}
         self._budget = Budget()
         self._room_for_sources = 2 * tuning.RECORDS_IN_MEMORY
-        self._files: dict[Node, AnalysedFile] = {}
+        self._files = self.derived.memo(lambda node: AnalysedFile(self, node), is_bulky=True)
 
     @cached_property
     def deleted_headers(self) -> frozenset[Node]:
         return deleted_headers(self.graph)
 
     def file(self, node: Node) -> "AnalysedFile":
-        if node not in self._files:
-            self._files[node] = AnalysedFile(self, node)
+        """Return a file, on which the running query then depends."""
+        self.derived.open([node])
         return self._files[node]
+
+    def refresh(self, main_file: Node) -> None:
+        """Take in that a main file has other code. Any `per_file` answer may have opened it."""
+        self._files.clear()
+        self.derived.forget_all_main_files()
+        self.facts.refresh(main_file)
 
     def make_room(self) -> None:
         """Between two files, forget what has been unpacked if it has grown large.
@@ -79,8 +86,7 @@ class Analysis:
             self._room_for_sources = tuning.RECORDS_IN_MEMORY // 8
             forgotten += index.forget(with_headers)
         for node in forgotten:
-            self._files.pop(node, None)
-            self.facts.forget(node)
+            self.derived.forget(node)
         if forgotten:
             gc.collect(0)
 
@@ -93,7 +99,7 @@ class AnalysedFile:
         self.facts = analysis.facts[node]
         self.symbols = self.facts.symbols
         self.problem = node.outline.problem or self.symbols.problem
-        self.answers: dict[object, Any] = {}
+        self.answers: dict[object, tuple[Any, set[Node]]] = {}  # each with what it opened
 
     @property
     def requirements(self) -> Requirements:
@@ -150,19 +156,26 @@ class AnalysedFile:
 
 
 def per_file(question: Callable[[AnalysedFile], T]) -> Callable[[AnalysedFile], T]:
-    return _remembered(question)
+    @wraps(question)
+    def ask(file: AnalysedFile) -> T:
+        derived = file.analysis.derived
+        if (known := file.answers.get(question)) is None:
+            with derived.query(file.node) as opened:
+                known = file.answers[question] = question(file), opened
+        derived.open(known[1])
+        answer: T = known[0]
+        return answer
+
+    return ask
 
 
 def per_project(question: Callable[[Analysis], T]) -> Callable[[Analysis], T]:
-    return _remembered(question)
-
-
-def _remembered(question: Callable[[Any], T]) -> Callable[[Analysis | AnalysedFile], T]:
     @wraps(question)
-    def ask(subject: Analysis | AnalysedFile) -> T:
-        if question not in subject.answers:
-            subject.answers[question] = question(subject)
-        answer: T = subject.answers[question]
+    def ask(analysis: Analysis) -> T:
+        if question not in analysis.answers:
+            with analysis.derived.shared():
+                analysis.answers[question] = question(analysis)
+        answer: T = analysis.answers[question]
         return answer
 
     return ask

@@ -1,23 +1,19 @@
 """Matching declarations of external names with their definitions in other files."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from msgspec import Struct
 
-from hdrlint.analysis import AnalysedFile, Analysis, per_project
+from hdrlint.analysis import AnalysedFile, Analysis
 from hdrlint.graph.model import Node
 from hdrlint.preprocessor.conditions import excludes
 from hdrlint.preprocessor.lexer import Position
 from hdrlint.project.conventions import TEST_PATH
 from hdrlint.project.platforms import are_ports
-from hdrlint.project.project import Origin
 from hdrlint.scanner.records import Declaration, Kind, Trait
 from hdrlint.sema.index import Entry
-from hdrlint.sema.linkage import is_entity, is_external_definition, is_internal
-from hdrlint.sema.project_facts import ProjectFacts
+from hdrlint.sema.linkage import is_entity, is_internal
 from hdrlint.sema.signatures import TypeReader, differ, parameters_match, readable
 
 # `extern void end;` asks only for an address, and `f(void) asm("g")` links to another name.
@@ -38,43 +34,32 @@ class Mismatch(Struct, frozen=True):
 
 
 def mismatches(file: AnalysedFile) -> Iterator[Mismatch]:
-    return _externals(file.analysis).mismatches(file.node)
+    load_definitions(file.analysis, [file.node])
+    return _Externals(file.analysis).mismatches(file.node)
 
 
 def load_definitions(analysis: Analysis, nodes: Sequence[Node]) -> None:
-    _externals(analysis).load(nodes)
-
-
-@per_project
-def _externals(analysis: Analysis) -> "_Externals":
-    return _Externals(analysis.facts)
+    """Scan the sources that might define what these files declare, and cannot see it."""
+    definitions, externals = analysis.facts.definitions, _Externals(analysis)
+    definitions.add(node for node in nodes if not node.is_header)
+    if not definitions.is_complete:
+        definitions.search(
+            {
+                declaration.name
+                for node in nodes
+                for declaration in analysis.index.unnoted(node).declarations
+                if _is_reference(declaration) and not externals.meets_definition(node, declaration)
+            }
+        )
 
 
 class _Externals:
-    def __init__(self, facts: ProjectFacts) -> None:
-        self._facts = facts
-        self._graph = facts.graph
-        self._loaded_for: set[Node] = set()
-        self._definitions: dict[str, list[Entry]] = defaultdict(list)
-        self._indexed: set[Node] = set()
-        self._programs: set[Node] = set()  # sources that define `main`
-
-    def load(self, nodes: Sequence[Node]) -> None:
-        """Scan the sources that might define what these files declare, and cannot see it."""
-        self._loaded_for.update(nodes)
-        self._add([node for node in nodes if not node.is_header])
-        if others := [node for node in self._sources if node not in self._indexed]:
-            names = {
-                declaration.name
-                for node in nodes
-                for declaration in self._facts.index.peek(node).declarations
-                if _is_reference(declaration) and not self._meets_definition(node, declaration)
-            }
-            self._add(self._facts.words.mentioning(names, others))
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self._facts = analysis.facts
+        self._graph = analysis.graph
 
     def mismatches(self, node: Node) -> Iterator[Mismatch]:
-        if node not in self._loaded_for:
-            self.load([node])
         for declaration, definitions in self._unchecked(node):
             answers = [self._clashes((node, declaration), entry) for entry in definitions]
             if any(answers) and False not in answers:
@@ -88,7 +73,7 @@ class _Externals:
         if definition.traits & Trait.UNSURE:
             return False
         expected = TypeReader(self._facts[user]).read(declaration.signature)
-        actual = TypeReader(self._facts[source]).read(definition.signature)
+        actual = TypeReader(self._analysis.file(source).facts).read(definition.signature)
         is_mangled = declaration.kind is Kind.FUNCTION and not _has_c_linkage(declaration, user)
         if is_mangled and not parameters_match(expected, actual):
             return None
@@ -101,7 +86,7 @@ class _Externals:
                 given = declaration.condition + node.platform_condition
                 linkable = [
                     (source, definition)
-                    for source, definition in self._definitions.get(declaration.name, ())
+                    for source, definition in self._definitions(declaration.name)
                     if _link_name(definition, source) == _link_name(declaration, node)
                     and not excludes(given, definition.condition + source.platform_condition)
                     and self._may_share_program(node, source)
@@ -109,17 +94,17 @@ class _Externals:
                 if linkable:
                     yield declaration, sorted(linkable, key=lambda entry: entry[0].name)
 
-    def _meets_definition(self, node: Node, declaration: Declaration) -> bool:
+    def meets_definition(self, node: Node, declaration: Declaration) -> bool:
         """Whether a source that defines a name is compiled together with a declaration of it."""
         maybe = self._graph.reach.maybe
         return any(
             source is node or maybe(source) & node.bit
-            for source, _ in self._definitions.get(declaration.name, ())
+            for source, _ in self._definitions(declaration.name)
         )
 
     def _is_checked(self, node: Node, declaration: Declaration) -> bool:
         """Whether the compiler sees a definition together with a declaration."""
-        return self._meets_definition(node, declaration) or any(
+        return self.meets_definition(node, declaration) or any(
             other.traits & Trait.DEFINITION or is_internal(other)
             for _, other in self._facts[node].lookup.visible(declaration.name)
             if other.kind is declaration.kind
@@ -130,28 +115,14 @@ class _Externals:
             return False
         if TEST_PATH.search(source.local_name) and not TEST_PATH.search(user.local_name):
             return False
-        if source not in self._programs:
+        if not any(program is source for program, _ in self._definitions("main")):
             return True
         has_main = any(d.name == "main" for d in self._facts[user].symbols.declarations)
         return not has_main and user.folder == source.folder
 
-    def _add(self, sources: Sequence[Node]) -> None:
-        index = self._facts.index
-        fresh = [source for source in sources if source not in self._indexed]
-        self._indexed.update(fresh)
-        index.scanner.scan(fresh)
-        for source in fresh:
-            for declaration in index.peek(source).declarations:
-                is_plain = not declaration.traits & _NOT_COMPARABLE
-                if is_plain and is_external_definition(declaration, source):
-                    self._definitions[declaration.name].append((source, declaration))
-                    if declaration.name == "main":
-                        self._programs.add(source)
-
-    @cached_property
-    def _sources(self) -> list[Node]:
-        files = self._graph.files.values()
-        return [node for node in files if not node.is_header and node.origin is Origin.OWN]
+    def _definitions(self, name: str) -> list[Entry]:
+        entries = self._facts.definitions.named(name)
+        return [entry for entry in entries if not entry[1].traits & _NOT_COMPARABLE]
 
 
 def _is_reference(declaration: Declaration) -> bool:

@@ -65,7 +65,7 @@ class Session:
 
         def answer(number: int) -> T:
             self.analysis.make_room()
-            with working_on(nodes[number].path):
+            with working_on(nodes[number].path), self.analysis.derived.query(nodes[number]):
                 return question(nodes[number])
 
         weights = [node.outline.size + _WEIGHT_OF_A_FILE for node in nodes]

@@ -4,12 +4,12 @@ import re
 from enum import IntEnum
 
 from hdrlint import stdlib
-from hdrlint.base.memo import Memo
 from hdrlint.graph.model import Node
 from hdrlint.preprocessor.records import Macro, Outline
 from hdrlint.project.conventions import OPTIONS_HEADER
 from hdrlint.scanner.keywords import ASSERTIONS, ISO_CXX
 from hdrlint.scanner.records import Declaration, Form, Kind, Symbols, Trait
+from hdrlint.sema.derived import FileMemo
 from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.linkage import is_entity, is_external_definition
 from hdrlint.sema.project_facts import ProjectFacts
@@ -32,11 +32,11 @@ class Effect(IntEnum):
     CONFIGURES = 2  # it must be there before what follows
 
 
-class Effects(Memo[Node, Effect]):
+class Effects(FileMemo[Effect]):
     """The effect of each header. It is small, so it outlasts the facts that it comes from."""
 
     def __init__(self, facts: ProjectFacts) -> None:
-        super().__init__(lambda node: _effect_of(facts[node]))
+        super().__init__(facts.derived, lambda node: _effect_of(facts[node]), is_bulky=False)
 
 
 def _effect_of(file: FileFacts) -> Effect:

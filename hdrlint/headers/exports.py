@@ -7,7 +7,6 @@ from enum import IntEnum
 from functools import cached_property
 
 from hdrlint import stdlib
-from hdrlint.base.memo import Memo
 from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.headers.house.fronts import is_companion
 from hdrlint.headers.house.style import HouseStyle
@@ -44,9 +43,9 @@ class Exports:
         self.style = style
         self._facts = facts
         self._graph = facts.graph
-        self._kinds = Memo(self._classify)
-        self._provided = Memo(self._with_exports)
-        self._fragments = Memo(self._is_fragment)
+        self._kinds = facts.derived.memo(self._classify)
+        self._provided = facts.derived.memo(self._with_exports)
+        self._fragments = facts.derived.memo(self._is_fragment)
 
     def kind(self, edge: Edge) -> Export:
         return self._kinds[edge.source].get(edge, Export.NO)

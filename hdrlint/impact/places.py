@@ -26,8 +26,8 @@ class Places:
         self._facts = facts
         self._graph = facts.graph
         self._reach = facts.graph.reach
-        self.code = cache(_code_places)
-        self.settled = cache(self._find_settled)
+        self.code = facts.derived.memo(_code_places).__getitem__
+        self.settled = facts.derived.memo(self._find_settled).__getitem__
         self.is_in_loop = cache(self._reach.is_in_loop)
         self.stands_alone = cache(self._find_stands_alone)
 

@@ -10,7 +10,6 @@ is instantiated later. Such a header may neither go nor come, and initialisers k
 from collections.abc import Iterator
 from functools import cache
 
-from hdrlint.base.memo import Memo
 from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.headers.effects import Effect, Effects, describes_options
@@ -34,7 +33,7 @@ class SameDefinitions:
         self._effects = effects
         self._places = places
         self._templates = Templates(facts)
-        self._constructs_objects = Memo[Node, bool](lambda node: constructs_objects(facts[node]))
+        self._constructs_objects = facts.derived.memo(lambda node: constructs_objects(facts[node]))
         self._visits = Visits(facts.graph)
         self._initialisers: Mask = 0
 

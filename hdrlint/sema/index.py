@@ -17,6 +17,7 @@ from hdrlint.graph.model import Mask, Node
 from hdrlint.preprocessor.records import Outline
 from hdrlint.scanner.macro_index import MacroIndex
 from hdrlint.scanner.records import Declaration, Kind, Symbols, Trait
+from hdrlint.sema.derived import Derived
 
 Entry = tuple[Node, Declaration]
 
@@ -43,6 +44,7 @@ class SymbolIndex:
     def __init__(self, graph: Graph, scanner: Scanner) -> None:
         self.graph = graph
         self.scanner = scanner
+        self.derived = Derived()
         self.macros = MacroIndex(graph.numbering)
         self.entries: dict[str, list[Entry]] = defaultdict(list)  # in the order of their headers
         self.directives: list[Entry] = []
@@ -59,12 +61,19 @@ class SymbolIndex:
         return self._indexed_records + self.macros.size
 
     def symbols(self, node: Node) -> Symbols:
+        if not node.kind.is_includable:
+            self.derived.look_at(node)
         if node not in self._symbols and node.kind.has_text:
             self.load([node])
         return self._symbols.get(node, _NOTHING)
 
     def peek(self, node: Node) -> Symbols:
         """Return a file's symbols, without loading it and all that it reaches."""
+        self.derived.expose(node)
+        return self.unnoted(node)
+
+    def unnoted(self, node: Node) -> Symbols:
+        """Like `peek`, for a caller that notes an inquiry, or that only loads ahead."""
         return self._symbols.get(node) or self.scanner.symbols(node)
 
     def prepare(self, nodes: Iterable[Node]) -> list[Node]:
@@ -97,13 +106,16 @@ class SymbolIndex:
             self._loaded = self._indexed_records = 0
         return nodes
 
+    def unload(self, main_file: Node) -> None:
+        if symbols := self._symbols.pop(main_file, None):
+            self.source_records -= _records(symbols)
+
     def _add(self, node: Node, symbols: Symbols) -> None:
         self._symbols[node] = symbols
-        records = len(symbols.declarations) + _RECORDS_PER_USE * len(symbols.uses)
         if node.kind.is_includable:
-            self._indexed_records += records
+            self._indexed_records += _records(symbols)
         else:
-            self.source_records += records
+            self.source_records += _records(symbols)
         if symbols.problem:
             node.outline = replace(node.outline, problem=symbols.problem)
             self.refused |= node.bit
@@ -139,6 +151,10 @@ def declared_names(outline: Outline, symbols: Symbols) -> frozenset[str]:
     }
     macros = (macro.name for macro in outline.macros if macro.body is not None)
     return frozenset(declared.union(macros, outline.switched_off))
+
+
+def _records(symbols: Symbols) -> int:
+    return len(symbols.declarations) + _RECORDS_PER_USE * len(symbols.uses)
 
 
 def _bit(entry: Entry) -> Mask:

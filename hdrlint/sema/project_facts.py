@@ -2,9 +2,10 @@
 
 from functools import cached_property
 
-from hdrlint.base.memo import Memo
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Mask, Node
+from hdrlint.sema.derived import EVERY_SOURCE, FileMemo, Inquiries, Inquiry, Topic
+from hdrlint.sema.external_definitions import ExternalDefinitions, defined_in, inquiry_about
 from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.index import SymbolIndex
 from hdrlint.sema.references import StdlibMasks
@@ -29,22 +30,46 @@ class Visits:
         ]
 
 
-class ProjectFacts(Memo[Node, FileFacts]):
+class ProjectFacts(FileMemo[FileFacts]):
     """The facts of every file that has been asked about."""
 
     def __init__(self, index: SymbolIndex) -> None:
-        super().__init__(lambda node: FileFacts(index, self.masks, node))
+        super().__init__(index.derived, lambda node: FileFacts(index, self.masks, node), True)
         self.index = index
         self.graph = index.graph
+        self.derived = index.derived
         self.words = WordIndex(index)
+        self.definitions = ExternalDefinitions(index, self.words)
         self.masks = StdlibMasks(index)
-        self.requirements: Memo[Node, Requirements] = Memo(
-            lambda node: Requirements(self[node], self.masks)
+        self.requirements = self.derived.memo(
+            lambda node: Requirements(self[node], self.masks), is_bulky=True
         )
 
-    def forget(self, node: Node) -> None:
-        self.pop(node, None)
-        self.requirements.pop(node, None)
+    def refresh(self, main_file: Node) -> None:
+        """Take in that a main file has other code."""
+        self.index.unload(main_file)
+        self.words.forget(main_file)
+        self.definitions.refresh(main_file)
+
+    def answers_alike(self, main_file: Node, inquiries: Inquiries) -> bool:
+        """Whether a main file, as it is now, bears out all that other files have learnt of it."""
+        told, of_all = inquiries.get(main_file.path, set()), inquiries.get(EVERY_SOURCE, set())
+        if Inquiry(Topic.ANYTHING) in told:
+            return False
+        symbols = self.index.unnoted(main_file)
+        defined = defined_in(main_file, symbols)
+        asked = {inquiry_about(d) for d in defined if Inquiry(Topic.DEFINES, d.name) in of_all}
+        mentions = {inquiry.name for inquiry in of_all if inquiry.topic is Topic.MENTIONS}
+        return (
+            not symbols.problem
+            and asked == {inquiry for inquiry in told if inquiry.topic is Topic.DEFINES}
+            and not self.words.sift(mentions, [main_file])
+            and all(
+                str(self.words.declares(main_file, inquiry.name.split())) == inquiry.answer
+                for inquiry in list(told)
+                if inquiry.topic is Topic.DECLARES
+            )
+        )
 
     @cached_property
     def system(self) -> Mask:

@@ -4,13 +4,14 @@ A file's words tell without a scan that it cannot declare a name, so few files a
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Collection, Iterable, Sequence, Set
 from functools import cached_property
 
 from hdrlint.base import tuning
 from hdrlint.base.memo import Memo
 from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.reach import mask_of
+from hdrlint.sema.derived import EVERY_SOURCE, Inquiry, Topic
 from hdrlint.sema.index import SymbolIndex, declared_names
 
 _BUCKETS = 1 << 16
@@ -26,7 +27,17 @@ class WordIndex:
         self._declared = Memo(self._find_declared)  # names between blanks, which is compact
 
     def mentioning(self, names: Set[str], nodes: Sequence[Node]) -> list[Node]:
-        """Return the files whose text holds any of the names."""
+        """Return the files whose text holds any of the names, for the caller to read."""
+        found, derived = self.sift(names, nodes), self._index.derived
+        if not all(node.kind.is_includable for node in nodes):
+            for name in names:
+                derived.note(EVERY_SOURCE, Inquiry(Topic.MENTIONS, name))
+            for node in found:
+                derived.expose(node)
+        return found
+
+    def sift(self, names: Set[str], nodes: Sequence[Node]) -> list[Node]:
+        """Like `mentioning`, for a caller that only spares itself the scan of the others."""
         if not names:
             return []
         words = self._scanner.words(nodes)
@@ -44,8 +55,15 @@ class WordIndex:
             found.update(wanted.intersection(words[node.path].split()))
         return {word.decode("latin-1") for word in found}
 
-    def declares(self, node: Node, names: Iterable[str]) -> bool:
-        return any(_padded([name]) in self._declared[node] for name in names)
+    def declares(self, node: Node, names: Collection[str]) -> bool:
+        answer = any(_padded([name]) in self._declared[node] for name in names)
+        if not node.kind.is_includable:
+            inquiry = Inquiry(Topic.DECLARES, " ".join(sorted(names)), str(answer))
+            self._index.derived.note(node.path, inquiry)
+        return answer
+
+    def forget(self, main_file: Node) -> None:
+        self._declared.pop(main_file, None)
 
     def load_declaring(self, names: Set[str], among: Mask | None = None) -> Mask:
         """Load the headers that spell and declare any of some names, and return them.
@@ -69,7 +87,7 @@ class WordIndex:
         return self._declarers[name]
 
     def _declaring(self, names: Set[str], headers: Sequence[Node]) -> list[Node]:
-        suspects = self.mentioning(names, headers)
+        suspects = self.sift(names, headers)
         self._scanner.scan(suspects)
         words, padded = self._scanner.words(()), [_padded([name]) for name in names]
         return [
@@ -79,7 +97,7 @@ class WordIndex:
         ]
 
     def _find_declared(self, node: Node) -> bytes:
-        names = declared_names(node.outline, self._index.peek(node))
+        names = declared_names(node.outline, self._index.unnoted(node))
         node.outline.release()
         return _padded(names)
 

@@ -8,7 +8,7 @@ header cannot say which those are, so each replay is searched for them by name.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
-from functools import cache, partial
+from functools import partial
 
 from hdrlint.graph.model import Node
 from hdrlint.impact.couplings import Couplings
@@ -30,7 +30,7 @@ class InheritedNames:
         self._facts = facts
         self._places = places
         self._couplings = Couplings(facts, places, self._unmet, self._declared)
-        self._inherited_types = cache(partial(_types_from_includer, facts))
+        self._inherited_types = facts.derived.memo(partial(_types_from_includer, facts)).__getitem__
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
         for name, users in self._couplings.suspects(replay, with_root=False).items():

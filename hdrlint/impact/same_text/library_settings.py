@@ -10,7 +10,6 @@ With no text to hold a name, the name itself must tell who may heed it.
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import cache
 
 from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
@@ -56,7 +55,7 @@ class LibrarySettings:
         self._visits = Visits(facts.graph)
         self._setters: Mask = 0
         self._groups: dict[Node, dict[_Group, list[Macro]]] = {}
-        self._is_for_outsiders = cache(self._find_is_for_outsiders)
+        self._is_for_outsiders = facts.derived.memo(self._find_is_for_outsiders)
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
         for node in self._visits.fresh(replay.within):
@@ -120,7 +119,7 @@ class LibrarySettings:
             return False  # it is the project's own, and sets options sooner than reads them
         if audience is not _Audience.UNKNOWN_HEADERS or is_named_after(macro.name, header.name):
             return True
-        return _is_switch(macro) and macro.name in self._is_for_outsiders(setter)
+        return _is_switch(macro) and macro.name in self._is_for_outsiders[setter]
 
     def _find_is_for_outsiders(self, setter: Node) -> set[str]:
         """Return the switches of a file that nothing in the project reads."""
