@@ -178,6 +178,43 @@ def assert_fix_is_harmless(tree, text):
         #include <string.h>
         int main(void) { char b[9]; return sizeof strerror_r(0, b, 9); }
         """,
+    library_macro_by_accident="""
+        == main.c
+        #include <stdlib.h> /*!*/
+        #if BYTE_ORDER == BIG_ENDIAN
+        #error
+        #endif
+        int main(void) { return 0; }
+        """,
+    probe_of_the_library="""
+        == main.c
+        #include <string.h> /*!*/
+        #if _POSIX_C_SOURCE < 200112L
+        #error
+        #endif
+        #include <stdio.h>
+        int main(void) { return puts("") < 0; }
+        """,
+    probe_in_a_header="""
+        == port.h
+        #ifdef __GLIBC__
+        enum { PORT = 1 };
+        #else
+        enum { PORT = 2 };
+        #endif
+        == main.c
+        #include <string.h> /*!*/
+        #include "port.h"
+        int main(void) { return PORT; }
+        """,
+    line_number_from_a_macro="""
+        == base.h
+        #define BASE 70
+        == main.c
+        #include "base.h" /*!*/
+        #line BASE
+        int main(void) { return 0; }
+        """,
 )
 def test_the_same_text(tree, text):
     assert_fix_is_harmless(tree, text)
@@ -264,6 +301,50 @@ def test_the_same_text(tree, text):
         #include "shapes.hh" /*!*/
         #include "user.hh"
         int main() { return user(); }
+        """,
+    namespace_made_inline="""
+        == version.hh
+        namespace lib { inline namespace v2 {} }
+        == api.hh
+        namespace lib { namespace v2 { inline int f() { return 2; } } }
+        == main.cc
+        #include "version.hh" /*!*/
+        #include "api.hh"
+        int main() { return lib::f(); }
+        """,
+    overload_for_a_declared_class="""
+        == probe.hh
+        template <class T> auto can(T t, int) -> decltype(show(t)) { return 1; }
+        template <class T> int can(T, long) { return 2; }
+        == widget.hh
+        struct Widget {};
+        == show.hh
+        struct Widget;
+        int show(const Widget &);
+        == main.cc
+        #include "probe.hh"
+        #include "widget.hh"
+        #include "show.hh" /*!*/
+        int main() { return can(Widget{}, 0); }
+        """,
+    name_in_an_alias_attribute="""
+        == impl.h
+        static inline int impl(void) { return 5; }
+        == main.c
+        #include "impl.h" /*!*/
+        int f(void) __attribute__((alias("impl")));
+        int main(void) { return f(); }
+        """,
+    macro_wraps_a_function_that_includers_bring="""
+        == wrap.h
+        #define labs(n) (labs(n) + 1)
+        == call.h
+        #include "wrap.h"
+        static inline long call(void) { return labs(-2); }
+        == main.cc
+        #include <stdlib.h> /*!*/
+        #include "call.h"
+        int main() { return call(); }
         """,
 )
 def test_the_same_names(tree, text):

@@ -23,6 +23,7 @@ from hdrlint.impact.same_names.lost_names import LostNames
 from hdrlint.impact.same_names.newcomers import Newcomers
 from hdrlint.impact.same_names.overloads import Overloads
 from hdrlint.impact.same_text.lexical_state import LexicalState
+from hdrlint.impact.same_text.library_probes import LibraryProbes
 from hdrlint.impact.same_text.library_settings import LibrarySettings
 from hdrlint.impact.same_text.macros import Macros
 from hdrlint.impact.unread_headers import UnreadHeaders
@@ -49,6 +50,7 @@ class Impact:
         # These ask about all of a translation unit, and rely on no header's own replay.
         self._of_whole_units: tuple[Mechanism, ...] = (
             LibrarySettings(facts, self._macros),
+            LibraryProbes(facts, places),
             LexicalState(facts, places),
             Newcomers(facts),
             Prerequisites(facts, places),

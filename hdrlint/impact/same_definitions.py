@@ -17,12 +17,13 @@ from hdrlint.impact.constants import constructs_objects
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.places import Places
 from hdrlint.impact.replay import Loss, Replay
+from hdrlint.impact.roster import Roster
 from hdrlint.impact.templates import Templates
 from hdrlint.preprocessor.builds import Builds
 from hdrlint.scanner.records import Kind, Trait
 from hdrlint.sema.completions import is_shared_body
 from hdrlint.sema.implicit_uses import type_words
-from hdrlint.sema.project_facts import ProjectFacts, Visits
+from hdrlint.sema.project_facts import ProjectFacts
 from hdrlint.stdlib.traits import STARTS_STREAMS
 
 
@@ -34,8 +35,7 @@ class SameDefinitions:
         self._places = places
         self._templates = Templates(facts)
         self._constructs_objects = facts.derived.memo(lambda node: constructs_objects(facts[node]))
-        self._visits = Visits(facts.graph)
-        self._initialisers: Mask = 0
+        self._initialisers = Roster(facts.graph, self._runs_code)
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
         root = replay.root
@@ -74,6 +74,8 @@ class SameDefinitions:
             return HazardKind.LOST_COMPLETIONS
         if not node.has_cxx_syntax and not root.has_cxx_syntax:
             return None
+        if self._makes_namespace_inline(node, staying):
+            return HazardKind.LOST_EFFECT
         if any(not owners & gone for owners in self._facts[node].completions):
             return HazardKind.LOST_COMPLETIONS
         if self._templates.call_into(node, staying, gone):
@@ -94,6 +96,17 @@ class SameDefinitions:
             for node, other in entries.get(body.name, ())
         )
 
+    def _makes_namespace_inline(self, header: Node, staying: Mask) -> bool:
+        """Whether a header opens with `inline` a namespace that another reopens without."""
+        entries = self._facts.index.entries
+        return any(
+            node.bit & staying and other.kind is Kind.NAMESPACE and not other.traits & Trait.INLINE
+            for each in self._facts[header].symbols.declarations
+            if each.kind is Kind.NAMESPACE and each.traits & Trait.INLINE
+            for node, other in entries.get(each.name, ())
+            if not self._graph.reach.always(node) & header.bit
+        )
+
     def _constructs_early(self, source: Node) -> bool:
         """Whether a source may run the project's own code before `main`."""
         facts = self._facts[source]
@@ -104,12 +117,13 @@ class SameDefinitions:
             for each in facts.symbols.declarations
         )
 
+    def _runs_code(self, header: Node) -> bool:
+        return any(
+            each.traits & Trait.RUNS_CODE for each in self._facts[header].symbols.declarations
+        )
+
     def _initialisers_out_of_order(self, replay: Replay) -> Iterator[Loss]:
-        for node in self._visits.fresh(replay.within):
-            declarations = self._facts[node].symbols.declarations
-            if any(each.traits & Trait.RUNS_CODE for each in declarations):
-                self._initialisers |= node.bit
-        headers = self._graph.nodes(self._initialisers & replay.within)
+        headers = self._initialisers.among(replay.within)
         for second in () if replay.root.is_header else headers:
             for position, _ in self._places.code(second)[-1:]:
                 for first in headers:

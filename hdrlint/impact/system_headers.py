@@ -6,13 +6,9 @@ from hdrlint.graph.model import Node
 from hdrlint.project.conventions import asks_if_exists
 from hdrlint.scanner.records import Form, Use
 from hdrlint.sema.requirements import Requirement
-from hdrlint.stdlib.traits import is_for_windows
+from hdrlint.stdlib.traits import COMPILERS_OWN, is_for_windows
 
-# Macros that describe the standard library. Any hosted header defines the first kind.
-_LIBRARY_VERSION = re.compile(
-    r"__GLIBC\w+|_GLIBCXX_\w+|_LIBCPP_\w+|_MSVC_STL_\w+|_CPPLIB_VER|__GNU_LIBRARY__|_HAS_\w+"
-    r"|__(?:UCLIBC|BIONIC|NEWLIB)__|__MINGW\w+_VERSION\w*|__USE_\w+"
-)
+# Macros that a test may have from some system header, though the table does not say which.
 _HEADER_FEATURE = re.compile(
     r"__cpp_lib_\w+|__WORDSIZE|_POSIX_(?!C_SOURCE|SOURCE)\w+|_{0,2}(?:BYTE_ORDER|(?:BIG|LITTLE)_ENDIAN)"
     r"|__(?:Free|Net)BSD_[Vv]ersion_*"
@@ -42,15 +38,19 @@ def may_bring(header: Node, requirement: Requirement) -> bool:
     return not (system and system.family != "c++" and requirement.symbol.startswith("std::"))
 
 
-def may_explain(header: Node, use: Use, keeps_hosted: bool) -> bool:
+def may_explain(header: Node, use: Use) -> bool:
     """Whether a name that the table lacks may still be a system header's."""
     is_cxx = header.system is not None and header.system.family == "c++"
     if use.form is not Form.TEST:
         return is_cxx and use.name.startswith("std::")
     if use.name.startswith("__cpp") and not is_cxx:
         return False
-    is_version = not keeps_hosted and _LIBRARY_VERSION.fullmatch(use.name)
-    return bool(is_version or _HEADER_FEATURE.fullmatch(use.name))
+    return bool(_HEADER_FEATURE.fullmatch(use.name))
+
+
+def is_of_library(node: Node) -> bool:
+    """Whether a header is the standard library's or the system's, and not the compiler's."""
+    return node.system is not None and node.name not in COMPILERS_OWN
 
 
 def is_prerequisite(first: Node, second: Node) -> bool:

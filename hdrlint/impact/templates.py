@@ -34,7 +34,8 @@ class Templates:
         for function in functions:
             if self._callers.get(function.name, 0) & within:
                 words = type_words(function.signature.partition("@")[2])
-                if facts.owners(words) & ~gone or not words.isdisjoint(facts.unmet):
+                is_unknown = not words.isdisjoint(facts.unmet | facts.incomplete.keys())
+                if is_unknown or facts.owners(words) & ~gone:
                     return True
         return False
 

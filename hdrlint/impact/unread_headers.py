@@ -53,9 +53,8 @@ class UnreadHeaders:
             uses = file.unknown_uses
         else:
             uses = []
-        keeps_hosted = bool(replay.after.headers & self._facts.hosted)
         unresolved = file.resolution.unresolved if system else ()
-        uses = [*uses, *(use for use in unresolved if may_explain(header, use, keeps_hosted))]
+        uses = [*uses, *(use for use in unresolved if may_explain(header, use))]
         old, new = replay.before.reads[root][0], replay.after.reads[root][0]
         positions = (END_OF_FILE if u.form is Form.IN_OWN_MACRO else u.position for u in uses)
         moments = {

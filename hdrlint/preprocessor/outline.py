@@ -196,7 +196,9 @@ class _Outliner:
             )
         elif keyword == "line" and (named := _NAMED_LINE.match(rest)):
             self.has_original |= not is_c_family(named[1])  # a grammar, as a rule
-        elif keyword in ("pragma", "error", "warning"):
+        elif keyword in ("pragma", "error", "warning") or (
+            keyword == "line" and rest[:1].isidentifier()
+        ):
             words, line = without_comments(rest), self.text.line(start)
             if words == "once":
                 self.once_line = line

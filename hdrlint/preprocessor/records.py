@@ -95,7 +95,7 @@ class Guard(Record, frozen=True):
 
 
 class Pragma(Record, frozen=True):
-    """`#pragma`, `#error` or `#warning`."""
+    """`#pragma`, `#error`, `#warning`, or a `#line` whose number is a macro."""
 
     keyword: str
     text: str

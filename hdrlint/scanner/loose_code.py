@@ -21,8 +21,8 @@ LANGUAGE_SUPPORT = {
     "co_return": "std::coroutine_traits",
 }
 _SUPPORT = {**LANGUAGE_SUPPORT, "new": "std::nothrow_t"}
-# Each takes code in the form of strings.
-_QUOTING = frozenset({"_Pragma", "asm", "__asm", "__asm__"})
+# Each takes code or a symbol in the form of strings.
+_QUOTING = frozenset({"_Pragma", "asm", "__asm", "__asm__", "alias", "ifunc", "weakref"})
 _WORD = re.compile(r"(?<![\w\\%.])[A-Za-z_]\w*")
 _PROSE_PRAGMA = re.compile(r"mark\b|(?:end)?region\b|(?:GCC|clang) diagnostic\b")
 _LITERAL_SUFFIX = re.compile(

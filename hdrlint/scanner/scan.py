@@ -112,6 +112,8 @@ def _pragma_names(outline: Outline) -> Iterator[str]:
     for pragma in outline.pragmas:
         if pragma.keyword == "pragma":
             yield from pragma_names(pragma.text)
+        elif pragma.keyword == "line":
+            yield from pragma_names(f"line {pragma.text}")
 
 
 def _pragmas(tokens: Sequence[str]) -> Iterator[str]:

@@ -39,6 +39,12 @@ class Reference(Struct):
     stdlib_name: stdlib.StdlibName | None = None
     is_own: bool = False  # the file declares it too
 
+    @property
+    def has_stand_in(self) -> bool:
+        """Whether the project has a name of the library too. A macro that wraps it is none."""
+        macros = (macro for _, macro in self.macros if macro.name not in (macro.body or ""))
+        return bool(self.entries) or any(macros)
+
 
 class Resolution(Struct, frozen=True):
     references: list[Reference]

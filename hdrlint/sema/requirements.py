@@ -89,7 +89,7 @@ class Requirements:
             each.symbol
             for each in references
             if each.strength is Strength.SPELLED and each.use.form <= Form.TAG
-            if not (each.entries or each.macros)
+            if not each.has_stand_in
         }
         words = self._file.implicit_uses.from_macros
         suspects = [w for w in words if stdlib.lookup(w) or self._uses_std]
@@ -273,18 +273,16 @@ class Requirements:
             if not providers & self._reach:
                 providers |= self._masks.of(reference.stdlib_name.forward)
             is_deferred = use.form is Form.IN_OWN_MACRO and self._node.is_header
-            is_doubted = reference.strength is Strength.IMPLIED or not _is_telling(
-                reference.symbol, reference.stdlib_name
-            )
-            is_sure = not (
-                reference.is_own
-                or reference.entries
-                or reference.macros
-                or is_deferred
-                or is_doubted
-            )
+            is_others = reference.is_own or reference.has_stand_in or is_deferred
+            may_be_sure = not is_others and reference.strength is not Strength.IMPLIED
+            is_sure = may_be_sure and _is_telling(reference.symbol, reference.stdlib_name)
             stdlib_name = reference.stdlib_name if is_sure else None
             yield Requirement(reference.symbol, providers, strength, *place, stdlib_name)
+            if may_be_sure and reference.stdlib_name.origin == "extension":
+                # `BYTE_ORDER` may be nobody's but the library's, and come with any of its headers.
+                yield Requirement(
+                    reference.symbol, providers, Strength.POSSIBLE, *place, reference.stdlib_name
+                )
             if self._node.has_cxx_syntax and reference.symbol.removeprefix("std::") == "abs":
                 for headers in _ABS_OVERLOADS:
                     yield Requirement(reference.symbol, self._masks.of(headers), strength, *place)

@@ -39,6 +39,15 @@ FEATURE_MACRO = re.compile(
     r"|_ENABLE_\w+|_SILENCE_\w+|__BSD_VISIBLE|_WANT_\w+|_KERNEL|_KMEMUSER"
 )
 
+# Macros that describe a standard library, and that any of its headers may define.
+C_LIBRARY_PROBE = re.compile(
+    r"__GLIBC\w*_|__GLIBC_PREREQ|__GNU_LIBRARY__|__(?:UCLIBC|BIONIC|NEWLIB)__|__MINGW\w+_VERSION\w*"
+    r"|__USE_\w+|_(?:POSIX_C|POSIX|XOPEN|DEFAULT|BSD)_SOURCE|__\w+_VISIBLE"
+)
+CXX_LIBRARY_PROBE = re.compile(
+    r"__GLIBCXX__|_GLIBCXX_\w+|_LIBCPP_\w+|_MSVC_STL_\w+|_CPPLIB_VER|_HAS_\w+"
+)
+
 _HOSTED_C = ("stddef.h", "stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "wchar.h")
 _BARE_CXX = ("cassert", "cerrno", "cfloat", "climits", "cstdarg", "cctype", "cstdint", "limits")
 

@@ -21,11 +21,12 @@ from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.places import Places
 from hdrlint.impact.precedents import Precedents
 from hdrlint.impact.replay import Loss, Replay, precede
+from hdrlint.impact.roster import Roster
 from hdrlint.impact.same_names.inherited_names import InheritedNames
 from hdrlint.impact.system_headers import may_bring
 from hdrlint.preprocessor.builds import ALL, Builds, builds_of
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position
-from hdrlint.sema.project_facts import ProjectFacts, Visits
+from hdrlint.sema.project_facts import ProjectFacts
 from hdrlint.sema.requirements import ANYWHERE, Requirement
 from hdrlint.stdlib.traits import UBIQUITOUS
 
@@ -50,10 +51,8 @@ class LostNames:
         self._facts = facts
         self._graph = facts.graph
         self._places = places
-        self._visits = Visits(facts.graph)
         self._precedents = Precedents()
-        self._open: dict[Node, list[Requirement]] = {}
-        self._dependents: Mask = 0  # the headers that have any
+        self._dependents = Roster(facts.graph, self._open_requirements)
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
         root = replay.root
@@ -61,21 +60,19 @@ class LostNames:
             for each in (*self._facts.requirements[root].all, *self._inherited.requirements(root)):
                 if gap := next(self._gaps(replay, root, each, late), None):
                     yield _loss(replay, root, gap)
-        for node in self._visits.fresh(replay.within):
-            if requirements := self._open_requirements(node):
-                self._open[node] = requirements
-                self._dependents |= node.bit
         topic = self._facts[root].may_reach_namesakes
-        for node in self._graph.nodes(self._dependents & replay.within & replay.after.headers):
-            ask = partial(self._gaps_of_header, replay, node)
+        for node, open_ in self._dependents.among(replay.within & replay.after.headers).items():
+            ask = partial(self._gaps_of_header, replay, node, open_)
             for gap in self._precedents.of(replay, node, topic, ask):
                 if not self._places.does_without(replay, node, gap.culprits):
                     yield _loss(replay, node, gap)
         yield from self._inherited.losses(replay)
 
-    def _gaps_of_header(self, replay: Replay, header: Node) -> Iterator[_Gap]:
+    def _gaps_of_header(
+        self, replay: Replay, header: Node, requirements: Sequence[Requirement]
+    ) -> Iterator[_Gap]:
         start = replay.after.reads[header][0].start
-        doubtful = [each for each in self._open[header] if replay.done[each.providers] > start]
+        doubtful = [each for each in requirements if replay.done[each.providers] > start]
         if doubtful and (late := self._late(replay, header)):
             for requirement in doubtful:
                 yield from self._gaps(replay, header, requirement, late)
@@ -162,9 +159,9 @@ class LostNames:
         """Return what a header knows the providers of, and may not have read in time."""
         if self._places.stands_alone(node):
             return []
-        settled, always = self._places.settled(node), self._graph.reach.always(node)
+        settled, reached = self._places.settled(node), self._graph.reach.maybe(node)
         requirements = self._facts.requirements[node]
-        is_top_down = not always & ~(settled | node.bit | self._facts.unread)
+        is_top_down = not reached & ~(settled | node.bit | self._facts.unread)
         is_plain = is_top_down and not stdlib.names_among(self._facts[node].symbols.mentions)
         return [
             requirement

@@ -15,11 +15,12 @@ from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.trace import Trace, is_reread
 from hdrlint.impact.hazards import Hazard, HazardKind
 from hdrlint.impact.replay import Loss, Replay, precede
+from hdrlint.impact.roster import Roster
 from hdrlint.preprocessor.builds import ALL, Builds, builds_of
 from hdrlint.scanner.records import Form, Kind, Trait
 from hdrlint.sema.index import Entry, provides
 from hdrlint.sema.linkage import is_external_definition, is_internal
-from hdrlint.sema.project_facts import ProjectFacts, Visits
+from hdrlint.sema.project_facts import ProjectFacts
 from hdrlint.sema.signatures import TypeReader, differ, parameters_match
 
 _REPEATABLE = (Kind.FORWARD, Kind.NAMESPACE, Kind.USING, Kind.DIRECTIVE, Kind.NAMESPACE_ALIAS)
@@ -30,9 +31,7 @@ class Newcomers:
     def __init__(self, facts: ProjectFacts) -> None:
         self._facts = facts
         self._graph = facts.graph
-        self._visits = Visits(facts.graph)
-        self._namesakes: dict[Node, list[_Namesake]] = {}
-        self._with_namesakes: Mask = 0
+        self._with_namesakes = Roster(facts.graph, self._namesakes_in)
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
         for node, builds in replay.new.items():
@@ -120,12 +119,7 @@ class Newcomers:
                     return
 
     def _library_clashes(self, replay: Replay) -> Iterator[Loss]:
-        for node in self._visits.fresh(replay.within):
-            if namesakes := self._namesakes_in(node):
-                self._namesakes[node] = namesakes
-                self._with_namesakes |= node.bit
-        headers = self._graph.nodes(self._with_namesakes & replay.within)
-        declarers = {node: self._namesakes[node] for node in headers}
+        declarers = self._with_namesakes.among(replay.within)
         for node, namesakes in {replay.root: self._namesakes_in(replay.root), **declarers}.items():
             for name, mask, builds in namesakes:
                 providers = self._graph.nodes(mask & replay.within)

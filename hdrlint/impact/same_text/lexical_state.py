@@ -12,19 +12,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from hdrlint.graph.model import Edge, Mask, Node
+from hdrlint.graph.model import Edge, Node
 from hdrlint.graph.trace import Trace
 from hdrlint.headers.surroundings import takes_linkage
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.places import Places
 from hdrlint.impact.replay import Loss, Replay
+from hdrlint.impact.roster import Roster
 from hdrlint.impact.same_text.timeline import Setting, Timeline, Value
 from hdrlint.preprocessor.builds import ALL, Builds, builds_of
 from hdrlint.preprocessor.lexer import END_OF_FILE
 from hdrlint.preprocessor.records import Pragma
 from hdrlint.project.languages import Language
 from hdrlint.scanner.records import Kind, Symbols
-from hdrlint.sema.project_facts import ProjectFacts, Visits
+from hdrlint.sema.project_facts import ProjectFacts
 
 _DIAGNOSTICS = "#pragma diagnostic"
 _PACK = "#pragma pack"
@@ -42,27 +43,19 @@ _C_LINKAGE = 'extern "C"'
 class LexicalState:
     def __init__(self, facts: ProjectFacts, places: Places) -> None:
         self._facts = facts
-        self._graph = facts.graph
         self._places = places
-        self._visits = Visits(facts.graph)
-        self._settings: dict[Node, dict[str, list[Setting]]] = {}
-        self._setters: Mask = 0
-        self._enclosers: Mask = 0
+        self._setters = Roster(facts.graph, self._settings_of)
+        self._enclosers = Roster(facts.graph, self._encloses)
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
         root, within = replay.root, replay.within
-        for node in self._visits.fresh(within):
-            if found := self._settings_of(node):
-                self._settings[node] = found
-                self._setters |= node.bit
-            self._enclosers |= node.bit if any(map(self._around, node.edges)) else 0
         by_state = self._settings_of(root)
-        for node in self._graph.nodes(self._setters & within):
-            for state, settings in self._settings[node].items():
+        for found in self._setters.among(within).values():
+            for state, settings in found.items():
                 by_state[state] += settings
         for state, settings in by_state.items():
             yield from self._under(replay, state, Timeline(replay, settings))
-        if self._enclosers & within or any(map(self._around, root.edges)):
+        if self._enclosers.mask(within) or self._encloses(root):
             for node in replay.moved:
                 yield from self._inside(replay, node)
 
@@ -106,6 +99,9 @@ class LexicalState:
                 if around != _C_LINKAGE or self._minds_linkage(root, node):
                     found[around] |= read.builds
         return found
+
+    def _encloses(self, node: Node) -> bool:
+        return any(map(self._around, node.edges))
 
     def _around(self, edge: Edge) -> Edge | str | None:
         symbols, include = self._facts[edge.source].symbols, edge.include

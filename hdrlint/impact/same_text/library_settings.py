@@ -15,17 +15,18 @@ from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.replay import Loss, Replay, precede
+from hdrlint.impact.roster import Roster
 from hdrlint.impact.same_text.bindings import is_defined
 from hdrlint.impact.same_text.macros import Macros
 from hdrlint.impact.same_text.timeline import Shift
+from hdrlint.impact.system_headers import is_of_library
 from hdrlint.preprocessor.builds import ALL, builds_of
 from hdrlint.preprocessor.lexer import Position
 from hdrlint.preprocessor.records import Macro
 from hdrlint.project.conventions import SWITCH, is_named_after
 from hdrlint.scanner.keywords import ISO_CXX
-from hdrlint.sema.project_facts import ProjectFacts, Visits
+from hdrlint.sema.project_facts import ProjectFacts
 from hdrlint.stdlib.traits import (
-    COMPILERS_OWN,
     FEATURE_MACRO,
     NO_ASSERTS,
     WINDOWS_FEATURE_MACRO,
@@ -52,17 +53,11 @@ class LibrarySettings:
         self._facts = facts
         self._graph = facts.graph
         self._timeline = macros.timeline
-        self._visits = Visits(facts.graph)
-        self._setters: Mask = 0
-        self._groups: dict[Node, dict[_Group, list[Macro]]] = {}
+        self._setters = Roster(facts.graph, _groups_of)
         self._is_for_outsiders = facts.derived.memo(self._find_is_for_outsiders)
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
-        for node in self._visits.fresh(replay.within):
-            if groups := _groups_of(node):
-                self._groups[node] = groups
-                self._setters |= node.bit
-        setters = [(n, self._groups[n]) for n in self._graph.nodes(self._setters & replay.within)]
+        setters = self._setters.among(replay.within).items()
         for setter, groups in (*setters, (replay.root, _groups_of(replay.root))):
             # Whatever stays in place keeps its order.
             among = replay.after.headers & (
@@ -83,7 +78,7 @@ class LibrarySettings:
         if audience is _Audience.DECLARERS:
             known = filter(None, (stdlib.lookup(macro.name) for macro in macros))
             return self._facts.masks.of(tuple(name for each in known for name in each.providers))
-        return where(_is_unknown) | where(_is_of_library)
+        return where(_is_unknown) | where(is_of_library)
 
     def _judge(
         self, replay: Replay, setter: Node, audience: _Audience, macros: list[Macro], header: Node
@@ -97,7 +92,7 @@ class LibrarySettings:
             return
         builds = ALL
         if audience is _Audience.C_LIBRARY:  # where it came too late anyway, nothing relies on it
-            library = self._graph.nodes(self._graph.mask_where(_is_of_library) & replay.within)
+            library = self._graph.nodes(self._graph.mask_where(is_of_library) & replay.within)
             builds &= ~precede(replay.before, library, setter, macros[0].position)
         for macro in macros:
             name = macro.name
@@ -130,7 +125,7 @@ class LibrarySettings:
 
     def _too_late(self, replay: Replay, setter: Node, macro: Macro) -> Iterator[Loss]:
         """The C library looks at its settings once, in the first of its headers."""
-        headers = self._graph.mask_where(_is_of_library) & replay.within
+        headers = self._graph.mask_where(is_of_library) & replay.within
         if (headers | setter.bit) & replay.moved_mask:
             library = self._graph.nodes(headers)
             had, has = replay.had_and_has(setter, macro.position, library)
@@ -175,10 +170,6 @@ def _audience_of(macro: Macro) -> _Audience | None:
 
 def _is_unknown(node: Node) -> bool:
     return not node.kind.has_text and not node.system
-
-
-def _is_of_library(node: Node) -> bool:
-    return node.system is not None and node.name not in COMPILERS_OWN
 
 
 def _is_of_windows(node: Node) -> bool:
