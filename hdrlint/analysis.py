@@ -27,6 +27,7 @@ from hdrlint.impact.same_files import SameFiles
 from hdrlint.project import conventions
 from hdrlint.project.languages import Language, Role
 from hdrlint.sema.index import Scanner, SymbolIndex
+from hdrlint.sema.libraries import Libraries
 from hdrlint.sema.project_facts import ProjectFacts
 from hdrlint.sema.requirements import Requirements
 
@@ -104,6 +105,10 @@ class AnalysedFile:
     @property
     def requirements(self) -> Requirements:
         return self.analysis.facts.requirements[self.node]
+
+    @property
+    def libraries(self) -> Libraries:
+        return self.analysis.facts.libraries[self.node]
 
     def spelling(self, header: Node) -> str:
         """Return what an include of a header should say in this file, with its delimiters."""

@@ -79,6 +79,11 @@ SARIF_RESULTS = 25_000  # GitHub rejects a run with more, so warnings and then e
 RENAME_PAIRS = 250_000  # with more, `--since` follows a file only under its old name
 FIX_ROUNDS = 12  # then `--fix` stops, and reports the fixes that are left
 
+# A library's table.
+UMBRELLA_MACROS = 3  # a header that declares nothing and defines more has content of its own
+BASIC_SHARE = 0.75  # no include is asked for a part that so many of the public headers bring
+BASIC_HEADERS = 20  # if they are at least so many
+
 # What a project supplies. Past one of these, the file or list is refused.
 EXTENDED_FILES = 32  # in one chain of `extend`
 MAPPING_NESTING = 100  # of `ref`

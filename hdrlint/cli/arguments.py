@@ -119,6 +119,22 @@ def _init_options(parser: ArgumentParser) -> None:
     _project_options(parser)
 
 
+def _index_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("name", metavar="NAME", help="what to call the library")
+    add("folders", metavar="DIR", nargs="+", help="a folder that its users search, as with -I")
+    add(
+        "--headers",
+        metavar="GLOB",
+        action="append",
+        default=[],
+        help="those that its users include, if DIR holds others too",
+    )
+    add("--mapping-file", metavar="FILE", action="append", default=[], help="one of IWYU's")
+    add("--source", metavar="TEXT", default="", help="which version it is, for the record")
+    add("-o", "--output-file", metavar="FILE", help="(default: NAME.hdrlib)")
+
+
 def _completion_options(parser: ArgumentParser) -> None:
     parser.add_argument("shell", choices=("bash", "zsh", "fish"), help="the shell to write it for")
 
@@ -128,6 +144,7 @@ COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "rule": ("List the rules, or explain one.", _rule_command_options),
     "init": ("Write a .hdrlint.toml that follows the project's habits.", _init_options),
     **explain_commands(_project_options, _rule_options),
+    "index": ("Write a table of a library's installed headers.", _index_options),
     "completion": ("Print a shell's completion script.", _completion_options),
     "schema": ("Print the JSON Schema of .hdrlint.toml.", lambda parser: None),
 }

@@ -5,7 +5,10 @@ from collections import Counter, defaultdict
 from hdrlint.base.wording import some_of
 from hdrlint.engine.check import Result
 from hdrlint.engine.diagnostics import Diagnostic
+from hdrlint.graph.model import FileKind
 from hdrlint.headers.portability import lacking
+from hdrlint.impact.system_headers import is_of_platform, is_optional
+from hdrlint.libraries.catalogue import contents_key
 from hdrlint.project.conventions import VENDOR_FOLDER, is_moc_output
 from hdrlint.project.discovery import is_inside
 from hdrlint.project.languages import Language
@@ -23,6 +26,7 @@ def notes_on(result: Result) -> list[str]:
         _style_note,
         _imported_note,
         _opaque_note,
+        _libraries_note,
         _unparsed_note,
         _language_note,
         _targets_note,
@@ -111,6 +115,7 @@ def _opaque_note(result: Result) -> str:
             for edge in node.edges
             if edge.include.delimiter == '"'
             and not (edge.target.kind.has_text or edge.target.system or edge.target in reported)
+            and not edge.target.library
             and not is_moc_output(edge.target.basename)
         }
     )
@@ -124,6 +129,27 @@ def _opaque_note(result: Result) -> str:
     ]
     hint = f"{' or '.join(flags) or '`include-dirs`'} says where to look."
     return f"Not found, and so never called unused: {display(some_of(names))}. {hint}"
+
+
+def _libraries_note(result: Result) -> str:
+    """Count the includes of libraries that have no table. A platform's headers are no library."""
+    search = result.session.graph.search
+    counts = Counter(
+        f"<{contents_key(header.name)}>"
+        for node in result.session.files
+        for edge in node.edges
+        if edge.include.delimiter == "<"
+        and (header := edge.target).kind is FileKind.UNKNOWN_HEADER
+        and not (header.library or is_of_platform(header) or is_optional(header))
+        and not (search.is_generated(header.name) or search.candidates(header.name))
+    )
+    if not counts:
+        return ""
+    libraries = some_of([f"{name} ({count:,})" for name, count in counts.most_common()])
+    return (
+        f"Includes that are not judged, as their library is not known: {counts.total():,}, of "
+        f"{display(libraries)}. `hdrlint index` makes a library known."
+    )
 
 
 def _unparsed_note(result: Result) -> str:

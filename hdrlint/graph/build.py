@@ -18,6 +18,7 @@ from hdrlint.graph.numbering import Numbering
 from hdrlint.graph.reach import Reach
 from hdrlint.graph.search import Found, Search
 from hdrlint.graph.unscanned import UnscannedFiles
+from hdrlint.libraries.table import Table
 from hdrlint.preprocessor.conditions import ALWAYS
 from hdrlint.preprocessor.directives import command_line_macro
 from hdrlint.preprocessor.records import Include, Macro, Outline
@@ -68,8 +69,15 @@ class Graph:
                 system = replace(system, listed=False)
             kind = FileKind.SYSTEM_HEADER if system else FileKind.UNKNOWN_HEADER
             node = self._others[name] = Node(name, kind, system=system)
+            node.library = self.search.library_header(name)
             self.numbering.add(node)
         return node
+
+    def library_headers(self, table: Table) -> Iterator[Node]:
+        """Yield the headers of a library that some file includes."""
+        for node in self._others.values():
+            if node.includers and any(header.table is table for header in node.library):
+                yield node
 
     def own_files(self, settings: Settings) -> list[Node]:
         """Return the project's own files that have these settings."""

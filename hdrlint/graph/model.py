@@ -6,6 +6,7 @@ from enum import Enum, auto
 from msgspec import Struct, field
 from msgspec.structs import astuple, replace
 
+from hdrlint.libraries.table import LibraryHeader
 from hdrlint.preprocessor.conditions import ALWAYS, Condition
 from hdrlint.preprocessor.lexer import Position
 from hdrlint.preprocessor.records import Include, Outline
@@ -50,6 +51,7 @@ class Node(Struct, eq=False):
     includers: "list[Edge]" = field(default_factory=list)
     bit: Mask = 0  # if it is includable
     local_name: str = ""  # a file's path from the top of its sub-project, where customs start
+    library: tuple[LibraryHeader, ...] = ()  # what each table says of it, if it has no text
 
     def __repr__(self) -> str:
         return f"Node({self.name!r})"
@@ -60,7 +62,7 @@ class Node(Struct, eq=False):
 
     @property
     def is_opaque(self) -> bool:
-        """Whether it might declare anything."""
+        """Whether it might declare anything. Another version of a known library's header may."""
         if self.kind.has_text:
             return bool(self.outline.problem)
         return self.system is None or not self.system.listed

@@ -12,6 +12,8 @@ from functools import cache, cached_property, lru_cache
 from msgspec import Struct
 
 from hdrlint import stdlib
+from hdrlint.libraries.catalogue import Catalogue
+from hdrlint.libraries.table import LibraryHeader
 from hdrlint.preprocessor.records import Outline
 from hdrlint.project import conventions
 from hdrlint.project.conventions import SEARCH_FOLDERS, VENDOR_FOLDER
@@ -45,6 +47,11 @@ class Search:
         self._area = cache(self._find_area)
         self._nearness = lru_cache(1 << 12)(lambda *paths: len(os.path.commonpath(paths)))
         self.finder = cache(self._finder)
+        self._libraries = Catalogue(
+            os.path.join(settings.base("libraries"), path)
+            for settings in project.reported_settings
+            for path in settings.config.libraries
+        )
 
     def _finder(self, folders: tuple[str, ...], flags: Flags) -> Callable[[str, str], Found]:
         """Return the search from an includer's folder. For MSVC, its own includers' follow it."""
@@ -68,6 +75,11 @@ class Search:
         """Search as a compiler does, with no inference. Return the root's index, and the file."""
         found = ((n, path) for n, root in enumerate(roots) if (path := self._probe(root, name)))
         return next(found, None)
+
+    def library_header(self, name: str) -> tuple[LibraryHeader, ...]:
+        """Return what tables say of a header. A file of that name in the project outranks them."""
+        found = self._libraries.find(name)
+        return () if found and (self.candidates(name) or self.is_replaced(name)) else found
 
     def is_generated(self, name: str) -> bool:
         """Whether a header that is not in the tree looks like one that the build will write."""
@@ -97,8 +109,9 @@ class Search:
         system = stdlib.header(name)
         for root in roots:
             if path := self._probe(root, name):
-                # A standard header outside the project says no more than the table does.
-                if system and not is_inside(path, self._project.root):
+                # The table holds on every machine, and a header outside the project on this one.
+                is_outside = not is_inside(path, self._project.root)
+                if is_outside and (system or (root not in own and self.library_header(name))):
                     return Found()
                 return Found((path,), True, "" if root == folders[0] and own else root)
         for root in flags.framework_dirs:
@@ -106,7 +119,9 @@ class Search:
             if path := self._probe(root, f"{framework}.framework/Headers/{header}"):
                 return Found((path,), True, root)
         inferred = self._infer(name, quoted, folders[0], system)
-        return inferred if inferred.paths or system else self._miscased(name, quoted, roots)
+        if inferred.paths or system or (not quoted and self.library_header(name)):
+            return inferred
+        return self._miscased(name, quoted, roots)
 
     def _probe(self, root: str, name: str) -> str | None:
         key = root, name

@@ -121,14 +121,14 @@ class Exports:
             return not node.edges or self._needs_includer(node) or self._needs_context(node)
         facts = self._facts[node]
         if node.outline.is_guarded:
-            return self._refuses_direct_include(node) or self._needs_includer(node)
+            return refuses_direct_include(node) or self._needs_includer(node)
         includers = [edge.source for edge in node.includers if not edge.is_guess]
         return (
             facts.symbols.has_unknown_macro_call
             or any(self._is_enclosed(edge) for edge in node.includers)
             or self._borrows_braces(node)
             or (len(set(includers)) < len(includers) and self._is_reincluded(node))
-            or self._refuses_direct_include(node)
+            or refuses_direct_include(node)
             or self._needs_includer(node)
         )
 
@@ -157,16 +157,6 @@ class Exports:
             min(positions) < macro.position < max(positions)
             for includer, positions in places.items()
             for macro in includer.outline.macros
-        )
-
-    @staticmethod
-    def _refuses_direct_include(node: Node) -> bool:
-        errors = (pragma for pragma in node.outline.pragmas if pragma.keyword == "error")
-        return any(
-            _NO_DIRECT_INCLUDE.match(error.text)
-            for error in errors
-            if len(error.condition) == 1
-            and error.condition[0].startswith(("!defined", "!(defined"))
         )
 
     def _needs_includer(self, node: Node) -> bool:
@@ -245,6 +235,15 @@ class Exports:
 
     def _may_be_mapped(self, node: Node) -> bool:
         return bool(self.mappings) or any(n.verb == "private" for n in node.outline.annotations)
+
+
+def refuses_direct_include(node: Node) -> bool:
+    errors = (pragma for pragma in node.outline.pragmas if pragma.keyword == "error")
+    return any(
+        _NO_DIRECT_INCLUDE.match(error.text)
+        for error in errors
+        if len(error.condition) == 1 and error.condition[0].startswith(("!defined", "!(defined"))
+    )
 
 
 def _spellings(node: Node) -> list[str]:

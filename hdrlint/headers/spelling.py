@@ -46,7 +46,8 @@ class Speller:
     def _spell(self, file: Node, header: Node, condition: Condition = ALWAYS) -> Spelling:
         if not header.kind.has_text:
             quoted = not header.system and any(e.include.delimiter == '"' for e in header.includers)
-            return Spelling(header.name, '"' if quoted else "<", bool(header.system))
+            is_sure = bool(header.system or header.library)
+            return Spelling(header.name, '"' if quoted else "<", is_sure)
         usual = self._usual_forms(header).anywhere
         # Where a build puts its own output, or finds a library, differs from machine to machine.
         is_in_tree = header.origin in (Origin.OWN, Origin.VENDORED)

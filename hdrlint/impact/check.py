@@ -15,6 +15,7 @@ from typing import Protocol
 from hdrlint.graph.model import Node
 from hdrlint.graph.trace import Includes, Tracer
 from hdrlint.headers.effects import Effects
+from hdrlint.impact.library_headers import LibraryHeaders
 from hdrlint.impact.places import Places
 from hdrlint.impact.prerequisites import Prerequisites
 from hdrlint.impact.replay import Edit, Loss, Replay
@@ -46,6 +47,7 @@ class Impact:
             Overloads(facts, places),
             SameDefinitions(facts, effects, places),
             UnreadHeaders(facts, places),
+            LibraryHeaders(facts, places),
         )
         # These ask about all of a translation unit, and rely on no header's own replay.
         self._of_whole_units: tuple[Mechanism, ...] = (

@@ -38,6 +38,7 @@ class HazardKind(Enum):
     LOST_COMPLETIONS = auto()
     LOST_OVERLOADS = auto()
     LOST_CLASSES = auto()
+    LOST_CLASSES_FOR_OPAQUE = auto()
     LOST_UNKNOWN_NAMES = auto()
     LOST_OPAQUE = auto()
     LOST_FOR_IMPORT = auto()

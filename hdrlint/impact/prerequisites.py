@@ -43,7 +43,9 @@ class Prerequisites:
         yield from self._system_order(replay)
 
     def _is_configuration(self, header: Node) -> bool:
-        return not header.kind.has_text and self._graph.search.is_configuration(header.name)
+        return not (header.kind.has_text or header.library) and self._graph.search.is_configuration(
+            header.name
+        )
 
     def _configured_too_late(self, replay: Replay, options: Node) -> Iterator[Loss]:
         """A build's own header may set any macro, for the C library and for every test."""
@@ -77,6 +79,7 @@ class Prerequisites:
         # Another unknown header may be needed too, if the file itself names this one.
         is_direct = any(edge.source is replay.root for edge in unknown.includers)
         among &= self._facts.unread if is_direct else self._facts.system
+        among &= ~self._facts.of_libraries  # `library_headers` knows what those hold
         nodes = self._graph.nodes
         needs = [[n] for n in nodes(among & replay.before.headers) if may_prepare(n, unknown)]
         is_library = not (is_optional(unknown) or is_of_platform(unknown))

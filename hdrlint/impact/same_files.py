@@ -24,6 +24,7 @@ from collections.abc import Sequence
 
 from hdrlint.graph.build import GUESS
 from hdrlint.graph.model import Edge, Node
+from hdrlint.graph.reach import mask_of
 from hdrlint.headers.house.style import HouseStyle
 from hdrlint.headers.portability import is_platform_specific, lacking
 from hdrlint.headers.providers import Providers
@@ -66,6 +67,8 @@ class SameFiles:
         branch = common_prefix(intent.conditions)
         if self._arrives(intent, earlier, ALWAYS) and not self._is_out_of_place(intent):
             return ALWAYS, None
+        if header.library and not header.system:
+            return self._of_library(intent, earlier, branch)
         if self._is_everywhere(header, node, branch):
             return ALWAYS, None
         if self._exists(intent, earlier, branch):
@@ -110,6 +113,32 @@ class SameFiles:
             return True
         is_used = any(reference.providers & header.bit for reference in file.resolution.references)
         return bool(file.unknown_uses) and not (is_used and file.reach & self._facts.opaque)
+
+    def _of_library(
+        self, intent: AddInclude, earlier: list[Edge], branch: Condition
+    ) -> tuple[Condition, Hazard | None]:
+        """A library's header exists where another one always brings it, by the table of each
+        version. Else a use shows that it does, wherever the library is there at all."""
+        node, header = intent.file, intent.header
+        libraries, platform = (
+            self._facts.libraries[node],
+            self._availability.platform_condition(node),
+        )
+        own = {each.table: each for each in header.library}
+        alike = [other for other in libraries.reached if any(h.table in own for h in other.library)]
+        bringing = mask_of(
+            other
+            for other in alike
+            if all(h.table in own and not own[h.table].content & ~h.always for h in other.library)
+        )
+        for condition in (ALWAYS, branch):
+            if self._reach.assures(earlier, bringing, condition + platform):
+                return condition, None
+        if not self._reach.assures(earlier, mask_of(alike), branch + platform):
+            return branch, Hazard(HazardKind.REACHED_SOMETIMES, node, header=header)
+        if not implies(branch, uses := _either(intent.conditions)):
+            return uses, Hazard(HazardKind.NEW_CONDITION, node, header=header)
+        return branch, None
 
     def _arrives(self, intent: AddInclude, earlier: list[Edge], condition: Condition) -> bool:
         given = condition + self._availability.platform_condition(intent.file)

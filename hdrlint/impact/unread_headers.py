@@ -4,7 +4,7 @@
     #include "hud.h"  // uses `SDL_Rect`, which resolves nowhere
 
 Such a header stays, and stays above every file that has names which only it can explain. What it
-may need itself is in `prerequisites`.
+may need itself is in `prerequisites`, and one that a table knows is left to `library_headers`.
 """
 
 from collections.abc import Iterator
@@ -32,7 +32,8 @@ class UnreadHeaders:
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
         root, facts, nodes = replay.root, self._facts, self._graph.nodes
-        for node in nodes(replay.moved_mask & replay.before.headers & facts.unread):
+        known = facts.of_libraries
+        for node in nodes(replay.moved_mask & replay.before.headers & facts.unread & ~known):
             yield from self._unknown_names(replay, node)
             if node.is_opaque and node in replay.gone:
                 hazard = Hazard(HazardKind.LOST_OPAQUE, root, header=node)
@@ -42,15 +43,21 @@ class UnreadHeaders:
             if facts[node].unknown_uses and not self._places.stands_alone(node):
                 self._blind |= node.bit
             self._templates |= node.bit if is_template(facts[node]) else 0
-        if opaque := replay.before.headers & replay.within & (facts.opaque | self._templates):
+        if (
+            opaque := replay.before.headers
+            & replay.within
+            & (facts.opaque & ~known | self._templates)
+        ):
             yield from self._blind_headers(replay, opaque)
 
     def _unknown_names(self, replay: Replay, header: Node) -> Iterator[Loss]:
         """Whether a header may be the source of a name that resolves nowhere in the file."""
         root, system = replay.root, header.system
         file = self._facts[root]
-        if header.is_opaque or (system and system.family in ("posix", "system")):
+        if header.is_opaque:
             uses = file.unknown_uses
+        elif system and system.family in ("posix", "system"):
+            uses = self._facts.libraries[root].unknown_uses
         else:
             uses = []
         unresolved = file.resolution.unresolved if system else ()

@@ -96,6 +96,7 @@ class Config(Table, frozen=True):
     ] = None
     keep: Annotated[Strings | None, Meta(description="Headers that are never unused.")] = None
     mapping_files: Annotated[Strings, Meta(description="IWYU mapping files (.imp).")] = ()
+    libraries: Annotated[Strings, Meta(description="Tables that `hdrlint index` wrote.")] = ()
 
     guard_style: Annotated[GuardStyle | None, Meta(description="The guards to ask for.")] = None
     include_order: Annotated[IncludeGroups | None, Meta(description="The order to ask for.")] = None

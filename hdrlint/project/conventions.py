@@ -191,6 +191,37 @@ def is_moc_output(basename: str) -> bool:
     return basename.startswith("moc_") or basename.endswith(".moc")
 
 
+# Libraries
+
+_LIBRARY_DETAIL = re.compile(
+    r"(?:^|/)(?:internal|details?|private|impl|aux_|preprocessed)/|_(?:p|impl|internal)\.h\w*$"
+)
+_INTERNAL_NAMESPACE = re.compile(r"(?i)(?:detail|internal|private|impl|aux)s?_?(?:::|$)")
+_SHORTEST_STEM = 3  # `z.h` is no front for `zlib.h`
+# What moc reads a class for. Its output deals with every type that the class's signals, slots and
+# properties have.
+MOC_MACROS = frozenset({"Q_OBJECT", "Q_GADGET", "Q_GADGET_EXPORT"})
+
+
+def is_library_detail(name: str) -> bool:
+    return bool(_LIBRARY_DETAIL.search(name))
+
+
+def is_internal_namespace(scope: str) -> bool:
+    return bool(_INTERNAL_NAMESPACE.search(scope))
+
+
+def is_piece_of(name: str, front: str) -> bool:
+    """Whether a header is named after another: `SDL_video.h`, `boost/optional/bad_access.hpp`."""
+    stem = front.rpartition(".")[0] or front
+    return len(stem.rpartition("/")[2]) >= _SHORTEST_STEM and name.startswith(stem)
+
+
+def is_written_by_qt(basename: str) -> bool:
+    """Whether moc, uic or rcc writes a file. Each includes what it needs of Qt itself."""
+    return basename.startswith(_QT_PREFIXES) or is_moc_output(basename)
+
+
 # Macros
 
 IMPLEMENTATION = re.compile(r"(?i)(?:^|[_-])(?:impl|implement|implementation|main|define)(?:_|$)")

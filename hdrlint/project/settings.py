@@ -1,7 +1,8 @@
 """What is configured for each file: that which the nearest `.hdrlint.toml` says.
 
 A sub-project is a folder with such a file. It inherits nothing, short of what it names in
-`extend`. Only the mapping files hold for the whole of a run, as a header means one thing to all.
+`extend`. Only the mapping files and the libraries hold for the whole of a run, as a header means
+one thing to all.
 """
 
 import os

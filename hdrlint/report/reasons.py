@@ -48,6 +48,8 @@ _HAZARDS = {
     "bodies in {header}",
     HazardKind.LOST_OVERLOADS: "{file} may need the overloads in {header}",
     HazardKind.LOST_CLASSES: "{file} may need the classes in {header}, for templates",
+    HazardKind.LOST_CLASSES_FOR_OPAQUE: "{file} may need the classes in {header} for what {other} "
+    "returns, which is not in the project",
     HazardKind.LOST_UNKNOWN_NAMES: "{file} may need whatever {header} declares",
     HazardKind.LOST_FOR_IMPORT: "a module that {file} imports may hand out types of {header}",
     HazardKind.LOST_OPAQUE: "{file} would lose the only route to {header}, which is not in the "

@@ -9,13 +9,14 @@ from hdrlint.graph.model import Edge, FileKind, Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.preprocessor.iwyu_pragmas import IwyuPragmas, read_iwyu_pragmas
 from hdrlint.preprocessor.lexer import is_name
-from hdrlint.project.conventions import BUILD_OPTION, PLATFORM_MACRO, is_moc_output
+from hdrlint.project.conventions import BUILD_OPTION, MOC_MACROS, PLATFORM_MACRO, is_moc_output
 from hdrlint.project.languages import Language, Role, classify, is_c_family
 from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.macro_index import MacroView
 from hdrlint.scanner.records import Declaration, Form, Kind, Symbols, Trait, Use
 from hdrlint.sema.completions import completions
-from hdrlint.sema.implicit_uses import ImplicitUses
+from hdrlint.sema.expansions import Body, body_of, is_number
+from hdrlint.sema.implicit_uses import ImplicitUses, type_words
 from hdrlint.sema.index import SymbolIndex, declared_names, provides
 from hdrlint.sema.lookup import Lookup
 from hdrlint.sema.references import Resolution, Resolver, StdlibMasks
@@ -113,6 +114,32 @@ class FileFacts:
             if each.name and each.kind is not Kind.NAMESPACE:
                 found.setdefault(each.name, []).append(each)
         return found
+
+    def defines(self, name: str) -> bool:
+        """Whether it has more of a name than `class Name;`."""
+        kinds = {each.kind for each in self.declarations_of.get(name, ())}
+        return bool(kinds - {Kind.FORWARD}) or name in self.node.outline.definitions
+
+    @cached_property
+    def macro_bodies(self) -> list[Body]:
+        macros = self.node.outline.macros
+        return [body_of(macro) for macro in macros if macro.body and not is_number(macro.body)]
+
+    @cached_property
+    def words_for_moc(self) -> set[str]:
+        """Return the words of the classes that Qt's moc writes code for, if that is compiled with
+        this file's includes. It needs whole types where the classes do with declarations."""
+        outputs = [e.target.basename for e in self.node.edges if is_moc_output(e.target.basename)]
+        stems = {name.removeprefix("moc_").rpartition(".")[0].lower() for name in outputs}
+        read = [self.node, *(edge.target for edge in self.node.edges if edge.target.stem in stems)]
+        return {
+            word
+            for symbols in map(self.index.symbols, read)
+            if any(macro in symbols.words for macro in MOC_MACROS)
+            for each in symbols.declarations
+            for signature in (each.members or {}).values()
+            for word in type_words(signature)
+        }
 
     @cached_property
     def renamed_by_includer(self) -> dict[str, set[str]]:

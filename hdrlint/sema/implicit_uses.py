@@ -31,7 +31,7 @@ _DEDUCED = re.compile(r"\b(?:auto|decltype|_*typeof_*)\b| = [\w: ]+\(")
 _NOT_EXPANDED = (Form.IN_OWN_MACRO, Form.TEST)
 _TYPE_KINDS = (Kind.CLASS, Kind.FORWARD, Kind.ALIAS, Kind.USING)
 # Members that code reaches without naming them.
-_SILENT_MEMBERS = frozenset({"()", "begin", "end", "get", "value_type", "promise_type"})
+SILENT_MEMBERS = frozenset({"()", "begin", "end", "get", "value_type", "promise_type"})
 
 
 @lru_cache(maxsize=1 << 16)
@@ -254,7 +254,7 @@ class ImplicitUses:
             self._owners[name].append(entry)
         names = self._may_be_members & members.keys()
         if self._node.has_cxx_syntax:
-            names.update(n for n in members if n in _SILENT_MEMBERS or n.startswith("operator"))
+            names.update(n for n in members if n in SILENT_MEMBERS or n.startswith("operator"))
             deduced = [members[name] for name in names if "auto" in members[name]]
             names.update(word for each in deduced for word in type_words(each) if word in members)
         if declaration.name in self._constructed:

@@ -8,6 +8,7 @@ from hdrlint.sema.derived import EVERY_SOURCE, FileMemo, Inquiries, Inquiry, Top
 from hdrlint.sema.external_definitions import ExternalDefinitions, defined_in, inquiry_about
 from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.index import SymbolIndex
+from hdrlint.sema.libraries import Libraries, is_of_library
 from hdrlint.sema.references import StdlibMasks
 from hdrlint.sema.requirements import Requirements
 from hdrlint.sema.word_index import WordIndex
@@ -44,6 +45,7 @@ class ProjectFacts(FileMemo[FileFacts]):
         self.requirements = self.derived.memo(
             lambda node: Requirements(self[node], self.masks), is_bulky=True
         )
+        self.libraries = self.derived.memo(lambda node: Libraries(self[node]), is_bulky=True)
 
     def refresh(self, main_file: Node) -> None:
         """Take in that a main file has other code."""
@@ -79,6 +81,11 @@ class ProjectFacts(FileMemo[FileFacts]):
     @property
     def opaque(self) -> Mask:
         return self._never_read | self.index.refused
+
+    @property
+    def of_libraries(self) -> Mask:
+        """Return the opaque headers that some library's table knows."""
+        return self.graph.mask_where(is_of_library)
 
     @property
     def unread(self) -> Mask:

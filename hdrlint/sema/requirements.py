@@ -15,7 +15,7 @@ from hdrlint.preprocessor.lexer import Position
 from hdrlint.project.languages import Language
 from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.records import Declaration, Form, Kind, Trait
-from hdrlint.sema.expansions import body_of, is_number
+from hdrlint.sema.expansions import body_of
 from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.handled_types import HandledTypes
 from hdrlint.sema.implicit_uses import find_in_stdlib
@@ -160,10 +160,7 @@ class Requirements:
             names.update(use.name.split("::")[-2:])
         names.update(self._found_by_arguments())
         names.update(self._left_to_users() if self._node.is_header else ())
-        for macro in self._node.outline.macros:
-            if macro.body and not is_number(macro.body):
-                names |= body_of(macro).names
-        return names
+        return names.union(*(body.names for body in self._file.macro_bodies))
 
     def _left_to_users(self) -> Iterator[str]:
         """A header with `USE_##name` brings every `USE_` name of its includes for its users."""
@@ -260,6 +257,9 @@ class Requirements:
                 yield from (
                     r for r in self._of_names(words, Strength.POSSIBLE) if r.providers & above
                 )
+        for word in sorted(self._file.words_for_moc):
+            classes = (e for e in self._lookup.visible(word) if e[1].kind is Kind.CLASS)
+            yield from self._of_entries(word, classes, Strength.POSSIBLE)
         for fragment in self._file.absent_fragments[-1:]:
             for header in graph.nodes(graph.reach.maybe_through(edges[: edges.index(fragment)])):
                 yield Requirement(header.name, header.bit, Strength.POSSIBLE)

@@ -64,7 +64,7 @@ def _shapes_module(file: AnalysedFile, edge: Edge) -> bool:
 
 def _reason_in_header(file: AnalysedFile, edge: Edge) -> KeepReason | None:
     header = edge.target
-    if header.is_opaque:
+    if header.is_opaque and not header.library:
         return KeepReason.OPAQUE
     if not header.kind.has_text:
         return None

@@ -25,6 +25,7 @@ from hdrlint.scanner.records import Form, Kind, Use
 from hdrlint.sema.references import Reference, Strength
 from hdrlint.sema.requirements import OFTEN_BUILT_IN
 from hdrlint.stdlib.traits import FREESTANDING, is_hosted
+from hdrlint.usage.missing_library import library_headers
 from hdrlint.usage.options import unreached_options
 from hdrlint.usage.unreached import unreached_headers
 from hdrlint.usage.used import at_hand, from_preludes, shared_with_source
@@ -97,7 +98,8 @@ class _Search:
             for search in (unreached_headers, unreached_options)
             for each, header in search(self._analysed)
         )
-        for reference, header, route, is_reached in (*self._reached(), *unreached):
+        known = ((*each, True) for each in library_headers(self._analysed, self._at_hand))
+        for reference, header, route, is_reached in (*self._reached(), *known, *unreached):
             if header is self._node or header.bit & self._at_hand or self._is_unwanted(header):
                 continue
             twin = self._graph.included_header(header.system.twin) if header.system else None
@@ -107,7 +109,8 @@ class _Search:
             if missing:
                 missing.references.append(reference)
             else:
-                carrier = self._carrier(reference) if is_reached and not route else None
+                is_lost = is_reached and not (route or (header.library and not header.system))
+                carrier = self._carrier(reference) if is_lost else None
                 if not (carrier and self._is_preludes_library(carrier)):
                     found[header] = MissingInclude(header, [reference], route, is_reached, carrier)
         for missing in found.values():

@@ -7,7 +7,7 @@ A name that several includes provide keeps them all, since in doubt an include s
 are the standard library's common names, umbrellas, and a library's headers that lead to each other.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import reduce
 from operator import or_
 
@@ -88,6 +88,8 @@ def named_includes(file: AnalysedFile) -> dict[Edge, str]:
             wanted.setdefault(providers | reference.declarers, symbol)
         for spelling in exports.mappings.symbols.get(symbol, ()):
             wanted.setdefault(exports.named(spelling, file.node).bit, symbol)
+    for providers, symbol in _from_libraries(file):
+        wanted.setdefault(providers, symbol)
     named: dict[Edge, str] = {}
     for providers, symbol in wanted.items():
         for edge in _providing(file, providers):
@@ -98,6 +100,17 @@ def named_includes(file: AnalysedFile) -> dict[Edge, str]:
         for edge in _best_providers(file, common[providers], staying):
             named.setdefault(edge, common[providers].symbol)
     return named
+
+
+def _from_libraries(file: AnalysedFile) -> Iterator[tuple[Mask, str]]:
+    """Yield each library header that is there for something that the file may need."""
+    libraries = file.libraries
+    for table in libraries.tables:
+        uses = libraries.uses[table]
+        for node, header in libraries.headers(table):
+            if header.exported & uses.parts:
+                need = next(need for need in uses.needs if need.parts & header.exported)
+                yield node.bit, need.name.qualified_name
 
 
 def implied_includes(file: AnalysedFile, among: Collection[Edge]) -> dict[Edge, str]:

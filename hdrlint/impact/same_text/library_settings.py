@@ -110,7 +110,10 @@ class LibrarySettings:
         if audience is _Audience.DECLARERS:
             known = stdlib.lookup(macro.name)
             return known is not None and header.name in known.providers
-        if not header.system and self._graph.search.is_generated(header.name):
+        if header.library and audience is _Audience.UNKNOWN_HEADERS:
+            tables = (each.table for each in header.library)
+            return any(table.names(macro.name) or table.may_hold(macro.name) for table in tables)
+        if not (header.system or header.library) and self._graph.search.is_generated(header.name):
             return False  # it is the project's own, and sets options sooner than reads them
         if audience is not _Audience.UNKNOWN_HEADERS or is_named_after(macro.name, header.name):
             return True

@@ -1,0 +1,69 @@
+"""The library headers that one file reaches, and what it needs of their libraries."""
+
+from collections.abc import Callable, Container, Iterator
+from functools import cached_property
+
+from hdrlint.base.memo import Memo
+from hdrlint.graph.model import Mask, Node
+from hdrlint.graph.reach import mask_of
+from hdrlint.libraries.records import Parts
+from hdrlint.libraries.table import LibraryHeader, Table
+from hdrlint.scanner.records import Use
+from hdrlint.sema.file_facts import FileFacts
+from hdrlint.sema.library_uses import LibraryUses
+
+
+class Libraries:
+    def __init__(self, file: FileFacts) -> None:
+        self._file = file
+        self._graph = graph = file.index.graph
+        self.uses = Memo[Table, LibraryUses](lambda table: LibraryUses(file, table))
+        self.reached = graph.nodes(file.reach & graph.mask_where(is_of_library))
+
+    @property
+    def tables(self) -> list[Table]:
+        """Return those of the headers that the file reaches."""
+        return _tables_of(self.reached)
+
+    def headers(self, table: Table) -> Iterator[tuple[Node, LibraryHeader]]:
+        for node in self.reached:
+            yield from ((node, each) for each in node.library if each.table is table)
+
+    def bringing(
+        self, table: Table, wanted: Parts, parts: Callable[[LibraryHeader], Parts]
+    ) -> Mask:
+        """Return the headers in reach of which some set of parts has any that is wanted."""
+        return mask_of(node for node, header in self.headers(table) if parts(header) & wanted)
+
+    def uses_other_than(self, tables: Container[Table]) -> bool:
+        return any(self.uses[each].needs for each in self._in_sight if each not in tables)
+
+    def explains(self, written: str) -> bool:
+        return any(self.uses[table].explains(written) for table in self._in_sight)
+
+    @cached_property
+    def unknown_uses(self) -> list[Use]:
+        """Return the uses that neither the project nor any table explains."""
+        file = self._file
+        if not self._in_sight:
+            return file.unknown_uses
+        # The body of `TEST_F(Fixture, Name)` is in a class that only the macro names.
+        named = (each for word in file.symbols.mentions for _, each in file.lookup.visible(word))
+        own = {member for each in named for member in each.members or ()}
+        own.update(name.removeprefix('operator""') for name in file.declarations_of)
+        return [u for u in file.unknown_uses if u.name not in own and not self.explains(u.name)]
+
+    @cached_property
+    def _in_sight(self) -> list[Table]:
+        """A header may rely on its includer, so what that reaches counts too."""
+        graph = self._graph
+        theirs = graph.context(self._file.node) & graph.mask_where(is_of_library)
+        return _tables_of([*self.reached, *graph.nodes(theirs)])
+
+
+def is_of_library(node: Node) -> bool:
+    return bool(node.library)
+
+
+def _tables_of(nodes: list[Node]) -> list[Table]:
+    return list(dict.fromkeys(header.table for node in nodes for header in node.library))

@@ -1,0 +1,109 @@
+"""Headers of a library that a file needs and does not include.
+
+    #include <QLabel>          // provides QWidget too, which is a base of its class
+    auto *timer = new QTimer;  // so only <QTimer> is missing
+
+Versions of a library move names from file to file, and its manual names only some of the files. So
+a header is proposed only if it is called what the name is, or if the project includes it elsewhere.
+"""
+
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+
+from hdrlint.analysis import AnalysedFile
+from hdrlint.graph.model import Edge, Mask, Node
+from hdrlint.libraries.records import NameKind
+from hdrlint.libraries.table import LibraryHeader, Table
+from hdrlint.preprocessor.conditions import excludes
+from hdrlint.scanner.records import Form, Use
+from hdrlint.sema.library_uses import Need
+from hdrlint.sema.references import Reference, Strength
+from hdrlint.usage.used import from_preludes
+
+_DEMANDING = (Form.PLAIN, Form.CALL, Form.TAG, Form.MACRO)
+_MAYBE, _PROVIDED = attrgetter("maybe"), attrgetter("provided")
+
+
+def library_headers(
+    file: AnalysedFile, at_hand: Mask
+) -> Iterator[tuple[Reference, Node, Sequence[Edge]]]:
+    """Yield each use that asks for a header, with the route by which its name may come now."""
+    libraries, graph = file.libraries, file.analysis.graph
+    wanting: dict[Use, list[tuple[Table, Need]]] = {}
+    for table in libraries.tables:
+        for need in libraries.uses[table].needs:
+            for use in filter(lambda use: _demands(file, use), need.uses):
+                wanting.setdefault(use, []).append((table, need))
+    for use, meanings in wanting.items():
+        carriers = providers = 0
+        for table, need in meanings:
+            carriers |= libraries.bringing(table, need.parts, _MAYBE)
+            providers |= libraries.bringing(table, need.parts, _PROVIDED)
+        if providers & at_hand or _is_left_to_prelude(file, carriers, meanings[0][0]):
+            continue
+        proposals = (_proposal(file, table, need, carriers) for table, need in meanings)
+        if (header := next(filter(None, proposals), None)) and not _is_the_projects(file, use):
+            symbol = meanings[0][1].name.qualified_name
+            route = graph.reach.route(file.includes, providers or carriers)
+            yield Reference(symbol, use, Strength.SPELLED, header.bit), header, route
+
+
+def _demands(file: AnalysedFile, use: Use) -> bool:
+    """A file that declares a class itself has chosen to do without its header."""
+    if use.form not in _DEMANDING or excludes(use.condition, file.node.platform_condition):
+        return False
+    if use.form is Form.PLAIN and "::" not in use.name and file.facts.lookup.visible(use.name):
+        return False  # the project's `class Name;` may be all that this use needs
+    return use.name.partition("::")[0] not in file.facts.declared
+
+
+def _is_left_to_prelude(file: AnalysedFile, carriers: Mask, table: Table) -> bool:
+    theirs = (node for node, _ in file.libraries.headers(table) if node.bit & from_preludes(file))
+    return any(node.bit & carriers or not carriers for node in theirs)
+
+
+def _is_the_projects(file: AnalysedFile, use: Use) -> bool:
+    """Whether a header of the project has a name too, which the file may get from its includer."""
+    word, facts = use.name.rpartition("::")[2], file.analysis.facts
+    context = file.analysis.graph.context(file.node) & ~file.facts.reach
+    if "::" in use.name or not context:
+        return False
+    declarers = facts.graph.nodes(facts.words.load_declaring({word}, context))
+    return any(facts[node].defines(word) for node in declarers)
+
+
+def _proposal(file: AnalysedFile, table: Table, need: Need, carriers: Mask) -> Node | None:
+    graph, name = file.analysis.graph, need.name
+    if named := _spelled_by_habit(file, table, name.name):
+        # Under a class's own name there is no other library's to mistake it for.
+        is_telling = carriers or name.kind is NameKind.CLASS
+        return named if is_telling and _view(named, table).exported & need.parts else None
+    if not carriers or any(table.part(part).is_basic for part in name.parts):
+        return None
+    in_use = (
+        node
+        for node in graph.library_headers(table)
+        if not node.system and _view(node, table).exported & need.parts
+    )
+    return min(in_use, key=lambda node: _distance(node, table), default=None)
+
+
+def _distance(node: Node, table: Table) -> tuple[int, int, str]:
+    """The header that holds the least else is nearest to a name, and then the commonest."""
+    own = [part for part in _view(node, table).exported_parts if part.weight]
+    return len(own), -len(node.includers), node.name
+
+
+def _spelled_by_habit(file: AnalysedFile, table: Table, basename: str) -> Node | None:
+    """Return <QTimer>, or <QtCore/QTimer> for a file that spells all the others so."""
+    if not (header := table.header(basename)):
+        return None
+    spellings = [basename]
+    if all("/" in node.name for node, _ in file.libraries.headers(table)):
+        spellings = [each for each in table.spellings_of(header.number) if "/" in each]
+    nodes = map(file.analysis.graph.header, spellings)
+    return next((node for node in nodes if any(h.table is table for h in node.library)), None)
+
+
+def _view(node: Node, table: Table) -> LibraryHeader:
+    return next(header for header in node.library if header.table is table)

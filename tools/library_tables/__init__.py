@@ -1,0 +1,1 @@
+"""Makes the library tables that come with hdrlint."""
