@@ -7,6 +7,13 @@ class UserError(Exception):
     """Bad usage, configuration or environment: the run ends with exit code 2."""
 
 
+class ChangedError(UserError):
+    """A file was written between two readings."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} changed while hdrlint was running; run it again"
+
+
 class UnreadableError(Exception):
     """One file cannot be analysed. It becomes opaque, and the run goes on."""
 

@@ -16,7 +16,7 @@ from hdrlint.cli.request import make_request
 from hdrlint.engine import Diagnostic, Request, Result, check
 from hdrlint.engine.notes import causes_of, notes_on
 from hdrlint.engine.workers import Progress
-from hdrlint.fix import plan_fixes, preview_fixes
+from hdrlint.fix.labels import Labels, label_fixes
 from hdrlint.report import terminal
 from hdrlint.report.model import Report, Span, shown_path
 
@@ -57,11 +57,11 @@ def _run(request: Request, options: Namespace) -> int:
             from hdrlint.cli import fixing
 
             outcome = fixing.plan(result, choose, options)
-            result, plan = outcome.result, outcome.plan
+            result, labels = outcome.result, Labels(outcome.plan.fixes, outcome.plan.is_proven)
         else:
             is_exact = options.statistics or options.output_format in _WITH_SAFETY
             findings = () if options.write_baseline else choose(result)
-            plan = (plan_fixes if is_exact else preview_fixes)(result, findings)
+            labels = label_fixes(result, findings, is_exact)
         result.session.close()
     complain(result, list(fixing.notes(outcome)) if outcome else ())
     failure = 2 if result.errors else 0
@@ -77,8 +77,8 @@ def _run(request: Request, options: Namespace) -> int:
     session, findings = result.session, choose(result)
     notes = [*notes_on(result), *(old.notes(result, findings) if old else causes_of(result))]
     project = session.project
-    report = Report(findings, plan.fixes, len(session.files), project.home.folder, notes=notes)
-    report = replace(report, are_fixes_proven=plan.is_proven)
+    report = Report(findings, labels.fixes, len(session.files), project.home.folder, notes=notes)
+    report = replace(report, are_fixes_proven=labels.is_proven)
     if outcome:
         notes = [*fixing.hints(outcome, options), *notes]
         report = replace(report, fixed=outcome.fixed, notes=notes, took_unsafe=options.unsafe_fixes)

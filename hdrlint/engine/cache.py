@@ -9,6 +9,7 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from zlib import crc32
 
 import hdrlint
@@ -68,7 +69,7 @@ class Cache:
             self._has_grown = False
             with self._tolerance(), self._connection() as database:
                 stored = database.execute("SELECT kind, path FROM facts").fetchall()
-                gone = [row for row in stored if os.fsdecode(row[1]) not in existing]
+                gone = [row for row in stored if _is_gone(os.fsdecode(row[1]), existing)]
                 database.executemany("DELETE FROM facts WHERE kind = ? AND path = ?", gone)
             self._prune()
         self.disconnect()
@@ -104,6 +105,11 @@ class Cache:
                     os.remove(entry.path)
 
 
+def _is_gone(name: str, existing: Collection[str]) -> bool:
+    """A row whose name is no path is about the whole project."""
+    return name not in existing and os.sep in name
+
+
 def cache_folder() -> str:
     if chosen := os.environ.get(_FOLDER_VARIABLE):
         return chosen
@@ -118,7 +124,7 @@ def _code_version() -> bytes:
     The version number is not enough: two installs from git may share one.
     """
     stamps = []
-    folders = [hdrlint.__path__[0]]
+    folders = [hdrlint.__path__[0], *import_module("hdrlint.rules").__path__]
     for folder in folders:
         with os.scandir(folder) as entries:
             for entry in entries:

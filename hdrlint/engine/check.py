@@ -1,9 +1,10 @@
 """One run of the linter: from the paths named to the findings."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hdrlint.analysis import AnalysedFile
 from hdrlint.api.model import Rule, all_rules
@@ -31,6 +32,7 @@ class Result(Struct, frozen=True):
     errors: list[tuple[Node, str]]  # files to report that could not be analysed
     malformed: dict[Node, str]  # files that make no sense, each with the line and the cause
     unjudged: dict[Node, str]  # files in a language whose uses are not read, and its name
+    only: Set[str] | None = None  # the paths that were asked for, if not all
 
     @property
     def settings(self) -> list[Settings]:
@@ -50,19 +52,38 @@ class _Checked(Struct, frozen=True):
 def check(request: Request, progress: Progress | None = None) -> Result:
     """Run the rules. The result's session stays open, for fixes to be planned in."""
     session = Session(request, progress)
-    return check_files(session, session.files, set(_dependants(session)))
+    session.open_ledger()
+    return check_session(session)
 
 
-def check_files(
+def check_session(session: Session, only: Set[str] | None = None) -> Result:
+    """Run the rules on the files that the request reports, or on those among some paths."""
+    if only is None:
+        return _check_files(session, session.files, set(_dependants(session)))
+    files = [node for node in session.files if node.path in only]
+    return replace(_check_files(session, files), only=only)
+
+
+def check_again(result: Result, contents: Mapping[str, bytes]) -> Result:
+    """Repeat a run with other contents in some of its files. The first result stays good."""
+    session = result.session
+    request = replace(session.request, overlay={**session.request.overlay, **contents})
+    later = Session(request, session.progress, session, is_same_tree=True)
+    return check_session(later, result.only)
+
+
+def _check_files(
     session: Session, files: Iterable[Node], dependants: Collection[Node] = ()
 ) -> Result:
     """Run the rules on some of a session's files, and those that follow headers on some others."""
     analysis, selection = session.analysis, session.selection
     nodes = sorted({*files, *dependants}, key=lambda node: node.name)
-    analysis.index.prepare(nodes)
-    for rule in selection.rules:
-        if rule.prepare:
-            rule.prepare(analysis, session.files)
+    given = {node: node in dependants for node in nodes}
+    if fresh := session.unanswered(_CHECKING, given):
+        analysis.index.prepare(fresh)
+        for rule in selection.rules:
+            if rule.prepare:
+                rule.prepare(analysis, [node for node in fresh if node not in dependants])
 
     def check_one(node: Node) -> _Checked:
         file, rules = analysis.file(node), selection.for_file(node)
@@ -78,7 +99,7 @@ def check_files(
             list(_check_file(file, rules, selected)), "", _fault(file), file.unread_language
         )
 
-    checked = session.each(_CHECKING, check_one, nodes)
+    checked = session.each_kept(_CHECKING, check_one, given)
     findings = [finding for outcome in checked.values() for finding in outcome.findings]
     findings.sort(key=lambda d: (d.file.name, d.line, d.column, d.rule, d.message))
     errors = [(node, outcome.problem) for node, outcome in checked.items() if outcome.problem]

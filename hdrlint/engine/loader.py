@@ -1,22 +1,27 @@
 """Getting the facts of files: from the cache where they still hold, else by reading them."""
 
+import os
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING
+from stat import S_ISREG
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from hdrlint.base import tuning
+from hdrlint.base import disk, tuning
 from hdrlint.base.errors import UnreadableError
-from hdrlint.base.packing import digest, unpack
+from hdrlint.base.packing import digest, pack, unpack
+from hdrlint.engine.faces import face_of
 from hdrlint.engine.jobs import Outlining, Refusal, Scanning, read_words
 from hdrlint.engine.workers import Stage, WorkerPool
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Mask, Node
-from hdrlint.preprocessor.records import Outline
+from hdrlint.graph.unscanned import loose_text
+from hdrlint.preprocessor.loose_outline import loose_includes
+from hdrlint.preprocessor.records import Include, Outline
 from hdrlint.project.project import Project
 from hdrlint.project.source import Sources
 from hdrlint.scanner.macro_index import MacroIndex
@@ -30,33 +35,92 @@ _OUTLINING = Stage("Reading", weight_per_worker=2_000_000)
 _SCANNING = Stage("Scanning", weight_per_worker=300_000)
 # A file this young could be edited again without its timestamp moving.
 _SETTLING_NANOSECONDS = 2_000_000_000
-_UNREADABLE = b""  # as a file's digest
+_LOOSE = "loose includes"
 
 
 class Loader:
     """Holds each file's facts packed, which takes a small part of the room that the text does."""
 
-    def __init__(self, project: Project, use_cache: bool, workers: WorkerPool) -> None:
+    def __init__(
+        self, project: Project, use_cache: bool, workers: WorkerPool, earlier: "Loader | None"
+    ) -> None:
+        self._project = project
         self._sources = project.sources
         self._workers = workers
-        self._cache = _open_cache(project.root) if use_cache else None
-        self._contents: dict[str, bytes] = {}  # a digest of each file
+        self.cache = _open_cache(project.root) if use_cache else None
+        self._known: dict[str, dict[str, tuple[bytes, Any]]] = (  # by kind and path, with the key
+            earlier._known if earlier else defaultdict(dict)
+        )
+        self.contents: dict[str, bytes] = {}  # a digest of each file
+        self._loose: dict[bytes, tuple[Include, ...]] = earlier._loose if earlier else {}
+        self._written: dict[str, tuple[Include, ...]] = {}
         self._symbols: dict[str, bytes] = {}
         self._words: dict[str, bytes] = {}
-        self.graph = Graph(project, self._outlines)
-        if self._cache:
-            files = self.graph.files.values()
-            self._identify([node.path for node in files if not node.is_scanned], self._cache)
+        self.graph = Graph(project, self._outlines, self._loose_includes)
+        files = self.graph.files
+        self._identify([node.path for node in files.values() if not node.is_scanned])
+        self._as_read = {node: node.outline for node in files.values()}
         self._macros = MacroIndex(self.graph.numbering)
+        for facts in self._known.values():
+            for path in facts.keys() - files:
+                del facts[path]
+
+    def outline_of(self, node: Node) -> Outline:
+        """Return a file's outline, without the problem that a scan may have given it."""
+        return self._as_read[node]
+
+    def vouches_for(self, question: str, path: str) -> bool:
+        """Whether a file's digest stands for an answer from the disk."""
+        return question in (disk.STATUS, disk.READ) and self.is_scanned(path)
+
+    def is_scanned(self, path: str) -> bool:
+        """Any other file of the graph may be a build script as well."""
+        return path in self.graph.files and self.graph.files[path].is_scanned
+
+    def reread(self, paths: Collection[str]) -> list[Node] | None:
+        """Take in other contents. Return the files that differ, or None if the graph is void."""
+        before = {path: self.contents[path] for path in paths}
+        for path in paths:
+            self._sources.stamps.pop(path, None)
+        self._identify(list(before))
+        edited = [self.graph.files[p] for p in before if self.contents[p] != before[p]]
+        changed = [node.path for node in edited]
+        outlines = dict(zip(changed, self._outlines(changed), strict=True))
+        if any(face_of(outlines[node.path]) != face_of(self._as_read[node]) for node in edited):
+            return None
+        for node in edited:
+            node.outline = self._as_read[node] = outlines[node.path]
+            self._symbols.pop(node.path, None)
+            self._words.pop(node.path, None)
+        if any(node.kind.is_includable for node in edited):
+            self._macros.forget()
+        return edited
+
+    def changed_on_disk(self) -> list[str] | None:
+        """Return the scanned files that may have been written, or None if the graph is void."""
+        files, known = list(filter(self.is_scanned, self.graph.files)), self._known["digest"]
+        for path in self._written:
+            self._sources.stamps.pop(path, None)
+        if (before := self._written) != self._loose_includes(list(before)):
+            return None
+        stamps = self._stamps(files, os.stat)
+        doubtful = (p for p in files if (stamps.get(p), self.contents[p]) != known.get(p))
+        return [path for path in doubtful if path not in self._sources.overlay]
+
+    def restore_graph(self) -> None:
+        """Undo what an analysis has left on the graph, for a new one."""
+        for node, outline in self._as_read.items():
+            node.outline = outline
+        self.graph.numbering.forget_tests()
 
     def pause(self) -> None:
         """Let go of what a forked process may not inherit."""
-        if self._cache:
-            self._cache.disconnect()
+        if self.cache:
+            self.cache.disconnect()
 
     def close(self) -> None:
-        if self._cache:
-            self._cache.close(self.graph.files)
+        if self.cache:
+            self.cache.close(self.graph.files)
 
     def scan(self, nodes: Sequence[Node]) -> None:
         fresh = (n for n in nodes if n.path not in self._symbols and not n.outline.problem)
@@ -72,7 +136,7 @@ class Loader:
                 self._macros.forget()
             return found
 
-        self._symbols |= self._cached("symbols", list(files), lambda: self._keys(files), compute)
+        self._symbols |= self._cached("symbols", self._keys(files), compute)
 
     def symbols(self, node: Node) -> Symbols:
         if node.path not in self._symbols:
@@ -89,8 +153,7 @@ class Loader:
     def words(self, nodes: Sequence[Node]) -> Mapping[str, bytes]:
         self._words |= self._cached(
             "words",
-            [node.path for node in nodes if node.path not in self._words],
-            lambda: self._contents,
+            {node.path: self.contents[node.path] for node in nodes if node.path not in self._words},
             lambda paths: [read_words(self._sources, path) for path in paths],
         )
         return self._words
@@ -100,59 +163,89 @@ class Loader:
             weights = [_size(self._sources, path) for path in missing]
             return self._workers.run(_OUTLINING, Outlining(self._sources, missing), weights)
 
-        if self._cache:
-            self._identify(paths, self._cache)
-        found = self._cached("outline", paths, lambda: self._contents, compute)
-        return [unpack(found.pop(path), Outline) for path in paths]
+        self._identify([path for path in paths if path not in self.contents])
+        keys = {path: self.contents[path] for path in paths}
+        found = self._cached("outline", keys, compute, lambda data: unpack(data, Outline))
+        return [found[path] for path in paths]
 
     def _cached(
         self,
         kind: str,
-        paths: Sequence[str],
-        make_keys: Callable[[], Mapping[str, bytes]],
+        keys: Mapping[str, bytes],
         compute: Callable[[Sequence[str]], list[bytes]],
-    ) -> dict[str, bytes]:
-        if not paths:
-            return {}
-        if self._cache is None:
-            return dict(zip(paths, compute(paths), strict=True))
-        keys = make_keys()
-        found: dict[str, bytes] = {}
+        held_as: Callable[[bytes], Any] = bytes,
+    ) -> dict[str, Any]:
+        """Look in memory, then in the cache, and only then do the work."""
+        known = self._known[kind]
+        found = {p: known[p][1] for p, key in keys.items() if p in known and known[p][0] == key}
+        missing, packed = [path for path in keys if path not in found], dict[str, bytes]()
         # A run on a planned fix or an editor's buffer leaves the rows of the real files alone.
-        rows, missing = (kind, f"{kind} under an overlay"), paths
+        rows = kind, f"{kind} under an overlay"
         for row in rows:
-            found |= self._cache.load(row, missing, keys)
-            if not (missing := [path for path in missing if path not in found]):
-                return found
-        found.update(zip(missing, compute(missing), strict=True))
-        sound = [(p, keys[p], found[p]) for p in missing if not isinstance(found[p], Refusal)]
-        self._cache.store(rows[bool(self._sources.overlay)], sound)
+            if self.cache and missing:
+                packed |= self.cache.load(row, missing, keys)
+                missing = [path for path in missing if path not in packed]
+        packed.update(zip(missing, compute(missing) if missing else (), strict=True))
+        if self.cache:
+            sound = [(p, keys[p], packed[p]) for p in missing if not isinstance(packed[p], Refusal)]
+            self.cache.store(rows[bool(self._sources.overlay)], sound)
+        while packed:
+            path, data = packed.popitem()
+            found[path] = held_as(data)
+            if not isinstance(data, Refusal):
+                known[path] = keys[path], found[path]
         return found
 
-    def _identify(self, paths: Sequence[str], kept: "Cache") -> None:
+    def _identify(self, paths: Sequence[str]) -> None:
         """Find each file's digest, without reading those whose status is as it was."""
+        stamps = self._stamps(paths, self._sources.status)
+        self.contents |= self._cached("digest", stamps, lambda some: list(map(self._digest, some)))
+        self.contents |= {path: bytes(self._digest(path)) for path in paths if path not in stamps}
+
+    def _digest(self, path: str) -> bytes:
+        try:
+            return digest(self._sources.bytes(path) + self._sources.encoding(path).encode())
+        except UnreadableError as error:
+            return Refusal(ascii(error).encode())
+
+    def _stamps(
+        self, paths: Sequence[str], status_of: Callable[[str], os.stat_result]
+    ) -> dict[str, bytes]:
+        """Return a stamp for each regular file that cannot change without getting another."""
         settled_before = time.time_ns() - _SETTLING_NANOSECONDS
-        encoding = self._sources.encoding
-        stamps = {}
+        encoding, overlay, stamps = self._sources.encoding, self._sources.overlay, {}
         for path in paths:
             try:
-                status = self._sources.status(path)
+                status = status_of(path)
             except OSError:
                 continue
             modified, changed = status.st_mtime_ns, status.st_ctime_ns
-            if max(modified, changed) < settled_before and path not in self._sources.overlay:
+            is_settled = modified < settled_before and changed < settled_before
+            if is_settled and S_ISREG(status.st_mode) and path not in overlay:
                 stamp = modified, changed, status.st_size, status.st_ino, encoding(path).encode()
                 stamps[path] = b"%d %d %d %d %b" % stamp
-        self._contents |= kept.load("digest", list(stamps), stamps)
-        read = []
-        for path in paths:
-            if path not in self._contents:
-                self._contents[path] = _UNREADABLE
-                with suppress(UnreadableError):
-                    data = self._sources.bytes(path)
-                    self._contents[path] = digest(data + encoding(path).encode())
-                    read.append(path)
-        kept.store("digest", [(p, stamps[p], self._contents[p]) for p in read if p in stamps])
+        return stamps
+
+    def _loose_includes(self, paths: Sequence[str]) -> dict[str, tuple[Include, ...]]:
+        """Return the includes in files that are not scanned.
+
+        Such files are many and few have any, so one row holds them all, by their stamps. Those
+        that matter join the graph, and are vouched for by their digests.
+        """
+        row, found = {_LOOSE: b""}, {}
+        if not self._loose and self.cache and (stored := self.cache.load(_LOOSE, [_LOOSE], row)):
+            self._loose = unpack(stored[_LOOSE], dict[bytes, tuple[Include, ...]])
+        stamps = {p: os.fsencode(p) + stamp for p, stamp in self._stamps(paths, os.lstat).items()}
+        with disk.set_apart():
+            for path in paths:
+                if (includes := self._loose.get(stamps.get(path, b""))) is None:
+                    includes = loose_includes(loose_text(self._project, path))
+                found[path] = includes
+        settled = {stamp: found[path] for path, stamp in stamps.items()}
+        if self.cache and settled.keys() - self._loose.keys():
+            self.cache.store(_LOOSE, [(_LOOSE, b"", pack(settled))])
+        self._loose, self._written = settled, found
+        return found
 
     def _keys(self, files: Mapping[str, tuple[Node, MacroSources]]) -> dict[str, bytes]:
         """A scan depends on the file, on its dialect, and on every macro in its sight."""
@@ -163,7 +256,7 @@ class Loader:
 
         return {
             path: digest(
-                self._contents[path]
+                self.contents[path]
                 + macros_in(visible.reach)
                 + macros_in(visible.context)
                 + ascii((node.has_cxx_syntax, node.is_scanned, visible.inherited)).encode()

@@ -1,24 +1,33 @@
 """A project, opened for questions."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeVar
+import os
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hdrlint.analysis import Analysis
 from hdrlint.api.model import all_rules
+from hdrlint.base import disk
+from hdrlint.base.packing import digest
+from hdrlint.engine.answers import Answer, Answers, Topic
 from hdrlint.engine.foreign import is_foreign
 from hdrlint.engine.jobs import working_on
+from hdrlint.engine.ledger import Ledger
 from hdrlint.engine.loader import Loader
 from hdrlint.engine.selection import Selection
 from hdrlint.engine.workers import Progress, Stage, WorkerPool, available_cores
 from hdrlint.graph.model import Node
 from hdrlint.project.project import Options, Project
+from hdrlint.sema.derived import Inquiry
 
 if TYPE_CHECKING:
     from hdrlint.engine.ipc import Channel
 
 T = TypeVar("T")
+_News = list[tuple[str, Inquiry]]
 
 _WEIGHT_OF_A_FILE = 8_000  # however short it is, beside its size in bytes
 
@@ -35,25 +44,98 @@ class Request(Struct, frozen=True):
 
 
 class Session:
-    """Files are scanned as questions need them."""
+    """Files are scanned as questions need them.
 
-    def __init__(self, request: Request, progress: Progress | None = None) -> None:
+    An earlier session lends the facts of the files that are as they were. It lends its project too
+    if `is_same_tree`: if nothing differs but the contents of some of its files.
+    """
+
+    def __init__(
+        self,
+        request: Request,
+        progress: Progress | None = None,
+        earlier: "Session | None" = None,
+        is_same_tree: bool = False,
+    ) -> None:
         self.request = request
         self.progress: Progress = progress or (lambda stage, done, total: None)
-        self.project = Project(request.paths, request.options, all_rules(), request.overlay)
+        self.observed: disk.Observations = earlier.observed if earlier and is_same_tree else {}
+        disk.observe(self.observed)
+        if earlier and is_same_tree:
+            self.project: Project = earlier.project.with_overlay(request.overlay)
+            self.shaping: disk.Observations = earlier.shaping
+        else:
+            self.project = open_project(request)
+            self.shaping = dict(self.observed)  # all that the project was made from
         self.selection = Selection(
             self.project, request.select, request.extend_select, request.ignore
         )
         self._workers = WorkerPool(request.jobs or available_cores(), self.progress)
-        self._loader = Loader(self.project, request.use_cache, self._workers)
-        self.graph = self._loader.graph
-        self.analysis = Analysis(self.graph, self._loader)
-        self.files = [
-            node
-            for node in map(self.graph.files.__getitem__, self.project.files)
-            if self.project.is_selected(node.path, node.origin)
-            and not is_foreign(node, self.project)
-        ]
+        self.loader: Loader = Loader(
+            self.project, request.use_cache, self._workers, earlier.loader if earlier else None
+        )
+        self.graph = self.loader.graph
+        self.analysis = Analysis(self.graph, self.loader)
+        self.files = self._select()
+        self._answers = Answers()
+        self._ledger: Ledger | None = None
+        self.is_sound = True  # until a question fails half-way
+
+    def open_ledger(self) -> None:
+        """Take up the answers of an earlier run, and store this one's on closing."""
+        request, cache = self.request, self.loader.cache
+        # A hook names other files each time, and git's last commit bears on its findings.
+        if cache and all(map(os.path.isdir, request.paths)):
+            question = replace(request, use_cache=True, jobs=0, overlay={}), bool(request.overlay)
+            self._ledger = Ledger(cache, self.loader, self.analysis, repr(question))
+            self._answers = self._ledger.read()
+
+    def lay_over(self, overlay: Mapping[str, bytes]) -> None:
+        self.request = replace(self.request, overlay=overlay)
+        self.project.sources.overlay = overlay
+
+    def overlooks(self, edited: Collection[Node]) -> bool:
+        """Take in edits that have left the graph as it was, if they concern no other file."""
+        analysis = self.analysis
+        if not self.is_sound or any(node.kind.is_includable for node in edited):
+            return False
+        for node in edited:
+            analysis.refresh(node)
+        self._answers.drop(edited)
+        return all(analysis.facts.answers_alike(n, analysis.derived.inquiries) for n in edited)
+
+    def analyse_anew(self) -> None:
+        self.loader.restore_graph()
+        self.analysis = Analysis(self.graph, self.loader)
+        self._answers.clear()
+        self.is_sound = True
+
+    def unanswered(self, stage: Stage, given: Mapping[Node, object]) -> list[Node]:
+        """Return the files for which `each_kept` would have to ask its question."""
+        return [node for node in given if not self._kept((stage.name, node), given[node])]
+
+    def each_kept(
+        self, stage: Stage, question: Callable[[Node], T], given: Mapping[Node, object]
+    ) -> dict[Node, T]:
+        """Like `each`, and keep the answers for as long as they hold, from run to run.
+
+        Beside the project and the request, the question may read only what is given for its file.
+        """
+        if fresh := self.unanswered(stage, given):
+            for node, (value, opened) in self._ask(stage, question, fresh).items():
+                self._answers[stage.name, node] = Answer(_gist(given[node]), opened, value)
+            if self._ledger:
+                self._ledger.note_answers(are_of_files=True)
+        return {node: self._value(self._answers[stage.name, node]) for node in given}
+
+    def kept(self, name: str, question: Callable[[], T], given: object) -> T:
+        """Like `each_kept`, for one question about the whole project."""
+        if not self._kept((name, None), given):
+            self._answers[name, None] = Answer(_gist(given), (), question())
+            if self._ledger:
+                self._ledger.note_answers(are_of_files=False)
+        value: T = self._value(self._answers[name, None])
+        return value
 
     def each(
         self, stage: Stage, question: Callable[[Node], T], nodes: Sequence[Node]
@@ -62,22 +144,66 @@ class Session:
 
         A worker may be the one to answer, so a question changes nothing and answers with no mask.
         """
-
-        def answer(number: int) -> T:
-            self.analysis.make_room()
-            with working_on(nodes[number].path), self.analysis.derived.query(nodes[number]):
-                return question(nodes[number])
-
-        weights = [node.outline.size + _WEIGHT_OF_A_FILE for node in nodes]
-        return dict(
-            zip(nodes, self._workers.run(stage, answer, weights, self._channel), strict=True)
-        )
+        return {node: value for node, (value, _) in self._ask(stage, question, nodes).items()}
 
     def close(self) -> None:
-        self._loader.close()
+        if self._ledger:
+            self._ledger.write(self._answers)
+        self.loader.close()
+
+    def _select(self) -> list[Node]:
+        return [
+            node
+            for node in map(self.graph.files.__getitem__, self.project.files)
+            if self.project.is_selected(node.path, node.origin)
+            and not is_foreign(node, self.project)
+        ]
+
+    def _kept(self, topic: Topic, given: object) -> bool:
+        return topic in self._answers and self._answers[topic].given == _gist(given)
+
+    def _value(self, answer: Answer) -> Any:
+        if answer.value is None and answer.packed and self._ledger:
+            answer.value = self._ledger.unpacked(answer)
+        return answer.value
+
+    def _ask(
+        self, stage: Stage, question: Callable[[Node], T], nodes: Sequence[Node]
+    ) -> dict[Node, tuple[T, list[Node]]]:
+        """Return each answer with the files that it opened, and learn what workers have read."""
+        analysis, observed = self.analysis, disk.observed()
+        analysis.derived.news()
+
+        def answer(number: int) -> tuple[T, list[Node], _News, disk.Observations]:
+            analysis.make_room()
+            count, was_sound, self.is_sound = len(observed), self.is_sound, False
+            with working_on(nodes[number].path), analysis.derived.query(nodes[number]) as opened:
+                value = question(nodes[number])
+            self.is_sound = was_sound
+            read = list(islice(reversed(observed.items()), len(observed) - count))
+            return value, list(opened), analysis.derived.news(), dict(reversed(read))
+
+        weights = [node.outline.size + _WEIGHT_OF_A_FILE for node in nodes]
+        answers = {}
+        for node, (value, opened, news, read) in zip(
+            nodes, self._workers.run(stage, answer, weights, self._channel), strict=True
+        ):
+            answers[node] = value, opened
+            observed.update(read)
+            for path, inquiry in news:
+                analysis.derived.inquiries[path].add(inquiry)
+        return answers
 
     def _channel(self) -> "Channel":
         from hdrlint.engine.ipc import Channel
 
-        self._loader.pause()
+        self.loader.pause()
         return Channel(self.graph)
+
+
+def open_project(request: Request) -> Project:
+    return Project(request.paths, request.options, all_rules(), request.overlay)
+
+
+def _gist(given: object) -> bytes:
+    return digest(ascii(given).encode())

@@ -7,10 +7,10 @@ So the linter runs again on the planned contents, and one `--fix` leaves nothing
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from hdrlint.base import limits
-from hdrlint.engine import Diagnostic, Result, Session, check
+from hdrlint.engine import Diagnostic, Result, Session
+from hdrlint.engine.check import check_again
 from hdrlint.fix.plan.planner import Fix, Plan, Replanner
 from hdrlint.fix.write.render import render_in_stages
 from hdrlint.graph.reach import includers_of
@@ -59,8 +59,7 @@ def fix_in_memory(
         stages += [additions, contents]
         fixed += sum(fix.is_planned for fix in plan.fixes.values())
         session.close()
-        overlay = {**session.request.overlay, **contents}
-        result = check(replace(session.request, overlay=overlay), session.progress)
+        result = check_again(result, contents)
     return Outcome(originals, stages, basis, fixed, result, planner(result, choose(result), unsafe))
 
 

@@ -17,7 +17,7 @@ from hdrlint.graph.model import Edge, FileKind, Mask, Node
 from hdrlint.graph.numbering import Numbering
 from hdrlint.graph.reach import Reach
 from hdrlint.graph.search import Found, Search
-from hdrlint.graph.unscanned import UnscannedFiles
+from hdrlint.graph.unscanned import ReadIncludes, UnscannedFiles
 from hdrlint.libraries.table import Table
 from hdrlint.preprocessor.conditions import ALWAYS
 from hdrlint.preprocessor.directives import command_line_macro
@@ -35,7 +35,9 @@ _DEEPEST_INCLUDE = 3
 
 
 class Graph:
-    def __init__(self, project: Project, read_outlines: ReadOutlines) -> None:
+    def __init__(
+        self, project: Project, read_outlines: ReadOutlines, read_includes: ReadIncludes
+    ) -> None:
         self.project = project
         self._read_outlines = read_outlines
         outlines = dict(zip(project.files, read_outlines(project.files), strict=True))
@@ -54,7 +56,7 @@ class Graph:
         self._connect(sorted(self.files.values(), key=self._turn))
         self._connect_in_other_contexts()
         assign_languages(self.files.values())
-        self._connect_unscanned()
+        self._connect_unscanned(read_includes)
         self.search.finder.cache_clear()
         for node in sorted(self.files.values(), key=_include_depth):
             if node.includers or node.is_header:
@@ -183,8 +185,10 @@ class Graph:
             for edge, paths in disputes:
                 self._add_guesses(edge, paths)
 
-    def _connect_unscanned(self) -> None:
-        self._unscanned = unscanned = UnscannedFiles(self.project, self.search, set(self.files))
+    def _connect_unscanned(self, read: ReadIncludes) -> None:
+        self._unscanned = unscanned = UnscannedFiles(
+            self.project, self.search, set(self.files), read
+        )
         self._connect(map(self._file_at, unscanned.readers))
         absent = [node for node in self._others.values() if not node.system]
         for edge in [edge for node in absent for edge in node.includers]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 
+from hdrlint.base import disk
 from hdrlint.project.project import Project
 
 
@@ -14,8 +15,8 @@ class Links:
         # A compiler looks for a file's quoted includes beside the link that it was reached by.
         self.folders: dict[str, list[str]] = defaultdict(list)
         self._by_name: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for link in filter(os.path.islink, project.tree.others):
-            real = os.path.realpath(link)
+        for link in project.tree.links:
+            real = disk.real_path(link)
             for path in _at_or_below(real, project.files):
                 alias = link + path[len(real) :]
                 self._by_name[os.path.basename(alias)].append((alias, path))

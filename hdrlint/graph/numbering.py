@@ -21,6 +21,9 @@ class Numbering:
         node.bit = 1 << len(self._nodes)
         self._nodes.append(node)
 
+    def forget_tests(self) -> None:
+        self._selections.clear()
+
     def nodes(self, mask: Mask) -> list[Node]:
         """Return the nodes of a mask, in the order of their bits."""
         nodes = self._nodes

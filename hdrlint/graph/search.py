@@ -12,6 +12,7 @@ from functools import cache, cached_property, lru_cache
 from msgspec import Struct
 
 from hdrlint import stdlib
+from hdrlint.base import disk
 from hdrlint.libraries.catalogue import Catalogue
 from hdrlint.libraries.table import LibraryHeader
 from hdrlint.preprocessor.records import Outline
@@ -65,7 +66,7 @@ class Search:
     def find_next(self, name: str, includer: str, flags: Flags) -> Found:
         """Search as `#include_next` does: only past the folder that holds the includer."""
         roots = flags.quote_dirs + flags.include_dirs
-        holders = [n for n, root in enumerate(roots) if is_inside(includer, os.path.realpath(root))]
+        holders = [n for n, root in enumerate(roots) if is_inside(includer, disk.real_path(root))]
         for root in roots[holders[0] + 1 if holders else 0 :]:
             if (path := self._probe(root, to_path(name))) and path != includer:
                 return Found((path,), True, root)
@@ -129,8 +130,8 @@ class Search:
             path = absolute(name, root)
             if path in self._files:
                 self._probed[key] = path
-            elif os.path.isfile(path) and not self._other_case(path):
-                self._probed[key] = os.path.realpath(path)
+            elif disk.is_file(path) and not self._other_case(path):
+                self._probed[key] = disk.real_path(path)
             else:
                 self._probed[key] = None
         return self._probed[key]

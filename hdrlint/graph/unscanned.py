@@ -7,13 +7,14 @@ what they declare.
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from stat import S_ISLNK
 
 from hdrlint.base import limits
 from hdrlint.base.errors import UnreadableError
+from hdrlint.base.memo import Memo
 from hdrlint.graph.forced import IN_SOME_BUILDS
 from hdrlint.graph.model import Edge
 from hdrlint.graph.search import Search
@@ -25,9 +26,13 @@ from hdrlint.project.languages import is_c_family
 from hdrlint.project.project import Project
 from hdrlint.project.source import from_path, to_path
 
+ReadIncludes = Callable[[Sequence[str]], Mapping[str, tuple[Include, ...]]]
+
 
 class UnscannedFiles:
-    def __init__(self, project: Project, search: Search, scanned: Collection[str]) -> None:
+    def __init__(
+        self, project: Project, search: Search, scanned: Collection[str], read: ReadIncludes
+    ) -> None:
         self._project = project
         self._search = search
         self._scanned = scanned
@@ -36,16 +41,19 @@ class UnscannedFiles:
             for path in project.tree.others
             if path not in scanned and conventions.may_hold_code(project.relative(path))
         ]
-        self._written = cache(lambda path: loose_includes(self._text(path)))
+        self._written = Memo[str, tuple[Include, ...]](
+            lambda path: loose_includes(loose_text(project, path))
+        )
+        self._written.update(read(self._paths))
 
     def outline(self, path: str) -> Outline:
-        return loose_outline(self._text(path), self._includes(path))
+        return loose_outline(loose_text(self._project, path), self._includes(path))
 
     @cached_property
     def readers(self) -> list[str]:
         """Return the files that lead to a scanned one, be it through others of their kind."""
         includers: dict[str, list[str]] = defaultdict(list)
-        for path in self._paths:
+        for path in filter(self._may_include, self._paths):
             for target in self._targets(path):
                 includers[target].append(path)
         found = [path for path in includers if not path or path in self._scanned]
@@ -73,12 +81,16 @@ class UnscannedFiles:
         headers = [
             path
             for path in filter(conventions.ends_up_included, self._paths)
-            if self._written(path) or not conventions.holds_options(path)
+            if self._written[path] or not conventions.holds_options(path)
         ]
         for path in sorted({*self.readers, *headers}):
             for stem in conventions.stems_made_from(os.path.basename(path)):
                 paths[stem].append(path)
         return paths
+
+    def _may_include(self, path: str) -> bool:
+        is_built = path in self._project.build.commands
+        return bool(self._written[path]) or is_built or path.endswith(conventions.SKETCH_SUFFIXES)
 
     def _targets(self, path: str) -> Iterator[str]:
         """Yield what a file's includes may name, and "" for one that may name anything."""
@@ -92,7 +104,7 @@ class UnscannedFiles:
         shared = [
             Include(-1, 0, 0, IN_SOME_BUILDS, include.name, include.delimiter)
             for tab in (self._sketches[os.path.dirname(path)] if is_tab else ())
-            for include in (self._written(tab) if tab != path else ())
+            for include in (self._written[tab] if tab != path else ())
         ]
         build = self._project.build
         forced = [
@@ -100,7 +112,7 @@ class UnscannedFiles:
             for flags in (build.all_flags(path) if path in build.commands else ())
             for name in flags.forced
         ]
-        return (*dict.fromkeys(forced), *shared, *self._written(path))
+        return (*dict.fromkeys(forced), *shared, *self._written[path])
 
     @cached_property
     def _sketches(self) -> dict[str, list[str]]:
@@ -111,12 +123,13 @@ class UnscannedFiles:
                 tabs[os.path.dirname(path)].append(path)
         return tabs
 
-    def _text(self, path: str) -> str:
-        """Return nothing for data, or for a link to a file that is read at its real place."""
-        with suppress(OSError, UnreadableError):
-            status = os.lstat(path)
-            if S_ISLNK(status.st_mode) and is_inside(os.path.realpath(path), self._project.root):
-                return ""
-            if status.st_size <= limits.UNSCANNED_BYTES or is_c_family(path):
-                return "" if "\0" in (text := self._project.sources.text(path)) else text
-        return ""
+
+def loose_text(project: Project, path: str) -> str:
+    """Return nothing for data, or for a link to a file that is read at its real place."""
+    with suppress(OSError, UnreadableError):
+        status = os.lstat(path)
+        if S_ISLNK(status.st_mode) and is_inside(os.path.realpath(path), project.root):
+            return ""
+        if status.st_size <= limits.UNSCANNED_BYTES or is_c_family(path):
+            return "" if "\0" in (text := project.sources.text(path)) else text
+    return ""

@@ -7,7 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from hdrlint.base import limits
+from hdrlint.base import disk, limits
 from hdrlint.base.errors import UserError
 from hdrlint.project.regexes import RegexError, Regexes, substitute
 
@@ -71,19 +71,19 @@ class Mappings:
         return [pattern for pattern in patterns if pattern.target_for(spelling) != spelling]
 
     def _load(self, path: str, depth: int) -> None:
-        if not os.path.isfile(path):
+        if not disk.is_file(path):
             raise UserError(f"{path}: no such mapping file")
         if depth > limits.MAPPING_NESTING:
             raise UserError(
                 f"{path}: `ref` nested deeper than the limit of {limits.MAPPING_NESTING}"
             )
-        if (real := os.path.realpath(path)) in self._read:
+        if (real := disk.real_path(path)) in self._read:
             return
         self._read.add(real)
         for item in _items(path):
             if item.ref:
                 beside = os.path.join(os.path.dirname(path), item.ref)
-                self._load(item.ref if os.path.isfile(item.ref) else beside, depth + 1)
+                self._load(item.ref if disk.is_file(item.ref) else beside, depth + 1)
             self._add(item)
 
     def _add(self, item: _Item) -> None:

@@ -7,6 +7,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from hdrlint.base import disk
 from hdrlint.base.errors import UserError
 from hdrlint.project.database import (
     DATABASE_NAME,
@@ -34,12 +35,12 @@ class Build:
         self._user_flags = user_flags
         self._by_folder: dict[str, Command] = {}
         self._in_unity: dict[str, Command] = {}  # sources that a generated one includes
-        self._real_folder = cache(os.path.realpath)
+        self._real_folder = cache(disk.real_path)
         self._flags: dict[tuple[tuple[str, str], Settings], Flags] = {}
         self._flags_file = cache(self._find_flags_file)
         self._defaults = cache(self._make_defaults)
         if build_dir is not None:
-            is_file = os.path.isfile(build_dir)
+            is_file = disk.is_file(build_dir)
             self._read(build_dir if is_file else os.path.join(build_dir, DATABASE_NAME), root)
             return
         # A sub-project's own database comes first, and so gives a file its first command.
@@ -118,14 +119,14 @@ class Build:
     def _find_flags_file(self, folder: str) -> str | None:
         if not is_inside(folder, self._root):
             folder = self._root
-        if os.path.isfile(path := os.path.join(folder, FLAGS_NAME)):
+        if disk.is_file(path := os.path.join(folder, FLAGS_NAME)):
             return path
         return None if folder == self._root else self._flags_file(os.path.dirname(folder))
 
     def _read(self, database: str, top: str) -> None:
         """Take in the database of the project in a folder."""
         commands = load_database(database)
-        present = [command for command in commands if os.path.isfile(command.path)]
+        present = [command for command in commands if disk.is_file(command.path)]
         compiled = [(self._real_path(command.path), command) for command in present]
         members = [(self._real_path(path), c) for c in present for path in unity_members(c)]
         if commands and not any(is_inside(path, top) for path, _ in compiled + members):
@@ -153,7 +154,7 @@ class Build:
     def _real_path(self, path: str) -> str:
         folder, name = os.path.split(path)
         path = os.path.join(self._real_folder(folder), name)
-        return os.path.realpath(path) if os.path.islink(path) else path
+        return disk.real_path(path) if disk.is_link(path) else path
 
 
 def _encoding(flags: Flags) -> str:

@@ -1,13 +1,14 @@
 """`.hdrlint.toml`. The structs here define it, validate it and give its JSON Schema."""
 
 import os
+import re
 from collections.abc import Collection, Iterable
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
 
-from hdrlint.base import limits
+from hdrlint.base import disk, limits
 from hdrlint.base.errors import UserError, did_you_mean
 from hdrlint.project.flags import absolute, check_standard
 from hdrlint.project.patterns import Patterns
@@ -121,12 +122,12 @@ def load_config(
     if not config.extend:
         return config, {}
     other = absolute(config.extend, os.path.dirname(os.path.abspath(path)))
-    if not os.path.isfile(other):
+    if not disk.is_file(other):
         raise UserError(f"{path}: `extend` names {other}, which is no file")
     if depth == limits.EXTENDED_FILES:
         raise UserError(f"{path}: `extend` goes round in a loop")
     inherited, bases = load_config(other, rule_names, depth + 1)
-    folder = os.path.realpath(os.path.dirname(other))
+    folder = disk.real_path(os.path.dirname(other))
     bases = {key: bases.get(key, folder) for key in _differing(inherited) - set(keys)}
     return _merged(inherited, config, keys, rule_names), bases
 
@@ -155,8 +156,7 @@ def _read(path: str, rule_names: Collection[str]) -> tuple[Config, list[str]]:
     import tomli
 
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            table = tomli.loads(file.read())
+        table = tomli.loads(re.sub(r"\r\n?", "\n", disk.read(path).decode("utf-8-sig")))
         _check_keys(table, Config)
         config = msgspec.convert(table, Config)
         _check_values(config, rule_names)

@@ -11,6 +11,7 @@ from itertools import islice
 
 import msgspec
 
+from hdrlint.base import disk
 from hdrlint.base.errors import UnreadableError, UserError
 from hdrlint.project.conventions import UNITY_SOURCE
 from hdrlint.project.flags import Flags, absolute, is_msvc, parse_flags
@@ -58,9 +59,9 @@ class Command(msgspec.Struct, frozen=True):
         while pending:
             word = pending.pop()
             path = absolute(word[1:], self.directory) if word.startswith("@") else ""
-            if not os.path.isfile(path):
+            if not disk.is_file(path):
                 words.append(word)
-            elif (real := os.path.realpath(path)) not in seen:  # or a loop would never end
+            elif (real := disk.real_path(path)) not in seen:  # or a loop would never end
                 seen.add(real)
                 pending += reversed(_split(_read(path), self._is_for_windows))
         return words
@@ -106,13 +107,12 @@ def find_database(root: str) -> str | None:
         return None
     builds = sorted(name for name in os.listdir(root) if name.startswith("build"))
     candidates = (os.path.join(root, folder, DATABASE_NAME) for folder in ["", *builds])
-    return next(filter(os.path.isfile, candidates), None)
+    return next(filter(disk.is_file, candidates), None)
 
 
 def load_database(path: str) -> list[Command]:
     try:
-        with open(path, "rb") as file:
-            data = file.read().removeprefix(codecs.BOM_UTF8)
+        data = disk.read(path).removeprefix(codecs.BOM_UTF8)
         commands = msgspec.json.decode(data, type=list[Command])
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from error

@@ -8,6 +8,7 @@ from itertools import chain, pairwise
 
 from msgspec import Struct
 
+from hdrlint.base import disk
 from hdrlint.base.errors import UserError
 
 _LAUNCHERS = frozenset({"ccache", "sccache", "distcc", "icecc", "buildcache"})
@@ -110,7 +111,7 @@ def parse_flags(arguments: Sequence[str], directory: str, msvc: bool = False) ->
 
     def forced(name: str) -> str:
         here = absolute(name, directory)
-        return here if os.path.isfile(here) else name
+        return here if disk.is_file(here) else name
 
     # To GCC and Clang a system folder keeps its late place, even if `-I` names it too.
     system = folders("system", "after")

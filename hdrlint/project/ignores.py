@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from hdrlint.base import disk
 from hdrlint.base.errors import UserError
 from hdrlint.project.discovery import ancestors, is_inside
 from hdrlint.project.patterns import Patterns
@@ -93,9 +94,9 @@ def _folded(path: str) -> str:
 
 
 def _lines(path: str) -> Iterator[str]:
-    if os.path.isfile(path):  # git, too, goes on without a file that it cannot read
-        with suppress(OSError), open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
-            yield from file.read().splitlines()
+    if disk.is_file(path):  # git, too, goes on without a file that it cannot read
+        with suppress(OSError):
+            yield from disk.read(path).decode("utf-8-sig", "surrogateescape").splitlines()
 
 
 def _valid_patterns(lines: list[str]) -> Patterns:

@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from copy import copy
 from enum import Enum
+from itertools import chain
 
 from msgspec import Struct
 
 from hdrlint.base.errors import UserError
+from hdrlint.base.packing import digest
 from hdrlint.base.wording import some_of
 from hdrlint.project.build import Build
 from hdrlint.project.build_scripts import BuildScripts
@@ -93,7 +96,8 @@ class Project:
         self._submodules = tuple(os.path.join(folder, "") for folder in self._find_submodules())
         self.imported = tuple(imported_folders(self.tree))
         self._listed = set(self.tree.files)
-        self._listed.update(path for path in overlay if is_inside(path, self.root))
+        unsaved = (path for path in overlay if path in self.named or not os.path.lexists(path))
+        self._listed.update(path for path in unsaved if is_inside(path, self.root))
         self._named_files = {p for p in self.named if is_c_family(p) and not os.path.isdir(p)}
         self._named_folders = tuple(os.path.join(p, "") for p in self.named if os.path.isdir(p))
         self.files = sorted(self._listed | self._named_files)
@@ -102,6 +106,23 @@ class Project:
         self.build.notes += self._notes(escaping, settings.all)
         self.sources = Sources(overlay, self.build.encodings())
         self.scripts = BuildScripts(self.tree, self.sources)
+
+    def with_overlay(self, overlay: Mapping[str, bytes]) -> "Project":
+        """Return the project with other contents in some of its `files`."""
+        other = copy(self)
+        other.sources = Sources(overlay, self.build.encodings())
+        return other
+
+    def listing(self) -> bytes:
+        """Digest what is known of the tree from its folders and from git."""
+        tree = self.tree
+        unordered = tree.absent, tree.submodules, tree.build_scripts, tree.configured
+        lists = (
+            *([self.root, self.home.folder, *self.named], self.files, self.imported),
+            *(tree.files, tree.others, tree.in_sight, tree.links),
+            *map(sorted, (*unordered, chain(*tree.templates.values()))),
+        )
+        return digest("\0\0".join(map("\0".join, lists)).encode(errors="surrogatepass"))
 
     def relative(self, path: str) -> str:
         """Return a path from the root, with `/`. One outside the root stays absolute."""

@@ -11,8 +11,8 @@ import stat
 import sys
 from collections.abc import Mapping, Sequence
 
-from hdrlint.base import limits
-from hdrlint.base.errors import UnreadableError, UserError
+from hdrlint.base import disk, limits
+from hdrlint.base.errors import ChangedError, UnreadableError
 
 BOM = codecs.BOM_UTF8.decode("latin-1")
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -44,10 +44,10 @@ class Sources:
 
     def status(self, path: str) -> os.stat_result:
         """Return a file's status. Lines are counted once, so no file may change during a run."""
-        status = os.stat(path)
+        status = disk.status(path)
         stamp = stamp_of(status)
         if self.stamps.setdefault(path, stamp) != stamp:
-            raise UserError(f"{path} changed while hdrlint was running; run it again")
+            raise ChangedError(path)
         return status
 
     def bytes(self, path: str) -> bytes:
@@ -61,8 +61,7 @@ class Sources:
                 raise UnreadableError(f"larger than the limit of {limits.FILE_BYTES >> 20} MiB")
             if not status.st_size:  # as the kernel's pseudo-files claim to be, which may block
                 return b""
-            with open(path, "rb") as file:
-                return file.read()
+            return disk.read(path)
         except OSError as error:
             raise UnreadableError(error.strerror) from error
 

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from hdrlint.project.config import FILE_NAME
 from hdrlint.project.conventions import BUILD_FOLDER
-from hdrlint.project.discovery import is_inside, repository_of, wider_roots
+from hdrlint.project.discovery import ancestors, is_inside, repository_of, wider_roots
 from hdrlint.project.ignores import EVERYTHING, GitIgnores, Ignores, PatternIgnores
 from hdrlint.project.languages import is_c_family
 
@@ -23,6 +23,7 @@ _OUTPUT_MARKERS = frozenset(
     {"CMakeCache.txt", "meson-private", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}
 )
 _VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".jj", ".bzr"})
+_GIT_INPUTS = ("index", "config", "info", "exclude", "sparse-checkout")
 _TEMPLATE_SUFFIXES = (".in", ".cmake", ".cmakein", ".meson", ".tmpl", ".template", ".generic")
 _ASSEMBLER_SUFFIXES = (".s", ".sx", ".asm")
 
@@ -45,6 +46,8 @@ class Tree:
         self.templates: dict[str, list[str]] = {}  # by the stem of what a build writes from each
         self.build_scripts: list[str] = []
         self._home = home
+        self._links: set[str] = set()
+        self._left_out: set[str] = set()  # folders that tools own
         self._others: list[str] = []
         self._put_off: list[_Folder] = []  # hidden and ignored folders, which may be huge
         if ignores is None and repository_of(root):
@@ -62,6 +65,20 @@ class Tree:
         """
         self._walk(self._put_off, lints=False)
         return sorted(self._others)
+
+    @cached_property
+    def links(self) -> list[str]:
+        return [path for path in self.others if path in self._links]
+
+    def overlooks(self, path: str) -> bool:
+        """Whether a file can come or go and leave the listing as it is."""
+        folder, name = os.path.split(path)
+        if name in _GIT_INPUTS or name in _OUTPUT_MARKERS:
+            return False
+        return any(
+            above in self._left_out or os.path.basename(above) in _VERSION_CONTROL
+            for above in ancestors(folder)
+        )
 
     def _from_git(self, folder: str) -> Ignores | None:
         from hdrlint.project.git import list_files  # `subprocess` is slow to import
@@ -81,6 +98,7 @@ class Tree:
                 continue
             if folder != self.root:
                 if _is_output(folder, _OUTPUT_MARKERS.intersection(entries), ignores):
+                    self._left_out.add(folder)
                     continue
                 if lints and ".git" in entries and not _any_tracked(entries.values(), ignores):
                     self.submodules.append(folder)
@@ -100,12 +118,16 @@ class Tree:
                     (self._put_off if is_hidden else pending).append((entry.path, ignores))
                 elif name != "node_modules" and not BUILD_FOLDER.match(name + "/"):
                     self._put_off.append((entry.path, EVERYTHING))
+                else:
+                    self._left_out.add(entry.path)
 
     def _add_file(self, entry: os.DirEntry[str], ignores: Ignores, lints: bool) -> None:
         name, path = entry.name, entry.path
         is_code, is_plain = is_c_family(name), entry.is_file(follow_symlinks=False)
-        if not is_plain and not entry.is_symlink():
-            return
+        if not is_plain:
+            if not entry.is_symlink():
+                return
+            self._links.add(path)
         if not ignores.hides(path, is_folder=False):
             (self.files if lints and is_code and is_plain else self._others).append(path)
         elif is_code or name.lower().endswith(_ASSEMBLER_SUFFIXES):

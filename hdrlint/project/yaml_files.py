@@ -4,11 +4,9 @@ The tools that own those formats read no aliases, and neither does this: a few l
 stand for gigabytes. Every scalar is a string, so no tag or number runs a constructor.
 """
 
-import os
-
 import yaml
 
-from hdrlint.base import limits
+from hdrlint.base import disk, limits
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -19,10 +17,10 @@ class YamlError(ValueError):
 
 def read_documents(path: str) -> list[object]:
     try:
-        if (size := os.path.getsize(path)) > limits.YAML_BYTES:
+        if (size := disk.status(path).st_size) > limits.YAML_BYTES:
             raise YamlError(f"larger than the limit of {limits.YAML_BYTES >> 20} MiB")
-        with open(path, "rb") as file:
-            data = file.read(size)  # the kernel's pseudo-files claim to be empty, and may block
+        # The kernel's pseudo-files claim to be empty, and may block.
+        data = disk.read(path) if size else b""
         _refuse_excess(data)
         return list(yaml.load_all(data, _Loader))
     except OSError as error:

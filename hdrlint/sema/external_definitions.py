@@ -40,8 +40,8 @@ class ExternalDefinitions:
     def search(self, names: Set[str]) -> None:
         """Add every source that may define any of some names."""
         if fresh := set(names) - self._searched:
-            self._searched |= fresh
             self.add(self._words.sift(fresh, list(self._unread)))
+            self._searched |= fresh
 
     def add(self, sources: Iterable[Node]) -> None:
         fresh = [source for source in sources if source not in self._names]

@@ -92,8 +92,12 @@ class Plan:
         for intent in intents:
             if isinstance(intent, AddInclude):
                 by_file[intent.file].append(intent)
-        planned = self.session.each(
-            _ADDING, lambda node: list(map(self.adder.plan, by_file[node])), list(by_file)
+        given = {
+            node: [(each.header.path, each.header, each.before, each.conditions) for each in wanted]
+            for node, wanted in by_file.items()
+        }
+        planned = self.session.each_kept(
+            _ADDING, lambda node: list(map(self.adder.plan, by_file[node])), given
         )
         return {
             intent: addition
