@@ -10,6 +10,7 @@ from itertools import islice, takewhile
 
 from msgspec import Struct
 
+from hdrlint.base import disk
 from hdrlint.base.errors import UserError
 from hdrlint.libraries import records
 from hdrlint.libraries.records import Member, Name, NameKind, Part, Parts, Role
@@ -123,8 +124,7 @@ class Table:
     @cached_property
     def _content(self) -> tuple[dict[str, str], list[bytes]]:
         try:
-            with open(self.path, "rb") as file:
-                lines = file.read().removeprefix(codecs.BOM_UTF8).splitlines()
+            lines = disk.read(self.path).removeprefix(codecs.BOM_UTF8).splitlines()
         except OSError as error:
             raise UserError(f"{self.path}: {error.strerror}") from error
         title, _, version = b"".join(lines[:1]).decode(errors="replace").rpartition(" ")
