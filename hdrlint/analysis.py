@@ -6,17 +6,19 @@ Whatever is worked out above this layer is a function of one of the two. `per_fi
 
 import gc
 from collections.abc import Callable
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from typing import Any, TypeVar
 
 from hdrlint.base import tuning
 from hdrlint.base.budget import Budget
+from hdrlint.base.memo import Memo
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Edge, Node
 from hdrlint.headers.deleted import deleted_headers
 from hdrlint.headers.effects import Effects
 from hdrlint.headers.exports import Exports
 from hdrlint.headers.guards import Guards
+from hdrlint.headers.house.leaning import Leaning
 from hdrlint.headers.house.style import HouseStyle
 from hdrlint.headers.providers import Providers
 from hdrlint.headers.spelling import Speller
@@ -26,6 +28,7 @@ from hdrlint.impact.readers import Readers
 from hdrlint.impact.same_files import SameFiles
 from hdrlint.project import conventions
 from hdrlint.project.languages import Language, Role
+from hdrlint.project.settings import Settings
 from hdrlint.sema.index import Scanner, SymbolIndex
 from hdrlint.sema.libraries import Libraries
 from hdrlint.sema.project_facts import ProjectFacts
@@ -44,6 +47,7 @@ class Analysis:
         self.derived = self.index.derived
         self.facts = ProjectFacts(self.index)
         self.style = HouseStyle(graph)
+        self.leaning = Memo[Settings, Leaning](partial(Leaning, self.facts, self.style))
         self.exports = Exports(self.facts, self.style)
         self.effects = Effects(self.facts)
         self.providers = Providers(self.facts, self.exports)
@@ -72,6 +76,8 @@ class Analysis:
         self._files.clear()
         self.derived.forget_all_main_files()
         self.facts.refresh(main_file)
+        for leaning in self.leaning.values():
+            leaning.refresh(main_file)
 
     def make_room(self) -> None:
         """Between two files, forget what has been unpacked if it has grown large.

@@ -18,7 +18,7 @@ def nonportable_include(file: FileView) -> Iterator[Finding]:
     ## Why
     The file does not compile there. An include under an `#if` is fine, and so is one in a
     platform-specific file: one with a word such as `win` or `posix` in its path, or one that only
-    such code includes.
+    such code includes. Examples need not build on every target.
 
     ## Bad
     ```c

@@ -37,8 +37,9 @@ def transitive_include(file: FileView) -> Iterator[Finding]:
     ```
 
     ## Options
-    `preludes` and `umbrellas` name headers that provide all that they bring; both are inferred
-    unless set. `mapping-files` reads IWYU's.
+    `preludes` and `umbrellas` name headers that provide all that they bring, and `indirect` those
+    that may be reached through any other. All three are inferred unless set.
+    `mapping-files` reads IWYU's.
     """
     for missing in file.missing_includes:
         if missing.is_reached:

@@ -242,3 +242,79 @@ def test_a_header_that_one_platform_precompiles_provides_nothing_to_the_rest(tre
         }
     )
     assert tree.places("--select", "transitive-include") == ["transitive-include main.c:2"]
+
+
+def test_a_header_that_many_include_to_override_the_library_stays(tree):
+    user = '#include "step@.h"\n#include "safe.h"\n#include <time.h>\nint at@ = STEP * TIME_UTC;\n'
+    steps = {f"src/step{n}.h": "#pragma once\n#define STEP 1\n" for n in range(20)}
+    tree.write(steps | sources(user, 20) | {"src/safe.h": "#pragma once\n#define gets(s) banned\n"})
+    assert tree.places() == []
+    assert "`keep` safe.h" in tree.run().out
+
+
+def test_a_header_that_opens_with_the_prelude_passes_it_to_its_parts(tree):
+    files = {
+        "src/tls.h": '#pragma once\n#include "setup.h"\n#include "aes.h"\nint tls(void);\n',
+        "src/aes.h": "#pragma once\nstatic inline void aes(void) { exit(1); }\n",
+    }
+    assert "missing-include src/aes.h:2" not in tree.write(with_prelude() | files).places()
+
+
+def test_a_header_provides_its_own_options(tree):
+    files = {
+        "kiteconf.h": "#pragma once\ntypedef int kite_int;\n",
+        "kite.h": '#pragma once\n#include "kiteconf.h"\nkite_int fly(void);\n',
+        "main.c": '#include "kite.h"\nint main(void) { kite_int n = fly(); return n; }\n',
+    }
+    assert tree.write(files).places() == []
+
+
+def test_a_header_that_only_picks_a_copy_of_a_library_is_never_unused(tree):
+    files = {
+        "pick.h": "#pragma once\n#ifdef OWN\n#include <a/x.h>\n#else\n#include <b/x.h>\n#endif\n",
+        "log.h": '#pragma once\n#include "pick.h"\nint note(void);\n',
+        "main.c": '#include "log.h"\n#include "pick.h"\nint main(void) { return note() + x(); }\n',
+    }
+    assert tree.write(files).places() == []
+
+
+def test_an_example_need_not_build_on_every_target(tree):
+    user = "#include <unistd.h>\nint spawn(void) { return fork(); }\n"
+    tree.write({"src/run.c": user, "docs/examples/run.c": user})
+    assert tree.places() == ["nonportable-include src/run.c:1"]
+
+
+def test_a_platforms_own_header_marks_a_port_where_the_project_has_many(tree):
+    tree.write({"src/midi.c": "#include <windows.h>\nvoid nap(void) { Sleep(1); }\n"})
+    assert tree.places() == ["nonportable-include src/midi.c:1"]
+    assert tree.write(sources("int console@;\n", folder="win32")).places() == []
+
+
+def test_a_kit_with_no_licence_file_is_imported(tree):
+    tree.write(sources(IDLE, 1) | sources(IDLE, 3, "lib") | {"lib/c++defs.h": ""})
+    assert tree.places() == ["unused-include src/part0.c:1"]
+    assert "imported from another project: lib/" in tree.run().out
+
+
+def test_the_small_projects_in_a_suite_of_tests_are_its_inputs(tree):
+    def suite(count):
+        names = [f"Tests/Case{n}/{name}" for n in range(count) for name in ("Makefile", "a.c")]
+        return {name: IDLE.replace("@", "") if name.endswith(".c") else "" for name in names}
+
+    files = {
+        "src/tool.h": "#pragma once\nint tool(void);\n",
+        "Tests/Unit/Makefile": "",
+        "Tests/Unit/a.c": '#include "../../src/tool.h"\nint idle;\n',
+    }
+    assert len(tree.write(files | suite(3)).places()) == 4
+    assert tree.write(suite(30)).places() == ["unused-include Tests/Unit/a.c:1"]
+    assert tree.places("Tests/Case0/a.c") == ["unused-include Tests/Case0/a.c:1"]
+    assert 'exclude = ["!/Tests/"] takes them back' in tree.run().out
+    assert len(tree.write({".hdrlint.toml": 'exclude = ["!/Tests/"]'}).places()) == 31
+
+
+def test_a_static_function_that_is_marked_unused_is_copied_on_purpose(tree):
+    header = "#pragma once\n{} static int one(void) {{ return 1; }}\n"
+    marks = {"a.h": "", "b.h": "__attribute__((unused))"}
+    tree.write({name: header.format(mark) for name, mark in marks.items()})
+    assert tree.places() == ["internal-linkage a.h:2"]

@@ -49,6 +49,9 @@ SCRIPT_LINE = 1_000  # a longer word is not expanded, and a `#` further back is 
 HABIT_FILES = 10  # fewer files show no habit
 WHOLE_FOLDER_FILES = 6  # unless they are so many, and nearly all the sources of a folder
 HABIT_RUN = 4  # of preludes or last headers in a row; those further in are ordinary headers
+LEANING_FILES = 40  # a smaller project has no habit of leaving includes out
+LEANING_SAMPLE = 400  # of a larger one, only so many files are asked
+FIXTURE_FOLDERS = 30  # so many tests that use nothing of the project are inputs to a tool
 LICENCE_LETTERS = 1_000  # licences that open with the same so many are one
 AMALGAMATED_REPEATS = 20  # a file that repeats so many `<...>` includes was joined from many
 

@@ -28,6 +28,7 @@ from hdrlint.sema.references import Reference
 from hdrlint.sema.signatures import TypeReader
 
 _FUNCTION_TYPE = re.compile(r"@ \(|\( @ \) \(")
+_COPIED_ON_PURPOSE = re.compile(r"always_inline|\b_*(?:maybe_)?unused_* [\]),]")
 _INHERITED = Trait.STATIC | Trait.INLINE | Trait.MERGEABLE | Trait.UNSURE | Trait.UNNAMED_NAMESPACE
 _ALIKE_EVERYWHERE = Trait.INLINE | Trait.CONSTEXPR | Trait.TEMPLATE
 _SPECIALISED_MEMBER = Trait.SPECIALISATION | Trait.QUALIFIED
@@ -106,7 +107,9 @@ def _differs_by_file(settler: "_Settler", written: Declaration) -> bool:
     if declaration is None or not is_internal(declaration):
         return False
     if is_function:
-        return not declaration.traits & Trait.INLINE and "always_inline" not in written.signature
+        return not (
+            declaration.traits & Trait.INLINE or _COPIED_ON_PURPOSE.search(written.signature)
+        )
     is_fixed = is_constant(declaration) or _is_reference(declaration)
     return not is_fixed and not declaration.traits & Trait.TEMPLATE
 

@@ -83,7 +83,8 @@ def _is_implemented_by(header: Node, file: AnalysedFile, definition: Declaration
     if header.folder == node.folder and header.stem == node.stem:
         return True
     is_near = header.folder == node.folder or public_folder(header.local_name)
-    if not is_near or TEST_PATH.search(node.local_name):
+    # A source that does without the prelude has its reasons.
+    if not is_near or TEST_PATH.search(node.local_name) or analysis.style.is_prelude(header):
         return False
     sources = [other for other in analysis.graph.files.values() if not other.is_header]
     return not any(

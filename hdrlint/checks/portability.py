@@ -12,13 +12,17 @@ from hdrlint.headers.portability import (
     lacking,
     standard_year,
 )
+from hdrlint.project.conventions import EXAMPLE_PATH
 from hdrlint.project.languages import Language
 
 
 def absent_targets(file: AnalysedFile, edge: Edge) -> list[str]:
     """Return the targets that compile an include, and lack its header."""
-    absent = lacking(edge.target, file.analysis.style.targets(file.node))
-    return absent if absent and not is_shielded(edge) else []
+    node, style = file.node, file.analysis.style
+    absent = lacking(edge.target, style.targets(node))
+    if not absent or is_shielded(edge) or EXAMPLE_PATH.search(node.local_name):
+        return []
+    return [] if style.is_port(node, edge.target) else absent
 
 
 def portable_replacements(file: AnalysedFile, edge: Edge) -> dict[str, str]:

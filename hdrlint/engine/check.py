@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from hdrlint.analysis import AnalysedFile
 from hdrlint.api.model import Rule, all_rules
 from hdrlint.api.view import FileView
+from hdrlint.base import limits
 from hdrlint.base.errors import UnreadableError
 from hdrlint.engine.diagnostics import Diagnostic, diagnose
 from hdrlint.engine.foreign import is_fixture, is_piece
@@ -18,6 +19,7 @@ from hdrlint.engine.suppressions import Suppressions, listed_names
 from hdrlint.engine.workers import Progress, Stage
 from hdrlint.graph.model import Node
 from hdrlint.graph.reach import includers_of
+from hdrlint.headers.house.leaning import EVERY_HEADER
 from hdrlint.preprocessor.lexer import Text
 from hdrlint.preprocessor.records import Annotation
 from hdrlint.project.project import Origin
@@ -32,6 +34,7 @@ class Result(Struct, frozen=True):
     errors: list[tuple[Node, str]]  # files to report that could not be analysed
     malformed: dict[Node, str]  # files that make no sense, each with the line and the cause
     unjudged: dict[Node, str]  # files in a language whose uses are not read, and its name
+    indirect: list[str]  # what is inferred for that key, in a run that is large enough to ask
     only: Set[str] | None = None  # the paths that were asked for, if not all
 
     @property
@@ -78,7 +81,8 @@ def _check_files(
     """Run the rules on some of a session's files, and those that follow headers on some others."""
     analysis, selection = session.analysis, session.selection
     nodes = sorted({*files, *dependants}, key=lambda node: node.name)
-    given = {node: node in dependants for node in nodes}
+    indirect = _indirect(session) if len(nodes) >= limits.HABIT_FILES else []
+    given = {node: (node in dependants, indirect) for node in nodes}
     if fresh := session.unanswered(_CHECKING, given):
         analysis.index.prepare(fresh)
         for rule in selection.rules:
@@ -105,7 +109,22 @@ def _check_files(
     errors = [(node, outcome.problem) for node, outcome in checked.items() if outcome.problem]
     malformed = {node: fault for node in nodes if (fault := checked[node].fault)}
     unjudged = {n: language for n in nodes if (language := checked[n].unread_language)}
-    return Result(session, findings, errors, malformed, unjudged)
+    return Result(session, findings, errors, malformed, unjudged, indirect)
+
+
+def _indirect(session: Session) -> list[str]:
+    """Name the headers that files need not include. An edit to any source may change which."""
+
+    def infer() -> list[str]:
+        graph, names = session.graph, []
+        reached = graph.nodes(graph.reach.maybe_through(e for n in session.files for e in n.edges))
+        for settings in session.project.reported_settings:
+            leaning = session.analysis.leaning[settings]
+            names += [EVERY_HEADER] if leaning.throughout else []
+            names += sorted(header.short_name for header in leaning.inferred(reached))
+        return names
+
+    return session.kept("indirect", infer, None)
 
 
 def _fault(file: AnalysedFile) -> str:

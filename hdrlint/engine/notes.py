@@ -25,6 +25,7 @@ def notes_on(result: Result) -> list[str]:
     writers = (
         _style_note,
         _imported_note,
+        _fixtures_note,
         _opaque_note,
         _libraries_note,
         _unparsed_note,
@@ -69,18 +70,19 @@ def _style_note(result: Result) -> str:
         for key, headers in habits.by_key.items():
             for header in sorted(headers, key=lambda header: -len(header.includers)):
                 if header.bit & reached:
-                    found[key][header.basename if header.kind.has_text else header.label] = None
+                    found[key][header.short_name] = None
         targets, evidence = habits.targets
         if evidence:
             found["targets"] |= dict.fromkeys(targets)
-    if not found:
+    found["indirect"] = dict.fromkeys(result.indirect)
+    shown = [f"`{key}` {display(some_of(list(names)))}" for key, names in found.items() if names]
+    if not (listed := "; ".join(shown)):
         return ""
-    listed = "; ".join(f"`{key}` {display(some_of(list(names)))}" for key, names in found.items())
     return f"Inferred house style: {listed}. To overrule it, set the key in .hdrlint.toml."
 
 
 def _imported_note(result: Result) -> str:
-    """Name the folders that a licence of their own has kept out of the run."""
+    """Name the folders that a licence or a telling file has kept out of the run."""
     project = result.session.project
     names = [
         project.relative(folder)
@@ -93,8 +95,17 @@ def _imported_note(result: Result) -> str:
     if not names:
         return ""
     return (
-        f"Not checked, as imported under a licence of its own: {display(some_of(names))}. "
+        f"Not checked, as imported from another project: {display(some_of(names))}. "
         f'vendored = ["!/{display(names[0])}"] takes one back.'
+    )
+
+
+def _fixtures_note(result: Result) -> str:
+    if not (suites := result.session.fixture_suites):
+        return ""
+    return (
+        f"Not checked, as the inputs of tests: the small projects in {display(some_of(suites))}. "
+        f'exclude = ["!/{display(suites[0])}"] takes them back.'
     )
 
 

@@ -20,6 +20,7 @@ from hdrlint.engine.loader import Loader
 from hdrlint.engine.selection import Selection
 from hdrlint.engine.workers import Progress, Stage, WorkerPool, available_cores
 from hdrlint.graph.model import Node
+from hdrlint.headers.house.fixtures import Fixtures
 from hdrlint.project.project import Options, Project
 from hdrlint.sema.derived import Inquiry
 
@@ -76,7 +77,9 @@ class Session:
         )
         self.graph = self.loader.graph
         self.analysis = Analysis(self.graph, self.loader)
-        self.files = self._select()
+        selected, suite_of = self._select(), Fixtures(self.graph).suite_of
+        self.files = [node for node in selected if not suite_of(node)]
+        self.fixture_suites = sorted(set(filter(None, map(suite_of, selected))))
         self._answers = Answers()
         self._ledger: Ledger | None = None
         self.is_sound = True  # until a question fails half-way

@@ -99,6 +99,10 @@ class Node(Struct, eq=False):
         return self.language is not Language.C or self.outline.looks_like_cxx
 
     @property
+    def short_name(self) -> str:
+        return self.basename if self.kind.has_text else self.label
+
+    @property
     def label(self) -> str:
         return f'"{self.name}"' if self.kind.has_text else f"<{self.name}>"
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from hdrlint.engine import Session
 from hdrlint.graph.model import Node
 from hdrlint.headers.house.census import Evidence
+from hdrlint.headers.house.leaning import EVERY_HEADER
 from hdrlint.init import inference
 from hdrlint.project.project import Origin
 
@@ -45,13 +46,20 @@ def configuration_for(session: Session) -> str:
             "targets",
             targets,
         ),
-        _habit("These provide all that they bring, and stay first.", "preludes", habits.preludes),
-        _habit("These stay, and stay below every other include.", "last", habits.last),
-        _habit("These are never unused.", "keep", habits.keep),
+        _habit(
+            "These provide all that they bring, and stay first.",
+            "preludes",
+            _by_pattern(habits.preludes),
+        ),
+        _habit("These stay, and stay below every other include.", "last", _by_pattern(habits.last)),
+        _habit("These are never unused.", "keep", _by_pattern(habits.keep)),
         _habit(
             "A file that includes one of these may rely on all that it brings.",
             "umbrellas",
-            habits.umbrellas,
+            _by_pattern(habits.umbrellas),
+        ),
+        _habit(
+            "A file need not include these, if it reaches them.", "indirect", _indirect(session)
         ),
     ]
     if style := inference.guard_style(session):
@@ -69,14 +77,29 @@ def _setting(comment: str, key: str, values: Sequence[str]) -> str:
     return f"# {comment}\n{line}"
 
 
-def _habit(comment: str, key: str, evidence: Evidence) -> str:
+def _habit(comment: str, key: str, evidence: dict[str, str]) -> str:
     if not evidence:
         return ""
     lines = sorted(
-        f"    {_string(_pattern_for(header))},  # {_string(why)[1:-1]}"
-        for header, why in evidence.items()
+        f"    {_string(pattern)},  # {_string(why)[1:-1]}" for pattern, why in evidence.items()
     )
     return "\n".join([f"# {comment}", f"{key} = [", *lines, "]"])
+
+
+def _by_pattern(evidence: Evidence) -> dict[str, str]:
+    return {_pattern_for(header): why for header, why in evidence.items()}
+
+
+def _indirect(session: Session) -> dict[str, str]:
+    leaning = session.analysis.leaning[session.project.home]
+    headers = session.graph.nodes(
+        session.graph.reach.maybe_through(e for node in session.files for e in node.edges)
+    )
+    found = {
+        _pattern_for(header) if header.kind.has_text else header.label: why
+        for header, why in leaning.inferred(headers).items()
+    }
+    return found | ({EVERY_HEADER: leaning.throughout} if leaning.throughout else {})
 
 
 def _pattern_for(header: Node) -> str:

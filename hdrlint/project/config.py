@@ -96,6 +96,9 @@ class Config(Table, frozen=True):
         Strings | None, Meta(description="Headers that provide all they bring.")
     ] = None
     keep: Annotated[Strings | None, Meta(description="Headers that are never unused.")] = None
+    indirect: Annotated[
+        Strings | None, Meta(description="Headers that a file may reach through any other.")
+    ] = None
     mapping_files: Annotated[Strings, Meta(description="IWYU mapping files (.imp).")] = ()
     libraries: Annotated[Strings, Meta(description="Tables that `hdrlint index` wrote.")] = ()
 
@@ -203,6 +206,7 @@ def _check_values(config: Config, rule_names: Collection[str]) -> None:
     check_standard(config.std)
     Patterns([*config.exclude, *config.vendored, *config.generated, *config.per_file_ignores])
     Patterns([*(config.public or ()), *config.private, *(config.keep or ())])
+    Patterns(config.indirect or ())
     Patterns([*(config.preludes or ()), *(config.last or ()), *(config.umbrellas or ())])
     if config.encoding and not extends_ascii(config.encoding):
         raise UserError(

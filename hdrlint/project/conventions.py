@@ -32,6 +32,9 @@ TEST_PATH = re.compile(
     r"|(?:^|[/_-])(?:unit)?tests?[._-][^/]*$",
     re.IGNORECASE,
 )
+TEST_CASE_FOLDER = re.compile(r"(?i)(?P<suite>(?:[^/]+/)*?test(?:s|suite)?/)[^/]+/")
+# Programs that each stand alone, and need not build wherever the project does.
+EXAMPLE_PATH = re.compile(r"(?i)(?:^|/)(?:examples?|samples?|demos?|contrib)/")
 HOST_PATH = re.compile(r"(?i)(?:^|/)(?:tools?|scripts?|host|utils|sim(?:ulator)?)/")
 _INCLUDE_FOLDER = re.compile(r"(?:.*?/)??include/")
 _INTERNAL_FOLDER = re.compile(r"(?:^|/)(?:internal|details?|private)/")
@@ -51,6 +54,8 @@ def public_folder(path: str) -> str:
 # Files
 
 LICENCE_NAME = re.compile(r"(?i)(?:licen[cs]e|copying|copyright)(?:[-_.][\w.-]*)?")
+# Files that give away a kit which projects copy, with no licence file: gnulib, Kconfig, libintl.
+KIT_MARKERS = frozenset({"c++defs.h", "arg-nonnull.h", "lkc.h", "gettextP.h"})
 GENERATED_NAME = re.compile(r"(?:^|/)(?:lex\.\w+|[^/]*(?:\.pb|\.pb-c|\.tab|[._]generated))\.\w+$")
 # What CMake and Meson write for a unity build: `unity_0_cxx.cxx`, `app-unity0.c`.
 UNITY_SOURCE = re.compile(r"(?:[/\\]unity_[^/\\]+|-unity\d+)\.\w+$")
@@ -60,7 +65,8 @@ HOUSE_HEADER = re.compile(
 )
 PREREQUISITE_HEADER = "sys/types.h"  # before POSIX.1-2001, the others needed it first
 LAST_SUFFIX = ".generated.h"  # Unreal's header tool allows no include below it
-_COMPANION = re.compile(r"(.+?)(?:[_.-]?fwd|[_.-](?:forward|types?|decls?|defs?))")
+_COMPANION = re.compile(r"(.+?)(?:[_.-]?fwd|[_.-](?:forward|types?|decls?|defs?|export|version))")
+_OWN_OPTIONS = re.compile(r"(.+?)[_.-]?(?:lib)?conf(?:ig)?")
 # Headers that come in pairs around others: <pshpack1.h> and <poppack.h>.
 PAIRED_HEADER = re.compile(
     r"(?i)p(?:sh|op)pack|(?<![a-z])(?:push|pop|begin|end|prefix|suffix|undef|warnings?)(?![a-z])"
@@ -107,8 +113,8 @@ def is_precompiled(basename: str) -> bool:
 
 
 def is_companion(stem: str, other_stem: str) -> bool:
-    """Whether a header's name says that the other holds its declarations or its types."""
-    match = _COMPANION.fullmatch(other_stem)
+    """Whether a header's name says that the other holds its declarations, types or options."""
+    match = _COMPANION.fullmatch(other_stem) or _OWN_OPTIONS.fullmatch(other_stem)
     return bool(match and match[1] in (stem, stem.rpartition("_")[0]))
 
 
@@ -220,6 +226,26 @@ def is_piece_of(name: str, front: str) -> bool:
 def is_written_by_qt(basename: str) -> bool:
     """Whether moc, uic or rcc writes a file. Each includes what it needs of Qt itself."""
     return basename.startswith(_QT_PREFIXES) or is_moc_output(basename)
+
+
+# Names
+
+# The standard headers that other headers bring for their own signatures, and what shows their use.
+# The C library's functions are not among them: to lean on a header for `free` is never a habit.
+EVERYDAY_NAMES = {
+    "stddef.h": ("size_t",),
+    "stdint.h": ("uint8_t", "uint16_t", "uint32_t", "uint64_t", "int32_t", "int64_t"),
+    "memory": ("std::unique_ptr", "std::shared_ptr"),
+    "string": ("std::string",),
+    "utility": ("std::move", "std::pair"),
+    "vector": ("std::vector",),
+}
+_DISTINCTIVE = re.compile(r".[_A-Z]")
+
+
+def is_distinctive(name: str) -> bool:
+    """Whether a name is unlikely to be a local, or a word in a comment, as `size` or `Type` is."""
+    return len(name) > 3 and bool(_DISTINCTIVE.search(name))
 
 
 # Macros

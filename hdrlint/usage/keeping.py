@@ -10,7 +10,7 @@ go with the include is no standing one: that is a hazard, and `impact` finds it.
 from itertools import takewhile
 
 from hdrlint.analysis import AnalysedFile
-from hdrlint.graph.model import Edge
+from hdrlint.graph.model import Edge, Node
 from hdrlint.headers.effects import describes_options
 from hdrlint.project.project import Origin
 from hdrlint.usage.verdicts import KeepReason
@@ -68,6 +68,8 @@ def _reason_in_header(file: AnalysedFile, edge: Edge) -> KeepReason | None:
         return KeepReason.OPAQUE
     if not header.kind.has_text:
         return None
+    if not header.outline.code_spans and _wraps_library(file, header):
+        return KeepReason.OPAQUE
     if header is file.node:
         return KeepReason.ITSELF
     if not header.is_header:
@@ -79,6 +81,12 @@ def _reason_in_header(file: AnalysedFile, edge: Edge) -> KeepReason | None:
     ):
         return KeepReason.BUILD_OPTIONS
     return KeepReason.CONFIGURED if _tests_macro_set_above(file, edge) else None
+
+
+def _wraps_library(file: AnalysedFile, header: Node) -> bool:
+    """Whether a header stands for one that cannot be read, as one that picks a copy of it does."""
+    exported = (edge.target for edge in header.edges if file.analysis.exports.kind(edge))
+    return any(each.is_opaque and not each.system for each in exported)
 
 
 def _tests_macro_set_above(file: AnalysedFile, edge: Edge) -> bool:

@@ -9,7 +9,7 @@ header that the file does not reach at all is proposed on stronger evidence than
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 
 from msgspec import Struct
 
@@ -86,6 +86,7 @@ class _Search:
         self._at_hand = at_hand(file)
         for own in file.own_headers:
             self._at_hand |= shared_with_source(analysis.file(own.target))
+        self._behind_umbrellas = analysis.style.behind_umbrellas(file.node)
         self._reaches_opaque = bool(file.facts.reach & analysis.facts.opaque)
         imports = file.symbols.imports
         self._imports_headers = any(first[0] in '<"' for first in imports)
@@ -102,6 +103,8 @@ class _Search:
         for reference, header, route, is_reached in (*self._reached(), *known, *unreached):
             if header is self._node or header.bit & self._at_hand or self._is_unwanted(header):
                 continue
+            if self._is_by_habit(header, is_reached):
+                continue
             twin = self._graph.included_header(header.system.twin) if header.system else None
             missing = found.get(header) or (
                 found.get(twin) if twin and "::" not in reference.symbol else None
@@ -117,6 +120,16 @@ class _Search:
             missing.references.sort(key=lambda reference: reference.use.position)
         return list(found.values())
 
+    def _is_by_habit(self, header: Node, is_reached: bool) -> bool:
+        """Whether the project's files come by a header through others, or from their includers."""
+        analysis = self._analysed.analysis
+        if not is_reached:
+            is_handed_down = header.kind.has_text and header.bit & self._graph.context(self._node)
+            if not is_handed_down or analysis.style.is_published(self._node):
+                return False
+        leaning = analysis.leaning[analysis.project.settings_for(self._node.path)]
+        return bool(header.bit & self._behind_umbrellas) or leaning.allows(header)
+
     def _is_unwanted(self, header: Node) -> bool:
         names = self._file.iwyu.never_include
         return any(header.name == name or header.name.endswith("/" + name) for name in names)
@@ -126,7 +139,10 @@ class _Search:
         edges = [edge for edge in node.edges if not edge.is_forced_by_script]
         # What a prelude reaches and does not provide comes that way on some other platform.
         edges.sort(key=lambda edge: self._exports.style.is_prelude(edge.target))
-        route_to = cache(partial(self._graph.reach.route, edges))
+        # Nor does anything come by an include at the end, such as that of an `-inl.h`.
+        opening = [edge for edge in edges if not _ends_file(edge)]
+        find = self._graph.reach.route
+        route_to = cache(lambda providers: find(opening, providers) or find(edges, providers))
         for reference in self._file.resolution.references:
             if reference.strength < Strength.SPELLED or reference.declarers & self._at_hand:
                 continue
@@ -259,7 +275,9 @@ class _Search:
 
         A library's header brings more than a standard one, and a prelude is there to bring things.
         """
-        unread = self._graph.nodes(self._file.reach & self._facts.unread)
+        unread = self._graph.nodes(
+            (self._file.reach | from_preludes(self._analysed)) & self._facts.unread
+        )
         if reference.symbol.startswith("std::"):
             unread = [n for n in unread if not n.system or n.system.family != "c"]
         direct = {edge.target for edge in self._node.edges}
@@ -276,7 +294,15 @@ class _Search:
         )
 
     def _is_library(self, header: Node) -> bool:
-        return header.is_opaque and not self._graph.search.is_generated(header.name)
+        is_standard = header.system and header.system.family == "c++"
+        return header.is_opaque and not (
+            is_standard or self._graph.search.is_generated(header.name)
+        )
 
     def _is_preludes_library(self, header: Node) -> bool:
         return bool(header.bit & from_preludes(self._analysed)) and self._is_library(header)
+
+
+def _ends_file(edge: Edge) -> bool:
+    spans = edge.source.outline.code_spans
+    return bool(spans) and spans[-1].line < edge.include.line

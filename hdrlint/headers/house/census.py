@@ -9,6 +9,8 @@ from hdrlint.project.project import Origin
 
 Evidence = dict[Node, str]  # the headers that have a habit, each with what shows it
 
+GATHERED = 12  # includes, in a header that is there to gather them
+
 
 class Census:
     def __init__(self, files: Sequence[Node]) -> None:
@@ -46,6 +48,10 @@ def written(node: Node) -> list[Edge]:
         for edge in node.edges
         if not edge.is_forced and not (edge.is_guess and edge.target.is_scanned)
     ]
+
+
+def gathers(header: Node) -> bool:
+    return len(header.outline.includes) >= GATHERED
 
 
 def is_house_made(header: Node) -> bool:

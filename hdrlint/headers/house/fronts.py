@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from hdrlint.base import limits
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Edge, Node
-from hdrlint.headers.house.census import Census, Evidence
+from hdrlint.headers.house.census import Census, Evidence, folder_label, gathers
 from hdrlint.headers.rivals import is_libc
 from hdrlint.project import conventions
 from hdrlint.project.discovery import is_inside
@@ -18,17 +18,28 @@ _FEWEST_INCLUDES = 3  # in a header that is there for their sake
 
 def find_umbrellas(census: Census) -> Evidence:
     """Find the headers that many files include for the sake of what those include."""
-    return {
-        header: why
+    shown = {
+        header: _is_house_header(header, users)
+        or _wraps_libc(header, users)
+        or _is_hub(census, header)
         for header, users in census.users.items()
         if len(users) >= limits.HABIT_FILES and len(header.edges) >= _FEWEST_INCLUDES
-        if (why := _is_house_header(header, users) or _wraps_libc(header, users))
     }
+    return {header: why for header, why in shown.items() if why}
 
 
 def _is_house_header(header: Node, users: list[Edge]) -> str:
     is_named = conventions.HOUSE_HEADER.search(header.basename)
     return f"it is named as a house header, and {len(users)} files include it" if is_named else ""
+
+
+def _is_hub(census: Census, header: Node) -> str:
+    """Match a header that gathers includes as a prelude does, and need not come first."""
+    folders = census.by_folder(census.users[header]) if gathers(header) else ()
+    for edges, size in sorted(folders, key=lambda folder: -len(folder[0])):
+        if len(edges) >= max(_MANY_USERS, (1 - _FEW) * size):
+            return f"{len(edges)} of {size} sources in {folder_label(edges[0].source)} include it"
+    return ""
 
 
 def _wraps_libc(header: Node, users: list[Edge]) -> str:
@@ -99,7 +110,13 @@ def _outsiders(header: Node, front: Node, loop: set[Node]) -> Iterator[Node]:
 
 
 def is_companion(edge: Edge) -> bool:
-    """Match `json.hpp` including `json_fwd.hpp`, and `town_func.h` including `town_type.h`."""
+    """Match `json.hpp` including `json_fwd.hpp`, and `town_func.h` including `town_type.h`.
+
+    The header that declares what an `-inl.h` defines is its companion too.
+    """
     header, other = edge.source, edge.target
     is_beside = other.kind.has_text and header.is_header and header.folder == other.folder
-    return is_beside and conventions.is_companion(header.stem, other.stem)
+    return is_beside and (
+        conventions.is_companion(header.stem, other.stem)
+        or conventions.implemented_stem(header.stem) == other.stem
+    )

@@ -13,14 +13,21 @@ from collections.abc import Callable, Collection, Sequence
 from hdrlint import stdlib
 from hdrlint.base import limits
 from hdrlint.graph.model import Edge, Node
-from hdrlint.headers.house.census import Census, Evidence, folder_label, is_house_made, written
+from hdrlint.headers.house.census import (
+    GATHERED,
+    Census,
+    Evidence,
+    folder_label,
+    gathers,
+    is_house_made,
+    written,
+)
 from hdrlint.project.conventions import PREREQUISITE_HEADER
 from hdrlint.project.discovery import is_inside
 
 _NEARLY_ALL = 0.8
 _MOST = 0.7
 _MANY = 0.35
-_GATHERED = 12  # includes, in a header that is there to gather them
 _FEWEST_NAMES = 2  # that a header with code of its own overrides
 _FEWEST_ENDINGS = 3  # where a header's own text shows that it must come last
 
@@ -41,6 +48,15 @@ def find_prerequisites(census: Census) -> Evidence:
         for header, count in firsts.items()
         if header.name == PREREQUISITE_HEADER
         and count >= max(limits.HABIT_FILES, _MANY * len(census.sources))
+    }
+
+
+def find_safety_nets(census: Census) -> Evidence:
+    """Find the headers that files include in case they come to call what those replace."""
+    return {
+        header: f"it overrides library names, and {len(users)} files include it"
+        for header, users in census.users.items()
+        if len(users) >= 2 * limits.HABIT_FILES and _overrides_library(header)
     }
 
 
@@ -77,8 +93,8 @@ def _is_widespread(header: Node, edges: Sequence[Edge], size: int) -> bool:
     """A small folder has a prelude only if that is its own, and brings much to nearly all."""
     gathered, count = len(header.outline.includes), len(edges)
     if count >= limits.HABIT_FILES:
-        return count >= size * (_MANY if gathered >= _GATHERED else _NEARLY_ALL)
-    is_own = header.folder == edges[0].source.folder and 2 * gathered >= _GATHERED
+        return count >= size * (_MANY if gathers(header) else _NEARLY_ALL)
+    is_own = header.folder == edges[0].source.folder and 2 * gathered >= GATHERED
     return is_own and count >= max(limits.WHOLE_FOLDER_FILES, size * _NEARLY_ALL)
 
 

@@ -1,19 +1,27 @@
 """The house style of each sub-project, and what it means for one file."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from itertools import takewhile
+from operator import or_
 
+from hdrlint.base import limits
 from hdrlint.base.memo import Memo
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.headers.house.census import Census, Evidence, written
 from hdrlint.headers.house.fronts import find_umbrellas, parts_of
-from hdrlint.headers.house.preludes import find_last_headers, find_preludes, find_prerequisites
+from hdrlint.headers.house.preludes import (
+    find_last_headers,
+    find_preludes,
+    find_prerequisites,
+    find_safety_nets,
+)
 from hdrlint.headers.house.targets import find_targets, runs_on_host
+from hdrlint.headers.portability import lacking
 from hdrlint.preprocessor.conditions import implies
 from hdrlint.project import conventions
 from hdrlint.project.discovery import is_inside
@@ -54,7 +62,17 @@ class Habits:
 
     @cached_property
     def keep(self) -> Evidence:
-        return find_prerequisites(self._census) if self._config.keep is None else {}
+        if self._config.keep is not None:
+            return {}
+        found = find_prerequisites(self._census) | find_safety_nets(self._census)
+        staying = self.preludes | self.last | self.umbrellas
+        return {header: why for header, why in found.items() if header not in staying}
+
+    @cached_property
+    def ports(self) -> set[str]:
+        """Return the platforms with so many files of their own that the build must pick them."""
+        counts = Counter(node.platform for node in self._census.files if node.platform)
+        return {platform for platform, count in counts.items() if count >= limits.HABIT_FILES}
 
     @cached_property
     def targets(self) -> tuple[Sequence[str], str]:
@@ -114,6 +132,11 @@ class HouseStyle:
             return [target for target in targets if target != FREESTANDING]
         return targets
 
+    def is_port(self, node: Node, header: Node) -> bool:
+        """Whether a file that includes one platform's own header is there for that platform."""
+        having = set(DEFAULT_TARGETS).difference(lacking(header, DEFAULT_TARGETS))
+        return len(having) == 1 and having <= self.habits[self._settings_for(node.path)].ports
+
     def is_freestanding(self, node: Node) -> bool:
         return node.flags.freestanding or FREESTANDING in self.targets(node)
 
@@ -131,8 +154,17 @@ class HouseStyle:
             for prelude in preludes
             if header.bit & self._sheltered(prelude)
             and not _is_for_others(prelude, header)
-            and (self._is_published(prelude) or not self._is_published(header))
+            and (self.is_published(prelude) or not self.is_published(header))
         ]
+
+    def behind_umbrellas(self, node: Node) -> Mask:
+        """Return the umbrellas that a file reaches, and all that they bring.
+
+        A source that the file includes is one too: its text is as good as the file's own.
+        """
+        umbrellas = self._graph.nodes(self._reach.maybe(node) & self._all_umbrellas & ~node.bit)
+        sources = (edge.target for edge in node.edges if not edge.target.is_header)
+        return reduce(or_, map(self._reach.maybe, (*umbrellas, *sources)), 0)
 
     def brought_by(self, prelude: Node, user: Node) -> Mask:
         """Return all that a prelude brings on the platforms that a file is for."""
@@ -141,6 +173,13 @@ class HouseStyle:
     def is_in_prelude(self, node: Node) -> bool:
         """Whether a header has its includes for the users of a prelude, being one or its part."""
         return self.is_prelude(node) or bool(node.bit & self._prelude_parts)
+
+    def is_published(self, header: Node) -> bool:
+        """Whether a header is plainly for outsiders, who know nothing of the house's ways."""
+        settings = self._settings_for(header.path)
+        if settings.config.public is not None:
+            return bool(settings.match("public", header.path))
+        return bool(conventions.public_folder(header.local_name))
 
     def _only(self, user: Node) -> tuple[str, ...]:
         targets = self.targets(user)
@@ -172,6 +211,10 @@ class HouseStyle:
         return self._graph.mask_where(lambda node: bool(node.includers) and self.is_prelude(node))
 
     @cached_property
+    def _all_umbrellas(self) -> Mask:
+        return self._graph.mask_where(lambda node: bool(node.includers) and self.is_umbrella(node))
+
+    @cached_property
     def _prelude_parts(self) -> Mask:
         """Return the headers that nothing but a prelude leads to."""
         parts, pending = self._all_preludes, list(self._graph.nodes(self._all_preludes))
@@ -201,12 +244,15 @@ class HouseStyle:
     def _find_sheltered(self, prelude: Node) -> Mask:
         """Return the headers that most sources which read them read after a prelude.
 
-        Those that it includes itself come before its end, so only its parts count. Nor do those
-        outside the folder of its users: the prelude of the tests is none of the library's.
+        A header that opens with the prelude relays it, to its own includes and to its includers.
+        Those that the prelude includes itself come before its end, so only its parts count. Nor do
+        those outside the folder of its users: the prelude of the tests is none of the library's.
         """
         after: dict[Node, int] = defaultdict(int)
         entries = [edge for edge in prelude.includers if not edge.source.is_header]
-        for entry in entries:
+        relays = [e for e in prelude.includers if e.source.is_header and e is e.source.edges[0]]
+        onward = (e for relay in relays for e in relay.source.includers if not e.source.is_header)
+        for entry in {edge.source: edge for edge in (*onward, *relays, *entries)}.values():
             for edge in entry.source.edges:
                 after[edge.target] += edge.include.position > entry.include.position
         mask = 0
@@ -224,12 +270,6 @@ class HouseStyle:
             for header in self._graph.nodes(mask)
             if header.kind.has_text and any(is_inside(header.path, each) for each in folders)
         )
-
-    def _is_published(self, header: Node) -> bool:
-        settings = self._settings_for(header.path)
-        if settings.config.public is not None:
-            return bool(settings.match("public", header.path))
-        return bool(conventions.public_folder(header.local_name))
 
 
 def _is_for_others(prelude: Node, node: Node) -> bool:
