@@ -12,6 +12,7 @@ from benchmarks import (
     builds,
     explain,
     fix,
+    house_style,
     interfaces,
     kernel,
     prepare,
@@ -24,6 +25,7 @@ from benchmarks.corpus import Release
 from benchmarks.projects import CORPUS, HELD_OUT, OWN_BUILDS, PROJECTS
 from benchmarks.tools import BenchmarkError
 
+ON_WHOLE_TREES = ("builds", "sample", "init", "stability")
 DATABASE_MODES = {"with": [True], "without": [False], "both": [True, False]}
 
 
@@ -46,7 +48,7 @@ def _run(options: argparse.Namespace) -> None:
     if options.command == "replay":
         replay.main([path.resolve() for path in options.histories], options.most, work / "details")
         return
-    default = OWN_BUILDS if options.command == "builds" else CORPUS
+    default = OWN_BUILDS if options.command in ON_WHOLE_TREES else CORPUS
     projects = [PROJECTS[name] for name in options.projects] or default
     releases = [Release(project, work) for project in projects]
     match options.command:
@@ -68,6 +70,12 @@ def _run(options: argparse.Namespace) -> None:
             )
             if not builds.main(releases, scope, options.details or work / "details"):
                 sys.exit(1)
+        case "sample":
+            house_style.sample(releases, options.seed, options.size, options.saved)
+        case "init":
+            house_style.compare_with_init(releases)
+        case "stability":
+            house_style.stability(releases, options.seed, options.size)
         case "explain":
             explain.main(releases, options.only or explain.PARTS)
         case "fix":
@@ -91,7 +99,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PROJECT",
         help=f"default: {' '.join(project.name for project in CORPUS)};"
         f" held out: {' '.join(project.name for project in HELD_OUT)};"
-        f" the default of `builds`: {' '.join(project.name for project in OWN_BUILDS)}",
+        f" the default on whole trees: {' '.join(project.name for project in OWN_BUILDS)}",
     )
     compiling = argparse.ArgumentParser(add_help=False, parents=[common])
     compiling.add_argument(
@@ -133,10 +141,22 @@ def _parser() -> argparse.ArgumentParser:
     replaying.add_argument(
         "--most", type=int, default=12, metavar="N", help="commits of each kind (default: 12)"
     )
+    drawing = add("sample", parents=[common], help="draw findings of a first run, to be labelled")
+    drawing.add_argument("--saved", action="store_true", help="draw from the last run's findings")
+    _add_draw_options(drawing, size=25)
+    add("init", parents=[common], help="count the findings before and after `hdrlint init`")
+    _add_draw_options(
+        add("stability", parents=[common], help="see whether one source changes a habit"), size=20
+    )
     add("explain", parents=[common], help="compare deps, preprocess and cost to GCC").add_argument(
         "--only", action="append", choices=explain.PARTS, help="measure just this"
     )
     return parser
+
+
+def _add_draw_options(parser: argparse.ArgumentParser, size: int) -> None:
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
+    parser.add_argument("--size", type=int, default=size, metavar="N", help="default: %(default)s")
 
 
 def _add_builds_options(parser: argparse.ArgumentParser) -> None:
