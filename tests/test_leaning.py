@@ -125,7 +125,7 @@ def test_the_route_is_not_by_an_include_at_the_end_of_the_file(tree):
 
 
 def test_an_edit_to_one_source_that_tips_the_habit_bears_on_all_others(tree):
-    tree.write(layered(1, 30, 15))
+    tree.write(layered(1, 30, 11))  # and four step headers include it
     assert asked_for(tree) == set()
     tree.write({"src/part0.c": '#include "step0.h"\nint run0(void) { return step0(); }\n'})
     assert asked_for(tree) == {'"base0.h"'}
