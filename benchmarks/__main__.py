@@ -9,6 +9,7 @@ from platformdirs import user_cache_path
 
 from benchmarks import (
     accuracy,
+    alone,
     builds,
     explain,
     fix,
@@ -64,6 +65,8 @@ def _run(options: argparse.Namespace) -> None:
         case "accuracy":
             modes = DATABASE_MODES[options.database]
             accuracy.main(releases, options.targets, modes, options.skip_removals)
+        case "alone":
+            alone.main(releases, options.sample)
         case "builds":
             scope = builds.Scope(
                 options.ways, options.targets, options.sample, options.also, not options.no_share
@@ -135,6 +138,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     _add_builds_options(
         add("builds", parents=[common], help="judge `hdrlint --fix` on whole trees, in four ways")
+    )
+    add("alone", parents=[common], help="compile each header alone after `--fix`").add_argument(
+        "--sample", type=int, default=40, metavar="N", help="headers of each project (default: 40)"
     )
     replaying = add("replay", parents=[working], help="lint the commits that repaired includes")
     replaying.add_argument("histories", nargs="+", type=Path, metavar="REPOSITORY")

@@ -19,7 +19,7 @@ from benchmarks.removals import judge_removals
 from benchmarks.verdict import Agreed, Excuse, Score, Verdict
 
 # The peers know no house style, so with one, recall would count a project's habits as misses.
-NO_HOUSE_STYLE = "preludes = []\nlast = []\nkeep = []\numbrellas = []\n"
+NO_HOUSE_STYLE = "preludes = []\nlast = []\nkeep = []\numbrellas = []\nindirect = []\n"
 
 
 class Measurement(Struct, frozen=True):

@@ -22,7 +22,7 @@ class Outcome(Enum):
     ASKED = "Asked for"
     EQUAL = "Equal provider"
     MISSED = "Missed"
-    UNREAD = "Not read"  # a library's header, or a generated one
+    UNREAD = "Not read"  # the header of a library or an SDK, or a generated one
     CALLED_UNUSED = "Called unused"
     REPORTED = "Removal reported"
     KEPT = "Removal missed"
@@ -128,5 +128,6 @@ def _basename(header: str | None) -> str:
 
 
 def _is_read(include: Include, known: set[str]) -> bool:
-    """Whether a header is the project's or the system's own."""
-    return _basename(include.header) in known or bool(stdlib.header(include.header[1:-1]))
+    """Whether a header is the project's, or one whose names are in the table."""
+    system = stdlib.header(include.header[1:-1])
+    return _basename(include.header) in known or bool(system and system.listed)

@@ -55,3 +55,8 @@ def test_a_header_is_renamed(pool):
 def test_a_header_that_never_was_in_the_tree_is_not_the_commits_fault(tree):
     commit(tree.write({"main.c": '#include "elsewhere.h"\n', "new.c": "int n;\n"}))
     assert hook(tree, "new.c") == []
+
+
+def test_the_same_files_pass_once_they_are_committed(pool):
+    assert hook(pool.write({"pool.h": HEADER.replace("LIMIT", "MOST")}), "pool.h")
+    assert hook(commit(pool), "pool.h") == []

@@ -58,10 +58,9 @@ class Exports:
         mask, behind = node.bit, 0
         pending = [node]
         for exporter in pending:
-            is_umbrella = self.style.is_umbrella(exporter)
-            behind |= (
-                self._graph.reach.maybe(exporter) if is_umbrella else self.style.parts[exporter]
-            )
+            style = self.style
+            is_umbrella = style.is_umbrella(exporter)
+            behind |= style.brought_by(exporter, exporter) if is_umbrella else style.parts[exporter]
             onward = [edge.target for edge in self._kinds[exporter]]
             for target in onward + self._mapped_to.get(exporter, []):
                 if not target.bit & mask:

@@ -63,6 +63,7 @@ HOUSE_HEADER = re.compile(
     r"(?i)(?:^|[_.-])(?:common|internal|priv(?:ate)?|globals?|all|includes?|deps|defs)\.\w+$"
     r"|(?-i:[a-z](?:Common|Internal|Includes)\.\w+$)"
 )
+BRIDGING_HEADER = re.compile(r"(?i)bridging.?header|swift.?bridge")  # Swift sees all that it brings
 PREREQUISITE_HEADER = "sys/types.h"  # before POSIX.1-2001, the others needed it first
 LAST_SUFFIX = ".generated.h"  # Unreal's header tool allows no include below it
 _COMPANION = re.compile(r"(.+?)(?:[_.-]?fwd|[_.-](?:forward|types?|decls?|defs?|export|version))")

@@ -9,8 +9,12 @@ import os
 import shutil
 import subprocess
 from collections.abc import Mapping
+from functools import partial
 
 from msgspec import Struct
+
+from hdrlint.base import disk
+from hdrlint.base.packing import digest
 
 _OPTIONS = ("--no-pager", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
 _ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
@@ -64,15 +68,22 @@ def list_files(folder: str) -> Listing | None:
     return listing
 
 
+@partial(disk.recorded, gist=digest)
+def _committed_names(folder: str) -> bytes:
+    return _ask(folder, "ls-tree", "-r", "-z", "--name-only", "HEAD") or b""
+
+
 def committed_files(folder: str) -> list[str]:
     """Return the absolute paths of what the last commit has below a folder."""
-    names = os.fsdecode(_ask(folder, "ls-tree", "-r", "-z", "--name-only", "HEAD") or b"")
+    names = os.fsdecode(_committed_names(folder))
     return [os.path.join(folder, name) for name in names.replace("/", os.sep).split("\0")[:-1]]
 
 
-def committed_content(path: str) -> bytes | None:
+@partial(disk.recorded, gist=digest)
+def committed_content(path: str) -> bytes:
+    """Return a file as the last commit has it; empty if it does not."""
     folder, name = os.path.split(path)
-    return _ask(folder, "cat-file", "blob", f"HEAD:./{name}")
+    return _ask(folder, "cat-file", "blob", f"HEAD:./{name}") or b""
 
 
 def _ask(folder: str, *arguments: str) -> bytes | None:

@@ -64,6 +64,7 @@ class ImplicitUses:
         self.from_macros: set[str] = set()  # names in the bodies of the macros that it expands
         self.in_tests: set[str] = set()  # every name that its `#if`s and computed includes may read
         self.types: set[str] = set()
+        self.followed: list[Entry] = []  # the declarations that they come from
         self.members = set(symbols.members) | resolution.members
         self._owners: dict[str, list[Entry]] = defaultdict(list)  # of each member that it names
         self._meanings: dict[str, dict[int, Entry]] = defaultdict(dict)
@@ -96,6 +97,14 @@ class ImplicitUses:
         """Return the classes of which the file names a member that no other class in sight has."""
         owners = self._owners.values()
         return [entry for each in owners if len({e[1].name for e in each}) == 1 for entry in each]
+
+    def may_name_any(self, members: Iterable[str]) -> bool:
+        return any(each in self._may_be_members or each in self.from_macros for each in members)
+
+    def macros_name_any(self, names: Set[str]) -> bool:
+        return not (
+            names.isdisjoint(self.from_macros) and names.isdisjoint(self._members_in_macros)
+        )
 
     def owned_members(self) -> Set[str]:
         """Return the members that it names, and that some class of the project has."""
@@ -145,6 +154,7 @@ class ImplicitUses:
         expansion = self._expand(names, pieces, self._known_among)
         self.from_macros |= expansion.names
         self.members |= expansion.members
+        self._members_in_macros = expansion.members
 
     def _templates(self) -> Iterator[Symbols]:
         """Yield the headers whose code is read under this file's macros, and so is its own."""
@@ -188,13 +198,12 @@ class ImplicitUses:
         for name in names:
             pending += visible(name.removeprefix("struct "))
         done: set[int] = set()
-        classes: list[Entry] = []
-        while pending or (pending := self._member_types(classes)):
+        while pending or (pending := self._member_types()):
             entry = pending.pop()
             if id(entry[1]) in done:
                 continue
             done.add(id(entry[1]))
-            classes += [entry] if entry[1].members and self._node.has_cxx_syntax else ()
+            self.followed.append(entry)
             for signature in filter(None, (*self._signatures(entry), entry[1].template_parameters)):
                 if _DEDUCED.search(signature):
                     pending += chain.from_iterable(map(visible, type_words(signature)))
@@ -202,13 +211,13 @@ class ImplicitUses:
                     self.types.add(word)
                     pending += self._resolve(word, signature, entry)
 
-    def _member_types(self, classes: Iterable[Entry]) -> list[Entry]:
+    def _member_types(self) -> list[Entry]:
         """Return the aliases inside classes that a signature names, and that are new.
 
         The scan keeps `using Ptr = Part *;` only as a member, which `visible` does not find.
         """
         found = []
-        for node, owner in classes:
+        for node, owner in self.followed if self._node.has_cxx_syntax else ():
             members = owner.members or {}
             for name in self.types & members.keys():
                 is_alias = "@" not in members[name] or "typedef" in members[name]

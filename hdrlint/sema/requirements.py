@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -23,6 +24,9 @@ from hdrlint.sema.index import Entry
 from hdrlint.sema.linkage import is_entity, is_internal
 from hdrlint.sema.overloads import unnamed_overloads
 from hdrlint.sema.references import Reference, StdlibMasks, Strength, longest_stdlib_name
+
+if TYPE_CHECKING:
+    from hdrlint.sema.pointers import Pointers
 
 ANYWHERE: Position = -1
 
@@ -45,6 +49,7 @@ class Requirement(Struct, frozen=True):
     position: Position = ANYWHERE
     condition: Condition = ALWAYS
     stdlib_name: stdlib.StdlibName | None = None  # set if it is surely that name of the library
+    body: Declaration | None = None  # set if it is the body of a class that a signature leads to
 
     @property
     def is_standard(self) -> bool:
@@ -131,6 +136,16 @@ class Requirements:
             stdlib_name, name = longest_stdlib_name(word)
             found += [(name, self._masks.of(stdlib_name.providers[:1]))] if stdlib_name else []
         return [Requirement(name, mask, Strength.IMPLIED) for name, mask in sorted(found)]
+
+    def is_needless(self, requirement: Requirement) -> bool:
+        """Whether a closer look, which is too slow to take at all, rules a requirement out."""
+        return requirement.body is not None and self._pointers.are_only_passed_on(requirement.body)
+
+    @cached_property
+    def _pointers(self) -> "Pointers":
+        from hdrlint.sema.pointers import Pointers
+
+        return Pointers(self._file)
 
     @cached_property
     def _uses_std(self) -> bool:
@@ -357,7 +372,12 @@ class Requirements:
             for node, declaration in uses.meanings(word):
                 if declaration.kind is Kind.CLASS and node is not self._node:
                     yield Requirement(
-                        word, node.bit, Strength.IMPLIED, condition=declaration.condition
+                        word,
+                        node.bit,
+                        Strength.IMPLIED,
+                        ANYWHERE,
+                        declaration.condition,
+                        body=declaration,
                     )
             if word.startswith(("std::", "struct ")) and (stdlib_name := stdlib.lookup(word)):
                 yield Requirement(word, self._masks.of(stdlib_name.providers), Strength.IMPLIED)

@@ -12,6 +12,7 @@ from itertools import takewhile
 from hdrlint.analysis import AnalysedFile
 from hdrlint.graph.model import Edge, Node
 from hdrlint.headers.effects import describes_options
+from hdrlint.project.conventions import BRIDGING_HEADER
 from hdrlint.project.project import Origin
 from hdrlint.usage.verdicts import KeepReason
 
@@ -35,7 +36,8 @@ def _reason_in_file(file: AnalysedFile, edge: Edge) -> KeepReason | None:
     if not file.has_reliable_uses:
         return KeepReason.NOT_JUDGED
     is_forced = file.node.path in file.analysis.graph.forced.by_scripts
-    if is_forced or file.analysis.style.is_in_prelude(file.node):
+    is_for_swift = file.node.is_header and BRIDGING_HEADER.search(file.node.basename)
+    if is_forced or is_for_swift or file.analysis.style.is_in_prelude(file.node):
         return KeepReason.IN_PRELUDE
     if edge in file.own_headers:
         return KeepReason.OWN_HEADER

@@ -20,11 +20,12 @@ from hdrlint.graph.reach import mask_of
 from hdrlint.headers.portability import exists_under, lacking, standard_year
 from hdrlint.preprocessor.conditions import Condition, excludes, implies
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position
+from hdrlint.project.conventions import implemented_stem
 from hdrlint.project.platforms import DEFAULT_TARGETS, platform_test
 from hdrlint.scanner.records import Form, Kind, Use
 from hdrlint.sema.references import Reference, Strength
 from hdrlint.sema.requirements import OFTEN_BUILT_IN
-from hdrlint.stdlib.traits import FREESTANDING, is_hosted
+from hdrlint.stdlib.traits import FREESTANDING, is_for_windows, is_hosted
 from hdrlint.usage.missing_library import library_headers
 from hdrlint.usage.options import unreached_options
 from hdrlint.usage.unreached import unreached_headers
@@ -114,7 +115,7 @@ class _Search:
             else:
                 is_lost = is_reached and not (route or (header.library and not header.system))
                 carrier = self._carrier(reference) if is_lost else None
-                if not (carrier and self._is_preludes_library(carrier)):
+                if not (carrier and self._is_relied_on(carrier)):
                     found[header] = MissingInclude(header, [reference], route, is_reached, carrier)
         for missing in found.values():
             missing.references.sort(key=lambda reference: reference.use.position)
@@ -157,7 +158,7 @@ class _Search:
             substitutes = [self._exports.named(name, node) for name in mapped or ()]
             if mask_of(substitutes) & self._at_hand:
                 continue
-            route = route_to(providers)
+            route = route_to(providers & ~mask_of(_with_bodies_only(reference)))
             if route and route[-1].target.kind.has_text:
                 is_evident = substitutes or self._providers.has_evident_facade(route)
                 if is_evident and self._has_one_provider(reference):
@@ -206,7 +207,7 @@ class _Search:
         """Overloads in several headers leave open which one a call needs."""
         providing = {
             node for node, declaration in reference.entries if declaration.kind is Kind.FUNCTION
-        }
+        } - _with_bodies_only(reference)
         return (
             len(providing) < 2
             or not self._node.has_cxx_syntax
@@ -254,6 +255,8 @@ class _Search:
             return True
         if use.form not in (Form.CALL, Form.TAG) or reference.entries or reference.macros:
             return False
+        if is_posix and self._has_only_the_system(given):
+            return not self._is_declared_in_project(reference)
         absent = self._providers.availability.may_lack(self._node, header)
         if not all(excludes(given, (platform_test(target),)) for target in absent):
             return False
@@ -262,6 +265,19 @@ class _Search:
         is_alone = is_for_one_platform and not self._file.reach & self._unknown
         is_telling = is_alone or (bool(is_posix) and not use.condition)
         return is_telling and not self._is_declared_in_project(reference)
+
+    def _has_only_the_system(self, given: Condition) -> bool:
+        """Whether some code is built for Linux, where no library and no SDK is in its reach."""
+        graph, on_linux = self._graph, (*given, platform_test("linux"))
+        if "linux" not in self._exports.style.targets(self._node) or excludes(given, on_linux[-1:]):
+            return False
+        others = mask_of(
+            header
+            for header in graph.nodes(self._file.reach & self._facts.unread)
+            if (is_for_windows(header.system) if header.system else self._is_library(header))
+        )
+        routes, is_all = graph.reach.conditions(self._node.edges, others)
+        return is_all and all(excludes(route, on_linux) for route in routes)
 
     @property
     def _unknown(self) -> Mask:
@@ -299,6 +315,16 @@ class _Search:
             is_standard or self._graph.search.is_generated(header.name)
         )
 
+    def _is_relied_on(self, carrier: Node) -> bool:
+        """Whether a file takes its standard names from a prelude that cannot be read to the end.
+
+        One that includes standard headers itself evidently does not.
+        """
+        if not self._is_preludes_library(carrier):
+            return False
+        is_own = any(edge.target.system and not edge.is_forced for edge in self._node.edges)
+        return not is_own or self._exports.style.is_prelude(carrier)
+
     def _is_preludes_library(self, header: Node) -> bool:
         return bool(header.bit & from_preludes(self._analysed)) and self._is_library(header)
 
@@ -306,3 +332,11 @@ class _Search:
 def _ends_file(edge: Edge) -> bool:
     spans = edge.source.outline.code_spans
     return bool(spans) and spans[-1].line < edge.include.line
+
+
+def _with_bodies_only(reference: Reference) -> set[Node]:
+    """Return the `os-inl.h` that defines what `os.h` declares."""
+    if len(reference.entries) < 2:
+        return set()
+    stems = {node.stem for node, _ in reference.entries}
+    return {node for node, _ in reference.entries if implemented_stem(node.stem) in stems}

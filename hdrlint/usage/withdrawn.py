@@ -41,8 +41,8 @@ def _withdrawn_from(header: AnalysedFile) -> set[str]:
     from hdrlint.project.git import committed_content
 
     analysis, node = header.analysis, header.node
-    content = committed_content(node.path) if header.has_reliable_uses else None
-    if content is None or content == analysis.project.sources.bytes(node.path):
+    content = committed_content(node.path) if header.has_reliable_uses else b""
+    if not content or content == analysis.project.sources.bytes(node.path):
         return set()
     outline, symbols = analysis.index.scanner.read_as(node, content)
     had = {include.name for include in outline.includes}

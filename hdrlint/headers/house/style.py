@@ -22,11 +22,14 @@ from hdrlint.headers.house.preludes import (
 )
 from hdrlint.headers.house.targets import find_targets, runs_on_host
 from hdrlint.headers.portability import lacking
-from hdrlint.preprocessor.conditions import implies
+from hdrlint.preprocessor.conditions import excludes
 from hdrlint.project import conventions
 from hdrlint.project.discovery import is_inside
 from hdrlint.project.platforms import DEFAULT_TARGETS, FREESTANDING, platform_test
+from hdrlint.project.project import Origin
 from hdrlint.project.settings import Settings
+
+_HOME_MADE = (Origin.OWN, Origin.GENERATED, Origin.UNSCANNED)
 
 
 class Habits:
@@ -226,19 +229,22 @@ class HouseStyle:
                     pending.append(header)
         return parts
 
-    def _find_brought(self, prelude: Node, platforms: tuple[str, ...]) -> Mask:
-        """A standard header that is precompiled for one system alone is not there for the rest."""
-        others = [(platform_test(t),) for t in DEFAULT_TARGETS if t not in platforms]
-        mask, pending = prelude.bit, [prelude]
+    def _find_brought(self, header: Node, platforms: tuple[str, ...]) -> Mask:
+        """A standard header that comes on one system alone is not there for the rest."""
+        linux, macos, windows = each = [self._brought_on(header, t) for t in DEFAULT_TARGETS]
+        on_most = linux & macos | linux & windows | macos & windows
+        for target, mask in zip(DEFAULT_TARGETS, each, strict=True):
+            on_most |= mask if target in platforms else 0
+        return on_most | self._reach.maybe(header) & ~self._graph.mask_where(_is_standard)
+
+    def _brought_on(self, header: Node, target: str) -> Mask:
+        """Nor is one that a bundled library happens to need."""
+        mask, pending, test = header.bit, [header], (platform_test(target),)
         for node in pending:
-            for edge in node.edges:
-                header, condition = edge.target, edge.condition
-                is_standard = header.system and header.system.family in ("c", "c++")
-                if is_standard and condition and any(implies(condition, t) for t in others):
-                    continue
-                if not header.bit & mask:
-                    mask |= header.bit
-                    pending.append(header)
+            for edge in node.edges if node.origin in (header.origin, *_HOME_MADE) else ():
+                if not (edge.target.bit & mask or excludes(edge.condition, test)):
+                    mask |= edge.target.bit
+                    pending.append(edge.target)
         return mask
 
     def _find_sheltered(self, prelude: Node) -> Mask:
@@ -277,3 +283,7 @@ def _is_for_others(prelude: Node, node: Node) -> bool:
     return prelude.platform not in ("", node.platform) or bool(
         is_test(prelude.local_name) and not is_test(node.local_name)
     )
+
+
+def _is_standard(node: Node) -> bool:
+    return node.system is not None and node.system.family in ("c", "c++")

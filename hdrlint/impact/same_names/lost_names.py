@@ -116,7 +116,7 @@ class LostNames:
                 lost, culprits = self._lost_by_accident(
                     replay, user, position, requirement, providers, unread
                 )
-            if lost & builds:
+            if lost & builds and not self._facts.requirements[user].is_needless(requirement):
                 yield _Gap(requirement, position, lost & builds, culprits)
 
     def _positions(self, user: Node, requirement: Requirement) -> list[Position]:
