@@ -390,7 +390,7 @@ FIRST_CONTACT = (
         "c++",
         "lftp",
         configure="./configure CFLAGS=-O0 CXXFLAGS=-O0 --without-gnutls --with-openssl",
-        make="make -C lib && make -C trio && make -C src",
+        make="make -C lib && make -C src",
         needs="libreadline-dev libssl-dev zlib1g-dev",
         sample=40,
     ),

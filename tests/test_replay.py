@@ -1,223 +1,11 @@
-"""Includes that look needless and are not, and additions that look harmless and are not.
-
-In each project the marked line is such an include. The test first shows that deleting it does harm,
-and then that `--fix` does none.
-"""
-
-import subprocess
+"""After a fix, each name means what it meant, and each source defines what it defined."""
 
 import pytest
 from conftest import needs_gcc
-from marked import MARK, files_of, projects
+from harmless import ONCE, assert_fix_is_harmless
+from marked import files_of, projects
 
 pytestmark = needs_gcc
-
-ONCE = "#pragma once"
-FIXES = [(), ("--select", "unused-include,leaked-include")]
-
-
-def outcome(tree):
-    """Return the exit status of the program, or None if it does not build."""
-    sources = sorted(name for name in tree.contents() if name.endswith((".c", ".cc")))
-    compiler = "g++" if sources[0].endswith(".cc") else "gcc -Werror=implicit-function-declaration"
-    build = f"{compiler} {' '.join(sources)} -o $OUT/a"
-    if subprocess.run(build, shell=True, cwd=tree.root, capture_output=True).returncode:
-        return None
-    return subprocess.run("$OUT/a", shell=True, capture_output=True).returncode
-
-
-def assert_fix_is_harmless(tree, text):
-    files = files_of(text) | {".hdrlint.toml": "public = []\n"}
-    files = {n: f"{ONCE}\n{t}" if n.endswith((".h", ".hh")) else t for n, t in files.items()}
-    expected = outcome(tree.write(files))
-    lines = {name: content.splitlines(keepends=True) for name, content in files.items()}
-    tree.write({name: "".join(x for x in each if MARK not in x) for name, each in lines.items()})
-    assert expected is not None
-    assert outcome(tree) != expected
-    for options in FIXES:
-        original = tree.write(files).contents()
-        tree.run("--fix", *options)
-        assert tree.contents() == original or outcome(tree) == expected
-
-
-@projects(
-    later_definition_wins="""
-        == two.h
-        #undef SIZE
-        #define SIZE 2
-        == one.h
-        #ifndef SIZE
-        #define SIZE 1
-        #endif
-        == box.h
-        #include "one.h"
-        enum { BOX = SIZE };
-        == relay.h
-        #include "two.h" /*!*/
-        enum { RELAY };
-        == main.c
-        #include "relay.h"
-        #include "box.h"
-        int main(void) { return BOX + RELAY; }
-        """,
-    test_of_a_library_macro="""
-        == path.h
-        #ifndef PATH_MAX
-        #define PATH_MAX 10
-        #endif
-        enum { SHORT = PATH_MAX < 100 };
-        == main.c
-        #include <limits.h> /*!*/
-        #include "path.h"
-        int main(void) { return SHORT; }
-        """,
-    member_before_a_library_macro="""
-        == stream.h
-        struct stream { int EOF; };
-        == relay.h
-        #include "stream.h" /*!*/
-        enum { RELAY };
-        == late.h
-        #include "stream.h"
-        enum { SIZE = sizeof(struct stream) };
-        == main.c
-        #include "relay.h"
-        #include <stdio.h>
-        #include "late.h"
-        int main(void) { return RELAY + SIZE + EOF; }
-        """,
-    guard_that_another_header_tests="""
-        == a.hxx
-        #ifndef A_HXX
-        #define A_HXX
-        int a(void);
-        #endif
-        == b.h
-        #ifdef A_HXX
-        enum { B = 1 };
-        #else
-        enum { B = 2 };
-        #endif
-        == main.c
-        #include "a.hxx" /*!*/
-        #include "b.h"
-        int main(void) { return B; }
-        """,
-    macro_saved_and_restored="""
-        == small.h
-        enum { WIDTH = N };
-        == relay.h
-        #include "small.h" /*!*/
-        enum { RELAY };
-        == wide.h
-        #pragma push_macro("N")
-        #undef N
-        #define N 9
-        #include "small.h"
-        #pragma pop_macro("N")
-        enum { WIDE = WIDTH };
-        == main.c
-        #define N 1
-        #include "relay.h"
-        #include "wide.h"
-        int main(void) { return RELAY + WIDE; }
-        """,
-    pack_by_operator="""
-        == packed.h
-        _Pragma("pack(1)")
-        enum { PACKED };
-        == wire.h
-        struct wire { char a; int b; };
-        == relay.h
-        #include "wire.h" /*!*/
-        enum { RELAY };
-        == late.h
-        #include "wire.h"
-        enum { SIZE = sizeof(struct wire) };
-        == main.c
-        #include "relay.h"
-        #include "packed.h"
-        #include "late.h"
-        int main(void) { return RELAY + PACKED + SIZE; }
-        """,
-    keyword_redefined="""
-        == flag.h
-        struct flag { long value; };
-        == use.h
-        #include "flag.h"
-        enum { SIZE = sizeof(struct flag) };
-        == main.c
-        #include "flag.h" /*!*/
-        #define long short
-        #include "use.h"
-        int main(void) { return SIZE; }
-        """,
-    flipped_at_each_read="""
-        == flip.hxx
-        #ifdef ODD
-        #undef ODD
-        #else
-        #define ODD
-        #endif
-        == main.c
-        #include "flip.hxx"
-        #include "flip.hxx" /*!*/
-        #ifdef ODD
-        int main(void) { return 1; }
-        #else
-        int main(void) { return 2; }
-        #endif
-        """,
-    feature_macro_that_looks_like_a_guard="""
-        == gnu.hxx
-        #ifndef _GNU_SOURCE
-        #define _GNU_SOURCE
-        #endif
-        == main.c
-        #include "gnu.hxx" /*!*/
-        #include <string.h>
-        int main(void) { char b[9]; return sizeof strerror_r(0, b, 9); }
-        """,
-    library_macro_by_accident="""
-        == main.c
-        #include <stdlib.h> /*!*/
-        #if BYTE_ORDER == BIG_ENDIAN
-        #error
-        #endif
-        int main(void) { return 0; }
-        """,
-    probe_of_the_library="""
-        == main.c
-        #include <string.h> /*!*/
-        #if _POSIX_C_SOURCE < 200112L
-        #error
-        #endif
-        #include <stdio.h>
-        int main(void) { return puts("") < 0; }
-        """,
-    probe_in_a_header="""
-        == port.h
-        #ifdef __GLIBC__
-        enum { PORT = 1 };
-        #else
-        enum { PORT = 2 };
-        #endif
-        == main.c
-        #include <string.h> /*!*/
-        #include "port.h"
-        int main(void) { return PORT; }
-        """,
-    line_number_from_a_macro="""
-        == base.h
-        #define BASE 70
-        == main.c
-        #include "base.h" /*!*/
-        #line BASE
-        int main(void) { return 0; }
-        """,
-)
-def test_the_same_text(tree, text):
-    assert_fix_is_harmless(tree, text)
 
 
 @projects(
@@ -346,6 +134,34 @@ def test_the_same_text(tree, text):
         #include "call.h"
         int main() { return call(); }
         """,
+    function_that_is_not_called="""
+        == main.cc
+        #include <cwchar>
+        #include <new>
+        #include <string> /*!*/
+        int main() { void (*release)(void *) = free; return !release; }
+        """,
+    standard_name_by_an_includers_directive="""
+        == open.hh
+        #include <cstddef>
+        using namespace std;
+        == count.hh
+        inline int count() { return sizeof(array<int, 2>); }
+        == main.cc
+        #include <array> /*!*/
+        #include "open.hh"
+        #include "count.hh"
+        int main() { return count(); }
+        """,
+    algorithm_that_a_template_finds_later="""
+        == total.hh
+        template <class V> int total(V &v) { return accumulate(v.rbegin(), v.rend(), 0); }
+        == main.cc
+        #include <array>
+        #include "total.hh"
+        #include <numeric> /*!*/
+        int main() { std::array<int, 1> v{3}; return total(v); }
+        """,
 )
 def test_the_same_names(tree, text):
     assert_fix_is_harmless(tree, text)
@@ -435,6 +251,45 @@ def test_the_same_names(tree, text):
         == main.c
         #include "globals.h"
         int main(void) { return verbose; }
+        """,
+    initialiser_that_counts="""
+        == count.hh
+        extern int n;
+        == entry.hh
+        #include "count.hh"
+        inline int entry = ++n;
+        == main.cc
+        #include "count.hh"
+        #include "entry.hh" /*!*/
+        int n;
+        int main() { return n; }
+        """,
+    initialiser_that_allocates="""
+        == count.hh
+        extern int n;
+        struct R { R() { n++; } };
+        == entry.hh
+        #include "count.hh"
+        static R *entry = new R;
+        == main.cc
+        #include "count.hh"
+        #include "entry.hh" /*!*/
+        int n;
+        int main() { return n; }
+        """,
+    class_registered_by_its_base="""
+        == count.hh
+        extern int n;
+        template <class T> struct R { static int x; R() { (void)x; } };
+        template <class T> int R<T>::x = ++n;
+        == entry.hh
+        #include "count.hh"
+        struct Png : R<Png> { Png() {} };
+        == main.cc
+        #include "count.hh"
+        #include "entry.hh" /*!*/
+        int n;
+        int main() { return n; }
         """,
 )
 def test_the_same_definitions(tree, text):

@@ -61,20 +61,21 @@ class SameDefinitions:
     def _silent_role(self, replay: Replay, node: Node, gone: Mask) -> HazardKind | None:
         """Return why a header matters although nothing names what it declares. `gone` is what
         goes with it, in all the builds that lose it."""
-        root = replay.root
+        root, staying = replay.root, replay.after.headers & ~gone
         if node.is_opaque or not node.kind.has_text:
+            if root.has_cxx_syntax and self._templates.call_into_library(node, staying):
+                return HazardKind.LOST_OVERLOADS
             is_needed = node.name == STARTS_STREAMS and self._constructs_early(root)
             return HazardKind.LOST_EFFECT if is_needed else None
         if self._effects[node]:
             return HazardKind.LOST_EFFECT
         if describes_options(node) and self._facts[root].tests_unknown_options:
             return HazardKind.LOST_OPTIONS
-        staying = replay.after.headers & ~gone
         if self._keeps_promises(node, staying):
             return HazardKind.LOST_COMPLETIONS
         if not node.has_cxx_syntax and not root.has_cxx_syntax:
             return None
-        if self._makes_namespace_inline(node, staying):
+        if self._makes_namespace_inline(node, staying) or self._registers_a_class(node):
             return HazardKind.LOST_EFFECT
         if any(not owners & gone for owners in self._facts[node].completions):
             return HazardKind.LOST_COMPLETIONS
@@ -106,6 +107,17 @@ class SameDefinitions:
             for node, other in entries.get(each.name, ())
             if not self._graph.reach.always(node) & header.bit
         )
+
+    def _registers_a_class(self, header: Node) -> bool:
+        """Match `struct Png : Codec<Png>`, where the template has a member that runs code."""
+        facts = self._facts[header]
+        bases = (
+            self._facts[owner].symbols
+            for each in facts.symbols.declarations
+            if each.kind is Kind.CLASS and "<" in each.signature
+            for owner in self._graph.nodes(facts.owners(type_words(each.signature)))
+        )
+        return any(each.has_running_template or each.runs_code for each in bases)
 
     def _constructs_early(self, source: Node) -> bool:
         """Whether a source may run the project's own code before `main`."""

@@ -2,11 +2,13 @@
 
 import re
 
+from hdrlint import stdlib
 from hdrlint.graph.model import Node
 from hdrlint.project.conventions import asks_if_exists
 from hdrlint.scanner.records import Form, Use
 from hdrlint.sema.requirements import Requirement
-from hdrlint.stdlib.traits import COMPILERS_OWN, is_for_windows
+from hdrlint.stdlib import StdlibName
+from hdrlint.stdlib.traits import COMPILERS_OWN, OF_IMPLEMENTATION, is_for_windows
 
 # Macros that a test may have from some system header, though the table does not say which.
 _HEADER_FEATURE = re.compile(
@@ -20,6 +22,11 @@ _SELF_CONTAINED = frozenset(
     {"assert.h", "ctype.h", "errno.h", "fenv.h", "float.h", "iso646.h", "limits.h", "locale.h",
      "setjmp.h", "stdalign.h", "stdarg.h", "stdbool.h", "stddef.h", "stdint.h"}
 )  # fmt: skip
+# What some libraries build their standard headers on.
+_BEHIND_STANDARD = frozenset(
+    {"endian.h", "pthread.h", "sched.h", "sys/resource.h", "sys/select.h", "sys/stat.h",
+     "sys/time.h", "sys/types.h", "sys/wait.h", "unistd.h"}
+)  # fmt: skip
 _ASKS_FOR_PLATFORM = re.compile(r"\(?(?:defined ?\(? ?)?(?!__cplusplus|__has_|__STDC)_[_A-Z]")
 _BASIC_TYPES = "sys/types.h"  # any other header of POSIX has them too
 _OF_TYPES = frozenset(
@@ -31,18 +38,33 @@ _OF_TYPES = frozenset(
 def may_bring(header: Node, requirement: Requirement) -> bool:
     """Whether a system header might declare a name by accident. No C header has `std::` names."""
     system = header.system
-    if system and (system.name in _SELF_CONTAINED or system.twin in _SELF_CONTAINED):
+    if _is_self_contained(header):
         return requirement.symbol.endswith(("_t", "NULL")) or bool(
             requirement.stdlib_name and requirement.stdlib_name.origin != "iso"
         )
     return not (system and system.family != "c++" and requirement.symbol.startswith("std::"))
 
 
+def may_define(header: Node, macro: StdlibName) -> bool:
+    """Whether a system header might define another's macro. A standard one brings no sockets."""
+    if header.system and header.system.family in ("c", "c++"):
+        owners = filter(None, map(stdlib.header, macro.providers))
+        if not any(each.family == "c" or each.name in _BEHIND_STANDARD for each in owners):
+            return False
+    return not _is_self_contained(header)
+
+
+def _is_self_contained(header: Node) -> bool:
+    system = header.system
+    return system is not None and not _SELF_CONTAINED.isdisjoint((system.name, system.twin))
+
+
 def may_explain(header: Node, use: Use) -> bool:
     """Whether a name that the table lacks may still be a system header's."""
     is_cxx = header.system is not None and header.system.family == "c++"
     if use.form is not Form.TEST:
-        return is_cxx and use.name.startswith("std::")
+        is_reserved = is_of_library(header) and OF_IMPLEMENTATION.fullmatch(use.name)
+        return bool(is_reserved) or (is_cxx and use.name.startswith("std::"))
     if use.name.startswith("__cpp") and not is_cxx:
         return False
     return bool(_HEADER_FEATURE.fullmatch(use.name))

@@ -10,7 +10,9 @@ template in the same source calls by name, or the body of a class that such a te
 from collections import defaultdict
 from collections.abc import Set
 
+from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
+from hdrlint.impact.roster import Roster
 from hdrlint.scanner.records import Kind
 from hdrlint.sema.implicit_uses import type_words
 from hdrlint.sema.project_facts import ProjectFacts, Visits
@@ -21,6 +23,7 @@ class Templates:
         self._facts = facts
         self._callers: dict[str, Mask] = defaultdict(int)
         self._caller_visits = Visits(facts.graph)
+        self._library_callers = Roster(facts.graph, self._algorithms_of)
         self._lacking: dict[str, list[Node]] = defaultdict(list)  # a class's body, by its name
         self._lacking_visits = Visits(facts.graph)
 
@@ -38,6 +41,20 @@ class Templates:
                 if is_unknown or facts.owners(words) & ~gone:
                     return True
         return False
+
+    def call_into_library(self, header: Node, within: Mask) -> bool:
+        """Whether a standard header is the last to have what a template calls with no `std::`."""
+        return any(
+            providers & header.bit and not providers & within
+            for wanted in self._library_callers.among(within).values()
+            for providers in wanted
+        )
+
+    def _algorithms_of(self, header: Node) -> list[Mask]:
+        facts = self._facts[header]
+        names = facts.open_calls.intersection(use.name for use in facts.resolution.unresolved)
+        known = filter(None, (stdlib.lookup(f"std::{name}") for name in sorted(names)))
+        return [self._facts.masks.of(each.providers) for each in known]
 
     def lack_classes_of(self, header: Node, within: Mask, members: Set[str]) -> bool:
         """Whether a header has the body of a class whose members others' templates may use."""

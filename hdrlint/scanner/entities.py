@@ -10,6 +10,7 @@ from hdrlint.scanner.records import Form, Kind, Trait, qualify
 from hdrlint.scanner.scopes import Head, Scope
 from hdrlint.scanner.syntax import Declarator, Name
 
+_ACTING = frozenset({"new", "++", "--", "=", "+=", "-=", "|="})
 _INTERNAL = Trait.STATIC | Trait.UNNAMED_NAMESPACE
 _SHARED_BODY = Trait.INLINE | Trait.CONSTEXPR | Trait.TEMPLATE
 _INITIALISERS = ("=", "{", "(", ":")  # and a bit-field's width
@@ -333,12 +334,22 @@ class EntityReader:
             traits |= Trait.DEFINITION
         if declarator.pointer == "const" or (head.is_const and not declarator.pointer):
             traits |= Trait.CONSTANT
-        is_static_init = head.traits & (Trait.CONSTEXPR | Trait.TEMPLATE | Trait.TYPEDEF)
-        if self._dialect.cxx and traits & Trait.DEFINITION and not is_static_init:
+        is_constant = head.traits & (Trait.CONSTEXPR | Trait.TYPEDEF)
+        if self._dialect.cxx and traits & Trait.DEFINITION and not is_constant:
             is_constructed = head.type_name and not declarator.pointer and tokens[index] != "="
-            if is_constructed or self._calls(index, end):
+            has_effects = self._calls(index, end) or self._acts(index + 1, end)
+            if head.traits & Trait.TEMPLATE:
+                self._out.has_running_template |= has_effects
+            elif is_constructed or has_effects:
                 traits |= Trait.RUNS_CODE
         return end, traits
+
+    def _acts(self, start: int, end: int) -> bool:
+        """Whether an initialiser allocates or assigns. `.x = 1` only designates."""
+        tokens = self._tokens
+        return not _ACTING.isdisjoint(tokens[start:end]) and any(
+            tokens[index] in _ACTING and tokens[index - 2] != "." for index in range(start, end)
+        )
 
     def _calls(self, start: int, end: int) -> bool:
         tokens = self._tokens

@@ -19,6 +19,7 @@ class Recorder:
         self.syntax = Syntax(stream, dialect)
         self.declarations: list[Declaration] = []
         self.runs_code = False
+        self.has_running_template = False
         self.has_unknown_macro_call = False
         self.fault: tuple[Position, str] | None = None
 

@@ -116,6 +116,7 @@ class Symbols(Record, frozen=True):
     pragmas: tuple[str, ...] = ()  # those given by `_Pragma` or `__pragma`
     includes_start: Position = 0  # after `module;`
     runs_code: bool = False  # outside its declarations: `asm`, a static member's initialiser
+    has_running_template: bool = False  # each instance of one of its variables runs code
     has_unknown_macro_call: bool = False  # an unknown macro at file scope might declare anything
     is_malformed: bool = False  # not a sequence of declarations
     fault: tuple[Position, str] | None = None  # where that first shows, and how

@@ -79,6 +79,7 @@ def scan(node: Node, text: Text, macros: VisibleMacros) -> Symbols:
         pragmas=tuple(_pragmas(tokens)),
         includes_start=parser.includes_start and stream.position(parser.includes_start),
         runs_code=recorder.runs_code,
+        has_running_template=recorder.has_running_template,
         has_unknown_macro_call=recorder.has_unknown_macro_call or recorder.is_malformed,
         is_malformed=recorder.is_malformed,
         fault=recorder.fault,

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 ANYWHERE: Position = -1
 
 # Macros that C23 made keywords, and others too common to blame on a header that is not there.
+_OF_PMR = ("memory_resource",)
 OFTEN_BUILT_IN = frozenset(
     {"bool", "true", "false", "static_assert", "alignas", "alignof", "thread_local", "nullptr",
      "noreturn", "complex", "imaginary", "I", "and", "or", "not", "xor", "unreachable"}
@@ -83,6 +84,7 @@ class Requirements:
             *self._of_generated_code(),
             *self._of_names(self._file.renamed_by_includer, Strength.POSSIBLE),
             *self._of_keywords(),
+            *self._of_opened_std(),
         ]
 
     @cached_property
@@ -100,7 +102,7 @@ class Requirements:
         suspects = [w for w in words if stdlib.lookup(w) or self._uses_std]
         found = *spelled, *self._of_names(suspects, Strength.IMPLIED)
         sure = (each for each in found if each.stdlib_name or each.symbol in untelling)
-        return [*sure, *self._of_keywords()]
+        return [*sure, *self._of_keywords(), *self._of_opened_std()]
 
     @cached_property
     def implied(self) -> list[Requirement]:
@@ -241,6 +243,15 @@ class Requirements:
                 if stdlib_name and stdlib_name.kind == "function" and not _wraps_c(stdlib_name):
                     yield f"std::{use.name}"
 
+    def _of_opened_std(self) -> Iterator[Requirement]:
+        """`deque` is `std::deque` after a using-directive that the file does not see."""
+        for use in self._resolution.unresolved if self._node.has_cxx_syntax else ():
+            qualifier, _, name = use.name.rpartition("::")
+            is_ours = not qualifier or self._lookup.visible(qualifier.rpartition("::")[2])
+            if is_ours and use.form <= Form.POINTER and (known := stdlib.lookup(f"std::{name}")):
+                providers = self._masks.of(known.providers)
+                yield Requirement(name, providers, Strength.POSSIBLE, use.position, use.condition)
+
     def _of_namespaces(self) -> Iterator[Requirement]:
         """A namespace must exist to be named in `using namespace` or in an alias."""
         for target in self._file.namespace_targets:
@@ -289,15 +300,14 @@ class Requirements:
                 providers |= self._masks.of(reference.stdlib_name.forward)
             is_deferred = use.form is Form.IN_OWN_MACRO and self._node.is_header
             is_others = reference.is_own or reference.has_stand_in or is_deferred
-            may_be_sure = not is_others and reference.strength is not Strength.IMPLIED
-            is_sure = may_be_sure and _is_telling(reference.symbol, reference.stdlib_name)
-            stdlib_name = reference.stdlib_name if is_sure else None
-            yield Requirement(reference.symbol, providers, strength, *place, stdlib_name)
-            if may_be_sure and reference.stdlib_name.origin == "extension":
-                # `BYTE_ORDER` may be nobody's but the library's, and come with any of its headers.
-                yield Requirement(
-                    reference.symbol, providers, Strength.POSSIBLE, *place, reference.stdlib_name
-                )
+            requirement = Requirement(reference.symbol, providers, strength, *place)
+            if is_others or reference.stdlib_name.kind == "guard":
+                yield requirement
+            else:
+                is_sure = reference.strength is not Strength.IMPLIED
+                yield from _of_library(requirement, reference.stdlib_name, is_sure)
+            if reference.symbol.startswith("std::pmr::"):  # the containers only declare it
+                yield Requirement(reference.symbol, self._masks.of(_OF_PMR), strength, *place)
             if self._node.has_cxx_syntax and reference.symbol.removeprefix("std::") == "abs":
                 for headers in _ABS_OVERLOADS:
                     yield Requirement(reference.symbol, self._masks.of(headers), strength, *place)
@@ -356,15 +366,12 @@ class Requirements:
                 yield Requirement(name, node.bit, strength)
             is_cxx_only = name.startswith("std::") and not self._node.has_cxx_syntax
             if not is_cxx_only and (stdlib_name := find_in_stdlib(name, self._uses_std)):
-                is_sure = strength is Strength.IMPLIED and stdlib_name.origin == "iso"
-                is_sure = is_sure and _is_telling(name, stdlib_name)
-                is_sure = (
-                    is_sure and not entries and not definitions and name not in self._file.declared
-                )
-                providers = self._masks.of(stdlib_name.providers)
-                yield Requirement(
-                    name, providers, strength, stdlib_name=stdlib_name if is_sure else None
-                )
+                requirement = Requirement(name, self._masks.of(stdlib_name.providers), strength)
+                is_others = entries or definitions or name in self._file.declared
+                if is_others or strength is not Strength.IMPLIED:
+                    yield requirement
+                else:
+                    yield from _of_library(requirement, stdlib_name, stdlib_name.origin == "iso")
 
     def _of_types(self) -> Iterator[Requirement]:
         uses = self._file.implicit_uses
@@ -388,6 +395,15 @@ def _wraps_c(stdlib_name: stdlib.StdlibName) -> bool:
     return bool(header and header.twin)
 
 
-def _is_telling(name: str, stdlib_name: stdlib.StdlibName) -> bool:
-    """Whether a name can only be the library's, even where none of its headers is in sight."""
-    return stdlib_name.origin != "extension" and name not in OFTEN_BUILT_IN
+def _of_library(
+    requirement: Requirement, stdlib_name: stdlib.StdlibName, is_sure: bool
+) -> Iterator[Requirement]:
+    """A name that is only likely to be the library's demands no header. Yet it may have come by
+    accident with any, as `BYTE_ORDER` does with <stdlib.h>, and then that one must stay."""
+    if requirement.symbol in OFTEN_BUILT_IN:
+        yield requirement
+    elif is_sure and stdlib_name.origin != "extension":
+        yield replace(requirement, stdlib_name=stdlib_name)
+    else:
+        yield requirement
+        yield replace(requirement, strength=Strength.POSSIBLE, stdlib_name=stdlib_name)

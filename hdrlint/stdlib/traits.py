@@ -41,12 +41,15 @@ FEATURE_MACRO = re.compile(
 
 # Macros that describe a standard library, and that any of its headers may define.
 C_LIBRARY_PROBE = re.compile(
-    r"__GLIBC\w*_|__GLIBC_PREREQ|__GNU_LIBRARY__|__(?:UCLIBC|BIONIC|NEWLIB)__|__MINGW\w+_VERSION\w*"
-    r"|__USE_\w+|_(?:POSIX_C|POSIX|XOPEN|DEFAULT|BSD)_SOURCE|__\w+_VISIBLE"
+    r"__GLIBC\w*_|__\w+_PREREQ|__GNU_LIBRARY__|__(?:UCLIBC|BIONIC|NEWLIB)__|__MINGW\w+_VERSION\w*"
+    r"|__USE_\w+|_(?:POSIX_C|POSIX|XOPEN|DEFAULT|BSD)_SOURCE|__\w+_VISIBLE|_BITS_\w+_H"
 )
 CXX_LIBRARY_PROBE = re.compile(
     r"__GLIBCXX__|_GLIBCXX_\w+|_LIBCPP_\w+|_MSVC_STL_\w+|_CPPLIB_VER|_HAS_\w+"
 )
+
+# Names that a library keeps for itself, such as `__off_t` and `__BEGIN_DECLS`.
+OF_IMPLEMENTATION = re.compile(r"__(?!builtin_|atomic_|sync_|is_|has_|c11_)\w*[^_]")
 
 _HOSTED_C = ("stddef.h", "stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "wchar.h")
 _BARE_CXX = ("cassert", "cerrno", "cfloat", "climits", "cstdarg", "cctype", "cstdint", "limits")
