@@ -27,6 +27,7 @@ from hdrlint.impact.system_headers import may_bring
 from hdrlint.preprocessor.builds import ALL, Builds, builds_of
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position
 from hdrlint.sema.project_facts import ProjectFacts
+from hdrlint.sema.references import Strength
 from hdrlint.sema.requirements import ANYWHERE, Requirement
 from hdrlint.stdlib.traits import UBIQUITOUS
 
@@ -97,6 +98,8 @@ class LostNames:
         self, replay: Replay, user: Node, requirement: Requirement, late: Mask
     ) -> Iterator[_Gap]:
         unread = late & self._facts.unread if requirement.stdlib_name else 0
+        if requirement.strength is Strength.POSSIBLE:  # a table can tell more: `library_headers`
+            unread &= self._facts.system | ~self._facts.of_libraries
         if not (requirement.providers & late or unread):
             return
         mask = requirement.providers
