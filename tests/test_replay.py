@@ -162,6 +162,38 @@ pytestmark = needs_gcc
         #include <numeric> /*!*/
         int main() { std::array<int, 1> v{3}; return total(v); }
         """,
+    local_of_some_builds="""
+        == limit.h
+        static const int limit = 3;
+        == main.c
+        #include "limit.h" /*!*/
+        int main(void) {
+        #ifdef TESTING
+            int limit = 1;
+        #endif
+            return limit;
+        }
+        """,
+    namesake_declared_later="""
+        == size.hh
+        const int N = 3;
+        == main.cc
+        #include "size.hh" /*!*/
+        namespace a { int f() { return N; } const int N = 4; }
+        int main() { return a::f(); }
+        """,
+    first_include_below_a_macro="""
+        == check.h
+        static inline int check(int n) { assert(n); return 1; }
+        == main.c
+        #define assert(x) if (!(x)) return 5
+        #include "check.h"
+        int main(void) { return check(0); }
+        == other.c
+        #include <assert.h> /*!*/
+        #include "check.h"
+        int other(void) { return check(1); }
+        """,
 )
 def test_the_same_names(tree, text):
     assert_fix_is_harmless(tree, text)
@@ -363,3 +395,13 @@ def test_a_plain_check_of_many_files_leaves_safety_to_the_fix(tree):
     assert "40 possible fixes" in tree.run().out
     assert "40 with a safe fix" in tree.run("--statistics").out
     assert {finding["fix"]["safety"] for finding in tree.findings()} == {"safe"}
+
+
+@pytest.mark.parametrize("use", ["REAL x;", "int x = JOIN(init_, ARCH)();"])
+def test_a_flag_that_is_not_known_may_name_anything(tree, use):
+    macros = "#define PASTE(a, b) a##b\n#define JOIN(a, b) PASTE(a, b)\n"
+    header = f"{ONCE}\ntypedef int fixed;\nint init_arm(void);\n"
+    tree.write(
+        {"port.h": header, "main.c": f'#include "port.h"\n{macros}void f(void) {{ {use} }}\n'}
+    )
+    assert [finding["fix"]["safety"] for finding in tree.findings()] == ["unsafe"]

@@ -218,6 +218,15 @@ pytestmark = needs_gcc
         int f(void) { return 0; }
         int main(void) { return f(); }
         """,
+    guard_of_a_system_header="""
+        == stub.h
+        #define _STRINGS_H
+        == main.c
+        #include "stub.h" /*!*/
+        #include <string.h>
+        static int index = 3;
+        int main(void) { return index + strlen(""); }
+        """,
 )
 def test_the_same_text(tree, text):
     assert_fix_is_harmless(tree, text)

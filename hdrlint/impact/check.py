@@ -23,6 +23,7 @@ from hdrlint.impact.same_definitions import SameDefinitions
 from hdrlint.impact.same_names.lost_names import LostNames
 from hdrlint.impact.same_names.newcomers import Newcomers
 from hdrlint.impact.same_names.overloads import Overloads
+from hdrlint.impact.same_names.stray_words import StrayWords
 from hdrlint.impact.same_text.lexical_state import LexicalState
 from hdrlint.impact.same_text.library_probes import LibraryProbes
 from hdrlint.impact.same_text.library_settings import LibrarySettings
@@ -45,6 +46,7 @@ class Impact:
         self._macros = Macros(facts, places)
         self._of_every_file: tuple[Mechanism, ...] = (
             Overloads(facts, places),
+            StrayWords(facts),
             SameDefinitions(facts, effects, places),
             UnreadHeaders(facts, places),
             LibraryHeaders(facts, places),

@@ -4,14 +4,17 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache, partial
+from itertools import takewhile
 from typing import NamedTuple
 
+from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.reach import mask_of
 from hdrlint.graph.trace import is_reread
 from hdrlint.impact.replay import Replay
 from hdrlint.preprocessor.builds import Builds, builds_of
 from hdrlint.preprocessor.lexer import END_OF_FILE, NAME, Position, position_at
+from hdrlint.project.conventions import may_be_flag
 from hdrlint.scanner.records import Form, Use
 from hdrlint.sema.project_facts import ProjectFacts
 
@@ -117,8 +120,13 @@ def _is_in_code(use: Use) -> bool:
 
 
 def _opens_with_include(node: Node) -> bool:
-    first = node.edges[0]
-    return not first.condition and first.include.line <= node.outline.code_line
+    """Whether nothing but what a `-D` might set as well stands above a file's first include."""
+    first, outline = node.edges[0], node.outline
+    if first.condition or first.include.line > outline.code_line:
+        return False
+    above = takewhile(lambda macro: macro.position < first.include.position, outline.macros)
+    names = {macro.name for macro in above} - {outline.guard and outline.guard.defined}
+    return all(may_be_flag(name) and not stdlib.lookup(name) for name in names)
 
 
 def _code_places(node: Node) -> list[Place]:

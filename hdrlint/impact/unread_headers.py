@@ -14,11 +14,12 @@ from hdrlint.headers.effects import is_template
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.places import Places
 from hdrlint.impact.replay import Loss, Replay
+from hdrlint.impact.roster import Roster
 from hdrlint.impact.system_headers import may_explain
 from hdrlint.preprocessor.builds import builds_of
 from hdrlint.preprocessor.lexer import END_OF_FILE
 from hdrlint.scanner.records import Form, Kind
-from hdrlint.sema.project_facts import ProjectFacts, Visits
+from hdrlint.sema.project_facts import ProjectFacts
 
 
 class UnreadHeaders:
@@ -26,9 +27,13 @@ class UnreadHeaders:
         self._facts = facts
         self._graph = facts.graph
         self._places = places
-        self._visits = Visits(facts.graph)
-        self._templates: Mask = 0  # these declare more than their scans show
-        self._blind: Mask = 0  # headers with names that only an unknown header can explain
+        # These declare more than their scans show.
+        self._templates = Roster(facts.graph, lambda node: is_template(facts[node]))
+        # These have names that only an unknown header can explain.
+        self._blind = Roster(
+            facts.graph,
+            lambda node: bool(facts[node].unknown_uses) and not places.stands_alone(node),
+        )
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
         root, facts, nodes = replay.root, self._facts, self._graph.nodes
@@ -39,15 +44,8 @@ class UnreadHeaders:
                 hazard = Hazard(HazardKind.LOST_OPAQUE, root, header=node)
                 yield replay.loss(hazard, replay.gone[node], [node])
         yield from self._imported_types(replay)
-        for node in self._visits.fresh(replay.within):
-            if facts[node].unknown_uses and not self._places.stands_alone(node):
-                self._blind |= node.bit
-            self._templates |= node.bit if is_template(facts[node]) else 0
-        if (
-            opaque := replay.before.headers
-            & replay.within
-            & (facts.opaque & ~known | self._templates)
-        ):
+        read = replay.before.headers & replay.within
+        if opaque := read & facts.opaque & ~known | self._templates.mask(read):
             yield from self._blind_headers(replay, opaque)
 
     def _unknown_names(self, replay: Replay, header: Node) -> Iterator[Loss]:
@@ -84,7 +82,7 @@ class UnreadHeaders:
                 yield replay.loss(hazard, builds, [node])
 
     def _blind_headers(self, replay: Replay, opaque: Mask) -> Iterator[Loss]:
-        for user in self._graph.nodes(self._blind & replay.within & replay.after.headers):
+        for user in self._blind.among(replay.within & replay.after.headers):
             among = opaque if user.bit & replay.moved_mask else opaque & replay.moved_mask
             for header in self._graph.nodes(among & ~self._places.settled(user) & ~user.bit):
                 for position, builds in self._places.code(user)[:1]:

@@ -40,7 +40,7 @@ _SUPPLIED = frozenset({"inline", "const", "volatile", "constexpr", "noexcept", "
 class _Audience(Enum):
     C_LIBRARY = auto()
     WINDOWS = auto()
-    EVERYONE = auto()  # of a keyword
+    EVERYONE = auto()  # of a keyword, or of a system header's guard
     DECLARERS = auto()  # of a name of the library
     UNKNOWN_HEADERS = auto()
 
@@ -166,7 +166,7 @@ def _audience_of(macro: Macro) -> _Audience | None:
         return _Audience.WINDOWS if WINDOWS_FEATURE_MACRO.fullmatch(name) else _Audience.C_LIBRARY
     if stdlib.lookup(name):
         return _Audience.DECLARERS
-    if name in ISO_CXX and name not in _SUPPLIED:
+    if stdlib.guarded_by(name) or (name in ISO_CXX and name not in _SUPPLIED):
         return _Audience.EVERYONE
     return _Audience.UNKNOWN_HEADERS if macro.parameters is None else None
 
