@@ -67,8 +67,8 @@ def _judge(result: Result, tree: Path, unit: Unit, header: Node) -> tuple[Outcom
     analysis = result.session.analysis
     if analysis.exports.is_fragment(header):
         return Outcome.FRAGMENT, ""
-    preludes = [each.path or each.name for each in analysis.style.preludes_assumed(header)]
-    source = "".join(f'#include "{path}"\n' for path in (*preludes[:1], header.path))
+    preludes = (*analysis.style.preludes_reached(header), *analysis.style.preludes_assumed(header))
+    source = "".join(f'#include "{_path_of(each)}"\n' for each in (*preludes, header))
     command = [
         "gcc",
         *unit.arguments,
@@ -85,3 +85,8 @@ def _judge(result: Result, tree: Path, unit: Unit, header: Node) -> tuple[Outcom
     read = analysis.graph.reach.maybe(header)
     is_explained = any(each.file.bit & read and each.symbol in error for each in result.findings)
     return Outcome.EXPLAINED if is_explained else Outcome.FAILS, error
+
+
+def _path_of(header: Node) -> str:
+    """A build makes a header from a template, and puts it on the search path."""
+    return header.path if header.is_scanned else header.basename.removesuffix(".in")

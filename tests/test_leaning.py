@@ -129,3 +129,10 @@ def test_an_edit_to_one_source_that_tips_the_habit_bears_on_all_others(tree):
     assert asked_for(tree) == set()
     tree.write({"src/part0.c": '#include "step0.h"\nint run0(void) { return step0(); }\n'})
     assert asked_for(tree) == {'"base0.h"'}
+
+
+def test_fixed_width_types_are_asked_for_if_no_file_in_reach_has_their_header(tree):
+    files = {
+        f"src/part{n}.cc": "#include <string>\nstd::string s; uint32_t n;\n" for n in range(40)
+    }
+    assert asked_for(tree.write(files)) == {"<stdint.h>"}

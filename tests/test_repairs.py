@@ -79,6 +79,33 @@ PRELUDE = """
     int open_one(void) { return listen(0, 0); }
     #endif
     """,
+    posix_beside_a_library="""
+    == main.c
+    #include <termkit/termkit.h>
+    int owner(void) { return getuid(); } /*!*/
+    int serve(void) { return listen(0, 0); }
+    """,
+    device_numbers="""
+    == main.c
+    #include <sys/types.h>
+    int kind(dev_t device) { return major(device); } /*!*/
+    == bsd.c
+    #include <sys/types.h>
+    #ifdef __FreeBSD__
+    int kind(dev_t device) { return major(device); }
+    #endif
+    """,
+    a_call_in_a_macro="""
+    == check.h
+    #pragma once
+    #define CHECK(x) do { if (!(x)) abort(); } while (0)
+    #define IGNORE(x)
+    #define TRACE(s) IGNORE(puts(s))
+    == main.c
+    #include "check.h"
+    void run(int n) { CHECK(n); } /*!*/
+    void trace(void) { TRACE(""); }
+    """,
     declared_and_defined_inline="""
     == os.h
     #pragma once

@@ -438,7 +438,7 @@ def test_a_header_may_take_a_common_name_from_its_includer(tree, name, header):
     [
         ("int f(void) { return umask(0); }", "<sys/stat.h>"),
         ("#include <pwd.h>\nvoid *f(void) { return getpwuid(getuid()); }", "<unistd.h>"),
-        ("int f(void) { return getuid(); }", None),
+        ("int f(void) { return getuid(); }", "<unistd.h>"),
         ("int f(void) { return S_IRWXU; }", None),
         ("#ifdef HAVE_UMASK\nint f(void) { return umask(0); }\n#endif", None),
     ],

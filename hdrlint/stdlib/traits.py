@@ -19,6 +19,9 @@ ONLY_MACROS = frozenset(
 READ_ANEW = frozenset({"assert.h", "cassert"})
 # Their functions are found by the types of their arguments, and some have namesakes in `std`.
 NESTED_NAMESPACES = ("std::filesystem", "std::chrono")
+FIXED_WIDTH = ("stdint.h", "cstdint")
+# <sys/types.h> has these on the BSDs, but no longer on Linux.
+DEVICE_NUMBERS = frozenset({"major", "minor", "makedev"})
 ASSERT, NO_ASSERTS = "assert", "NDEBUG"
 # These come with the compiler, and read none of the C library's settings.
 COMPILERS_OWN = FREESTANDING - {"limits.h", "stdint.h"}

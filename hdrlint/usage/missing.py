@@ -25,10 +25,16 @@ from hdrlint.project.platforms import DEFAULT_TARGETS, platform_test
 from hdrlint.scanner.records import Form, Kind, Use
 from hdrlint.sema.references import Reference, Strength
 from hdrlint.sema.requirements import OFTEN_BUILT_IN
-from hdrlint.stdlib.traits import FREESTANDING, is_for_windows, is_hosted
+from hdrlint.stdlib.traits import (
+    DEVICE_NUMBERS,
+    FIXED_WIDTH,
+    FREESTANDING,
+    is_for_windows,
+    is_hosted,
+)
 from hdrlint.usage.missing_library import library_headers
 from hdrlint.usage.options import unreached_options
-from hdrlint.usage.unreached import unreached_headers
+from hdrlint.usage.unreached import calls_in_macros, unreached_headers
 from hdrlint.usage.used import at_hand, from_preludes, shared_with_source
 
 _C23 = 2023
@@ -104,7 +110,7 @@ class _Search:
         for reference, header, route, is_reached in (*self._reached(), *known, *unreached):
             if header is self._node or header.bit & self._at_hand or self._is_unwanted(header):
                 continue
-            if self._is_by_habit(header, is_reached):
+            if self._is_by_habit(header, is_reached) and not self._is_by_luck(reference, header):
                 continue
             twin = self._graph.included_header(header.system.twin) if header.system else None
             missing = found.get(header) or (
@@ -131,6 +137,11 @@ class _Search:
         leaning = analysis.leaning[analysis.project.settings_for(self._node.path)]
         return bool(header.bit & self._behind_umbrellas) or leaning.allows(header)
 
+    def _is_by_luck(self, reference: Reference, header: Node) -> bool:
+        """Whether `uint32_t` comes from `<string>` or the like, as it does less with each GCC."""
+        is_met = reference.providers & self._file.reach or self._reaches_opaque
+        return header.name in FIXED_WIDTH and not is_met
+
     def _is_unwanted(self, header: Node) -> bool:
         names = self._file.iwyu.never_include
         return any(header.name == name or header.name.endswith("/" + name) for name in names)
@@ -144,7 +155,7 @@ class _Search:
         opening = [edge for edge in edges if not _ends_file(edge)]
         find = self._graph.reach.route
         route_to = cache(lambda providers: find(opening, providers) or find(edges, providers))
-        for reference in self._file.resolution.references:
+        for reference in (*self._file.resolution.references, *calls_in_macros(self._analysed)):
             if reference.strength < Strength.SPELLED or reference.declarers & self._at_hand:
                 continue
             providers = self._proper_providers(reference)
@@ -175,6 +186,8 @@ class _Search:
 
     def _proper_providers(self, reference: Reference) -> Mask:
         """Leave out a project's fallbacks for a standard name, unless one hides the difference."""
+        if reference.stdlib_name and self._needs_sysmacros(reference):
+            return self._facts.masks.of(reference.stdlib_name.providers[:1])
         if not (
             reference.stdlib_name
             and reference.stdlib_name.origin == "iso"
@@ -187,6 +200,14 @@ class _Search:
         if (facades | standard) & self._at_hand:
             return reference.providers
         return facades or standard & self._file.reach or reference.providers or reference.declarers
+
+    def _needs_sysmacros(self, reference: Reference) -> bool:
+        given = reference.use.condition + self._node.platform_condition
+        return (
+            reference.symbol in DEVICE_NUMBERS
+            and not (reference.entries or reference.macros)
+            and self._has_only_the_system(given)
+        )
 
     def _demands(self, reference: Reference) -> bool:
         """Whether a use asks for more than a `struct name;` that the language supplies itself."""
@@ -255,7 +276,13 @@ class _Search:
             return True
         if use.form not in (Form.CALL, Form.TAG) or reference.entries or reference.macros:
             return False
-        if is_posix and self._has_only_the_system(given):
+        # No SDK has `getuid`, so a plain call shows that the file is not for Windows.
+        is_unix = is_posix and not use.condition and not self._is_on_windows(reference)
+        if (
+            is_unix
+            or self._needs_sysmacros(reference)
+            or (is_posix and self._has_only_the_system(given))
+        ):
             return not self._is_declared_in_project(reference)
         absent = self._providers.availability.may_lack(self._node, header)
         if not all(excludes(given, (platform_test(target),)) for target in absent):
@@ -265,6 +292,10 @@ class _Search:
         is_alone = is_for_one_platform and not self._file.reach & self._unknown
         is_telling = is_alone or (bool(is_posix) and not use.condition)
         return is_telling and not self._is_declared_in_project(reference)
+
+    def _is_on_windows(self, reference: Reference) -> bool:
+        providers = reference.stdlib_name.providers if reference.stdlib_name else ()
+        return any(not lacking(self._graph.header(name), ["windows"]) for name in providers)
 
     def _has_only_the_system(self, given: Condition) -> bool:
         """Whether some code is built for Linux, where no library and no SDK is in its reach."""

@@ -17,12 +17,14 @@ from msgspec.structs import replace
 from hdrlint import stdlib
 from hdrlint.analysis import AnalysedFile
 from hdrlint.graph.model import Mask, Node
+from hdrlint.preprocessor.lexer import is_name
 from hdrlint.preprocessor.records import Macro
 from hdrlint.preprocessor.replacements import body_tokens
 from hdrlint.project.conventions import TEST_PATH
 from hdrlint.project.project import Origin
 from hdrlint.scanner.records import Declaration, Form, Kind, Trait, Use
 from hdrlint.sema.expansions import body_of, is_number
+from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.lookup import Lookup
 from hdrlint.sema.references import Reference, Resolver, Strength
 
@@ -35,6 +37,37 @@ _FIELD = re.compile(rf"(?:(?:const|mutable|volatile|struct|union|class) )*{_TYPE
 
 def unreached_headers(file: AnalysedFile) -> Iterator[tuple[Reference, Node]]:
     return _Search(file).run()
+
+
+def calls_in_macros(file: AnalysedFile) -> Iterator[Reference]:
+    """Yield the calls of the C library that a C file's macros bring, and that nothing declares.
+
+    In C++, and past an unknown header, another header may have them by accident.
+    """
+    facts, project = file.facts, file.analysis.facts
+    if file.node.has_cxx_syntax or facts.reach & project.opaque:
+        return
+    for use, macro in _expanded_macros(facts):
+        tokens = body_tokens(macro.body) if macro.body and "(" in macro.body else ()
+        called = {left for left, right in pairwise(tokens) if right == "(" and is_name(left)}
+        if not called or "#" in tokens or any(facts.macros[name] for name in called):
+            continue  # another macro may drop them
+        for name in sorted(called & body_of(macro).names):
+            known = stdlib.lookup(name)
+            if known and known.kind == "function" and not facts.lookup.visible(name):
+                providers = project.masks.of(known.providers)
+                if not providers & facts.reach:
+                    call = replace(use, name=name, form=Form.CALL)
+                    yield Reference(name, call, Strength.SPELLED, providers, stdlib_name=known)
+
+
+def _expanded_macros(file: FileFacts) -> Iterator[tuple[Use, Macro]]:
+    """Yield the uses of other files' macros that have one definition in all builds."""
+    for reference in file.resolution.references:
+        if reference.use.form is Form.MACRO and len(reference.macros) == 1:
+            ((definer, macro),) = reference.macros
+            if definer is not file.node and not macro.condition:
+                yield reference.use, macro
 
 
 class _Search:
@@ -90,17 +123,15 @@ class _Search:
     def _in_macro_bodies(self) -> Iterator[Use]:
         """Yield the names that an expanded macro brings, each at the place of the macro."""
         file = self._file
-        for reference in file.resolution.references:
-            if reference.use.form is Form.MACRO and len(reference.macros) == 1:
-                ((definer, macro),) = reference.macros
-                for name in self._surely_read(macro) if definer is not self._node else ():
-                    is_known = file.macros[name] or file.lookup.visible(name) or stdlib.lookup(name)
-                    if not (is_known or name in self._graph.defines or name in self._spelled):
-                        yield replace(reference.use, name=name, form=Form.PLAIN)
+        for use, macro in _expanded_macros(file):
+            for name in self._surely_read(macro):
+                is_known = file.macros[name] or file.lookup.visible(name) or stdlib.lookup(name)
+                if not (is_known or name in self._graph.defines or name in self._spelled):
+                    yield replace(use, name=name, form=Form.PLAIN)
 
     def _surely_read(self, macro: Macro) -> list[str]:
         """Return the constants in a body, unless another macro might paste, quote or drop them."""
-        if not macro.body or macro.condition or is_number(macro.body) or "#" in macro.body:
+        if not macro.body or is_number(macro.body) or "#" in macro.body:
             return []
         names = sorted(name for name in body_of(macro).names if name.isupper() and name[0] != "_")
         tokens = body_tokens(macro.body) if names else ()

@@ -167,7 +167,8 @@ class HouseStyle:
         """
         umbrellas = self._graph.nodes(self._reach.maybe(node) & self._all_umbrellas & ~node.bit)
         sources = (edge.target for edge in node.edges if not edge.target.is_header)
-        return reduce(or_, map(self._reach.maybe, (*umbrellas, *sources)), 0)
+        brought = (self.brought_by(umbrella, node) for umbrella in umbrellas)
+        return reduce(or_, (*brought, *map(self._reach.maybe, sources)), 0)
 
     def brought_by(self, prelude: Node, user: Node) -> Mask:
         """Return all that a prelude brings on the platforms that a file is for."""
