@@ -19,6 +19,7 @@ from benchmarks import (
     prepare,
     replay,
     scaling,
+    slim,
     speed,
 )
 from benchmarks.compiler import TARGETS
@@ -79,6 +80,9 @@ def _run(options: argparse.Namespace) -> None:
             house_style.compare_with_init(releases)
         case "stability":
             house_style.stability(releases, options.seed, options.size)
+        case "slim":
+            if not slim.main(releases, options.sample, options.peers, options.time):
+                sys.exit(1)
         case "explain":
             explain.main(releases, options.only or explain.PARTS)
         case "fix":
@@ -154,6 +158,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_draw_options(
         add("stability", parents=[common], help="see whether one source changes a habit"), size=20
     )
+    _add_slim_options(add("slim", parents=[common], help="judge and measure `hdrlint slim --fix`"))
     add("explain", parents=[common], help="compare deps, preprocess and cost to GCC").add_argument(
         "--only", action="append", choices=explain.PARTS, help="measure just this"
     )
@@ -174,6 +179,13 @@ def _add_builds_options(parser: argparse.ArgumentParser) -> None:
     add("--also", action="append", default=[], metavar="GLOB", help="add these to the sample")
     add("--no-share", action="store_true", help="skip the check that counts the safe fixes")
     add("--details", type=Path, metavar="DIR", help="write the details files here")
+
+
+def _add_slim_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--sample", type=int, metavar="N", help="compile N sources, and only preprocess the rest")
+    add("--peers", action="store_true", help="measure IWYU's fix too")
+    add("--time", action="store_true", help="time the compiler, before and after")
 
 
 def _project(name: str) -> str:

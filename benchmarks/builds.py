@@ -66,7 +66,7 @@ def main(releases: Sequence[Release], scope: Scope, details: Path) -> bool:
     for release in releases:
         name = release.project.name
         compilations = compilations_of(release, scope.targets)
-        unsampled = _unsampled(release, compilations, scope)
+        unsampled = outside_sample(release, compilations, scope.sample, scope.also)
         with release.copy() as tree:
             judge = Judge(tree, release.store, compilations, only_preprocessed=unsampled)
             counts = len(judge.baseline), len(judge.baseline.keys() - unsampled)
@@ -79,7 +79,7 @@ def main(releases: Sequence[Release], scope: Scope, details: Path) -> bool:
                 rows.append([name, way, len(trial.edits), *counts, *_figures([trial])])
                 tools.stderr.print(" | ".join(map(str, rows[-1])))
                 write_sections(details / f"{name}-{way}.txt", _sections(trial))
-                patch = "".join(_patch(release, trial.edits))
+                patch = "".join(patch_lines(release, trial.edits))
                 (details / f"{name}-{way}.diff").write_text(patch, "latin-1", newline="")
     for way in scope.ways:
         rows.append(["All", way, "", "", "", *_figures([t for t in trials if t.way == way])])
@@ -87,17 +87,17 @@ def main(releases: Sequence[Release], scope: Scope, details: Path) -> bool:
     return not any(trial.harm.failures for trial in trials)
 
 
-def _unsampled(
-    release: Release, compilations: Sequence[Compilation], scope: Scope
+def outside_sample(
+    release: Release, compilations: Sequence[Compilation], sample: int | None, also: Sequence[str]
 ) -> set[Compilation]:
     """The draw depends on nothing that hdrlint does, and a larger sample holds a smaller one."""
-    size = release.project.sample if scope.sample is None else scope.sample
+    size = release.project.sample if sample is None else sample
     if size is None:
         return set()
     drawn: dict[str, Compilation] = {}
     for compilation in sorted(compilations, key=lambda each: digest(msgspec.json.encode(each))):
         drawn.setdefault(compilation.unit.path, compilation)
-    also = [*scope.also, *(release.project.also.split() if size else ())]
+    also = [*also, *(release.project.also.split() if size else ())]
     chosen = set(list(drawn.values())[:size])
     return {
         each
@@ -142,7 +142,7 @@ def _sections(trial: Trial) -> Mapping[str, Sequence[object]]:
     }
 
 
-def _patch(release: Release, edits: Edits) -> Iterator[str]:
+def patch_lines(release: Release, edits: Edits) -> Iterator[str]:
     for path, new in edits.items():
         old = (release.root / path).read_bytes()
         before, after = (

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from hdrlint.api import FileView, Finding, RemoveInclude, Used, rule
-from hdrlint.checks.forwarding import forward_declarations
+from hdrlint.api import FileView, Finding, Used, rule
+from hdrlint.checks.forwarding.substitutes import own_substitution
 
 
 @rule(severity="warning", is_default=lambda config: False, cuts_cost=True)
@@ -11,8 +11,15 @@ def forward_declarable(file: FileView) -> Iterator[Finding]:
     ## Why
     A pointer or reference needs no class body. Without the include, the header's users compile
     faster and rebuild less often. The price is a declaration to keep in step, so the rule is off
-    unless selected. Templates, enums and other libraries' classes are never proposed, nor
-    is a class whose pointers the header's inline code does anything with.
+    unless selected.
+
+    Nor do these need one: a function that is only declared, a container that is passed by
+    reference, a `shared_ptr`, a `unique_ptr` whose owner's constructors and destructor are defined
+    elsewhere, and an enum with a fixed type. A covariant return does, and so does inline code that
+    does more than copy or test a pointer.
+
+    The fix includes the project's `_fwd` header if there is one, and else writes the declaration
+    beside the header's others. Templates and other libraries' classes are never declared by hand.
 
     ## Bad
     ```cpp
@@ -36,10 +43,10 @@ def forward_declarable(file: FileView) -> Iterator[Finding]:
     ```
     """
     for edge, verdict in file.verdicts.items() if file.is_whole_header else ():
-        if isinstance(verdict, Used) and (declarations := file.ask(forward_declarations, edge)):
+        if isinstance(verdict, Used) and (fix := file.ask(own_substitution, edge)):
             yield Finding(
                 at=edge.include.position,
                 message=f"{edge.include.spelling} is needed only for what a declaration would give",
                 header=edge,
-                fix=RemoveInclude(edge, declarations=declarations),
+                fix=fix,
             )

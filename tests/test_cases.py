@@ -31,7 +31,7 @@ def sources_that_keep_includes(case):
 def other_lines(data):
     """Return the lines that no fix may touch, with their endings."""
     lines = data.split(b"\n")
-    return [line for line in lines if line.strip() and not line.lstrip().startswith(b"#")]
+    return [line for line in lines if not re.fullmatch(rb"\s*(?:#.*|struct \w+;)?\s*", line)]
 
 
 def kinds(findings):

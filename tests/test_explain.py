@@ -102,7 +102,8 @@ def test_an_unknown_name_gets_the_nearest(tree, command, nearest):
 
 
 def test_a_cut_saves_only_what_comes_by_no_other_route(tree):
-    costs = as_json(tree.write(SHOP), "cost")
+    cart = SHOP["lib/cart.h"].replace("<stdlib.h>", "<unknown.h>")
+    costs = as_json(tree.write(SHOP | {"lib/cart.h": cart}), "cost")
     cuts = {(c["path"], c["line"]): (c["saving"], c["sources"], c["remedy"]) for c in costs["cuts"]}
     assert cuts["lib/cart.h", 5][:2] == (len("typedef int tax;\n"), 1)
     assert cuts["app/main.c", 3] == (len("int spare(void);\n"), 1, "unused-include")
@@ -141,11 +142,13 @@ def test_a_forward_declaration_is_marked(tree):
 
 
 @needs_gcc
-def test_system_headers_count_only_with_a_compiler(tree):
-    assert "System headers are left out" in tree.write(SHOP).run("cost").out
-    costs = as_json(tree, "cost", "--compiler", "gcc")
+@pytest.mark.parametrize("options", [["--compiler", "gcc"], []], ids=["measured", "typical"])
+def test_system_headers_count(tree, options):
+    costs = as_json(tree.write(SHOP), "cost", *options)
     size = next(source["size"] for source in costs["sources"] if source["path"] == "app/till.c")
-    assert size == pytest.approx(len(tree.shell("gcc -E -P app/till.c")), rel=0.05)
+    assert size == pytest.approx(
+        len(tree.shell("gcc -E -P app/till.c")), rel=0.05 if options else 0.3
+    )
     assert (costs["cuts"][0]["header"], costs["cuts"][0]["sources"]) == ("<stdlib.h>", 2)
     assert [candidate["header"] for candidate in costs["precompiled"]] == ["<stdlib.h>"]
 
@@ -185,3 +188,13 @@ def test_odd_names_stay_text(tree, monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
     for command in (["graph"], ["cost"], ["why", name, "a.h"]):
         assert name in tree.run(*command).out
+
+
+def test_typical_sizes_count_what_headers_share_once(tree):
+    def total(*headers):
+        tree.write({"a.cpp": "".join(f"#include <{header}>\n" for header in headers)})
+        return as_json(tree, "cost")["total"]
+
+    assert total("iosfwd") < total("ostream") < total("iostream") == total("iostream", "ostream")
+    assert total("map") < total("map", "set") < total("map") + total("set")
+    assert total("QString") < total("QWidget") == total("QWidget", "QString")

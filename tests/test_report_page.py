@@ -161,6 +161,15 @@ def test_tables_are_those_that_cost_prints(tree, report):
     expect(card(page, "<regex>")).to_contain_text("sources reach it2")
 
 
+def test_the_plan_is_the_one_that_slim_prints(tree, report):
+    page = report({"a.cc": "#include <regex>\nint main() {}\n"}, "#cost")
+    steps = json.loads(tree.run("slim", "--format", "json").out)["steps"]
+    assert [edit["description"] for edit in steps[0]["edits"]] == ["remove #include <regex>"]
+    plan = card(page, "A smaller build")
+    expect(plan).to_contain_text("1 step would take the build")
+    expect(plan).to_contain_text("a.cc:1 remove #include <regex>")
+
+
 def test_sizes_are_rounded_as_cost_rounds_them(tree, report):
     page = report({"tie.c": f"int {'x' * 1244};\n"}, "#cost")
     assert json.loads(tree.run("cost", "--format", "json").out)["total"] == 1250

@@ -1,4 +1,4 @@
-"""The rules on bans, layers, order and forward declarations, which are off until asked for."""
+"""The rules on bans, layers and order, which are off until asked for."""
 
 from marked import assert_reports_marks, fix, projects, safety
 
@@ -120,52 +120,3 @@ def test_includes_are_sorted_with_their_comments(tree):
 def test_sorting_is_unsafe_if_a_header_leans_on_an_earlier_one(tree):
     text = '== a.h\nFILE *a(void);\n== a.c\n#include <stdio.h>\n#include "a.h"\n'
     assert safety(tree, "include-order", text) == ["unsafe"]
-
-
-ENGINE = """
-== engine.hpp
-#pragma once
-#include <string>
-namespace car {
-struct Part { std::string name; };
-class Engine : public Part { public: int rpm; };
-template <class T> class Box {};
-enum Fuel { PETROL };
-typedef Engine Motor;
-}
-"""
-
-
-def user(code, mark=""):
-    return f'{ENGINE}== user.hpp\n#pragma once\n#include "engine.hpp"{mark}\n{code}\n'
-
-
-@projects(
-    pointer=user("void start(car::Engine *engine, const car::Part &part);", " /*!*/"),
-    member=user("struct Car { car::Engine engine; };"),
-    base=user("struct Turbo : car::Engine { car::Engine *inner; };"),
-    pointer_then_value=user("void f(car::Engine *);\nextern car::Engine spare[2];"),
-    access=user("inline int rpm(car::Engine *e) { return e->rpm; }"),
-    deletion=user("struct Car { car::Engine *e; ~Car() { delete e; } };"),
-    conversion=user("inline car::Part *part(car::Engine *e) { return e; }"),
-    copy=user("inline void copy(car::Engine &a, car::Engine &b) { a = b; }"),
-    arithmetic=user("struct Row { car::Engine *e; void next() { ++e; } };"),
-    template=user("void pack(car::Box<int> *box);"),
-    enum=user("void fill(car::Fuel *fuel);"),
-    alias=user("void run(car::Motor *motor);"),
-    versioned_namespace=user("void f(car::Engine *);").replace(
-        "namespace car {",
-        "#if V2\n#define OPEN inline namespace v2 {\n#else\n#define OPEN\n#endif\n"
-        "namespace car { OPEN",
-    ),
-    vendored=user("void f(car::Engine *);").replace("engine.hpp", "vendor/engine.hpp"),
-)
-def test_forward_declarable(tree, text):
-    assert_reports_marks(tree, "forward-declarable", text)
-
-
-def test_forward_declaration_leaves_everyone_what_they_need(tree):
-    main = '== main.cpp\n#include "user.hpp"\nint main() { return car::Engine().rpm; }\n'
-    fix(tree, "forward-declarable", user("std::string describe(car::Engine &engine);") + main)
-    assert "namespace car { class Engine; }" in tree.read("user.hpp")
-    tree.shell("g++ -fsyntax-only -x c++ -w user.hpp main.cpp")

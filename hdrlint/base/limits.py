@@ -80,6 +80,7 @@ MAPPED_HEADERS = 256  # in one chain of mappings; later ones are matched with no
 MAPPED_NAME = 1_000  # nor is a longer name
 SARIF_RESULTS = 25_000  # GitHub rejects a run with more, so warnings and then errors are left out
 RENAME_PAIRS = 250_000  # with more, `--since` follows a file only under its old name
+SLIM_ROUNDS = 12  # of planning and ranking; if they still disagree, `slim` takes no step
 FIX_ROUNDS = 12  # then `--fix` stops, and reports the fixes that are left
 
 # A library's table.

@@ -84,6 +84,15 @@ def _rule_options(parser: ArgumentParser) -> None:
         add(flag, metavar="R,..", type=_names, action="extend", help=text)
 
 
+def _fix_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("fixes").add_argument
+    add("--fix", action="store_true", help="apply the safe fixes")
+    add("--unsafe-fixes", action="store_true", help="with --fix or --diff: the unsafe ones too")
+    add("--diff", action="store_true", help="print the fixes as a patch, and write nothing")
+    add("--verify", action="store_true", help="keep only the fixes that leave the code the same")
+    add("--compiler", metavar="CC", help="with --verify, in place of -p: run this GCC or Clang")
+
+
 def _check_options(parser: ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="*", help="what to report on (default: .)")
     parser.add_argument("--version", action="version", version=f"hdrlint {__version__}")
@@ -95,12 +104,7 @@ def _check_options(parser: ArgumentParser) -> None:
     add("--no-baseline", action="store_true", help="report what the configured one accepts, too")
     add("--write-baseline", metavar="FILE", help="accept today's findings, in this file")
     add("--since", metavar="GIT_REF", help="report only what is new since the merge base with it")
-    add = parser.add_argument_group("fixes").add_argument
-    add("--fix", action="store_true", help="apply the safe fixes")
-    add("--unsafe-fixes", action="store_true", help="with --fix or --diff: the unsafe ones too")
-    add("--diff", action="store_true", help="print the fixes as a patch, and write nothing")
-    add("--verify", action="store_true", help="keep only the fixes that leave the code the same")
-    add("--compiler", metavar="CC", help="with --verify, in place of -p: run this GCC or Clang")
+    _fix_options(parser)
     add = parser.add_argument_group("output").add_argument
     add("--output-format", choices=list(FORMATS), default="full", help="(default: full)")
     add("-o", "--output-file", metavar="FILE", help="write the findings here")
@@ -143,7 +147,7 @@ COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "check": ("Check the includes and headers of C and C++ code.", _check_options),
     "rule": ("List the rules, or explain one.", _rule_command_options),
     "init": ("Write a .hdrlint.toml that follows the project's habits.", _init_options),
-    **explain_commands(_project_options, _rule_options),
+    **explain_commands(_project_options, _rule_options, _fix_options),
     "index": ("Write a table of a library's installed headers.", _index_options),
     "completion": ("Print a shell's completion script.", _completion_options),
     "schema": ("Print the JSON Schema of .hdrlint.toml.", lambda parser: None),

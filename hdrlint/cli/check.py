@@ -93,13 +93,17 @@ def _run(request: Request, options: Namespace) -> int:
     return failure or int(any(map(fails, findings)))
 
 
-def _check_usage(options: Namespace) -> None:
+def check_verify_usage(options: Namespace) -> None:
     if options.verify and not (options.fix or options.diff):
         raise UserError("--verify needs --fix or --diff")
     if options.verify and bool(options.build_dir) == (options.compiler is not None):
         raise UserError("--verify needs either -p or --compiler, to name what it may run")
     if options.compiler is not None and not options.verify:
         raise UserError("--compiler is for --verify")
+
+
+def _check_usage(options: Namespace) -> None:
+    check_verify_usage(options)
     if options.stdin_filename and options.paths not in ([], ["-"]):
         raise UserError("--stdin-filename names the one file to check; give no other path")
     if "-" in options.paths and not options.stdin_filename:

@@ -39,6 +39,12 @@ def _cost(parser: ArgumentParser) -> None:
     _output(parser, "table", "json")
 
 
+def _slim(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", metavar="PATH", nargs="*", help="what to edit (default: .)")
+    parser.add_argument("--top", metavar="N", type=_count, help="take only the best N steps")
+    _output(parser, "table", "json")
+
+
 def _graph(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", metavar="PATH", nargs="*", help="files to focus on, or folders (default: .)")
@@ -78,7 +84,9 @@ def _preprocess(parser: ArgumentParser) -> None:
 AddOptions = Callable[[ArgumentParser], None]
 
 
-def explain_commands(project: AddOptions, rules: AddOptions) -> dict[str, tuple[str, AddOptions]]:
+def explain_commands(
+    project: AddOptions, rules: AddOptions, fixes: AddOptions
+) -> dict[str, tuple[str, AddOptions]]:
     """Return each command's summary and options, given the options that commands share."""
 
     def options(*groups: AddOptions) -> AddOptions:
@@ -91,6 +99,7 @@ def explain_commands(project: AddOptions, rules: AddOptions) -> dict[str, tuple[
     return {
         "why": ("Show how a header or symbol gets into a file, and what keeps it.", options(_why)),
         "cost": ("Show what each header costs the build, and what to cut.", options(_cost)),
+        "slim": ("Plan the edits that make the build smaller.", options(_slim, fixes)),
         "graph": ("Draw the include graph.", options(_graph)),
         "report": ("Write an HTML page of findings, costs and folders.", options(_report, rules)),
         "deps": ("Write Make rules, as `gcc -MM` does.", options(_deps)),

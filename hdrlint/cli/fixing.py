@@ -70,7 +70,16 @@ def write(outcome: Outcome, stdin_filename: str | None) -> None:
 
 
 def show_patch(outcome: Outcome, output_file: str | None) -> int:
-    """Print the patch, and return the exit code. Its paths start at the sub-project's top."""
+    """Print the patch and what it fixes, and return the exit code."""
+    write_patch(outcome, output_file)
+    if contents := outcome.contents:
+        counts = plural(outcome.fixed, "finding"), plural(len(contents), "file")
+        terminal.complain("note", "--fix would fix {} in {}".format(*counts))
+    return int(bool(contents))
+
+
+def write_patch(outcome: Outcome, output_file: str | None) -> None:
+    """Its paths start at the sub-project's top."""
     project, contents = outcome.result.session.project, outcome.contents
     lines = [
         line
@@ -85,7 +94,3 @@ def show_patch(outcome: Outcome, output_file: str | None) -> int:
         terminal.write(zip(texts, styles, strict=True), sys.stdout)
     else:
         sys.stdout.buffer.writelines(lines)
-    if contents:
-        counts = plural(outcome.fixed, "finding"), plural(len(contents), "file")
-        terminal.complain("note", "--fix would fix {} in {}".format(*counts))
-    return int(bool(contents))

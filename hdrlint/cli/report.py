@@ -14,6 +14,7 @@ from hdrlint.report import terminal
 from hdrlint.report.model import Report
 from hdrlint.report.page import render
 from hdrlint.report.page_data import page_data
+from hdrlint.slim.plan import slim
 
 
 def run(options: Namespace) -> int:
@@ -28,7 +29,8 @@ def run(options: Namespace) -> int:
         if len(new) < len(result.findings):  # fixes depend on each other, so each run has its own
             fixes = plan_fixes(result, result.findings).fixes
             everything = Report(result.findings, fixes, checked, top)
-        page = render(page_data(result, plain, everything, measure(session, compiler))).encode()
+        data = page_data(result, plain, everything, measure(session, compiler), slim(session))
+        page = render(data).encode()
         session.close()
     complain(result, ())
     if options.output_file == "-":

@@ -37,6 +37,10 @@ class Result(Struct, frozen=True):
     indirect: list[str]  # what is inferred for that key, in a run that is large enough to ask
     only: Set[str] | None = None  # the paths that were asked for, if not all
 
+    @classmethod
+    def of_no_rules(cls, session: Session) -> "Result":
+        return cls(session, [], [], {}, {}, [])
+
     @property
     def settings(self) -> list[Settings]:
         """Return the settings of the files that were reported, and of those that depend on them."""

@@ -63,6 +63,15 @@ def fix_in_memory(
     return Outcome(originals, stages, basis, fixed, result, planner(result, choose(result), unsafe))
 
 
+def in_one_round(plan: Plan) -> Outcome:
+    """Apply one plan, and do not look at what it leaves."""
+    session, stages = plan.session, render_in_stages(plan)
+    originals = {path: session.project.sources.bytes(path) for path in stages[-1]}
+    fixed = sum(fix.is_planned for fix in plan.fixes.values())
+    result = Result.of_no_rules(session)
+    return Outcome(originals, stages, _basis(originals, session), fixed, result, plan)
+
+
 def _basis(edited: Iterable[str], session: Session) -> dict[str, Stamp]:
     """Return every file that is compiled together with an edited one."""
     graph, stamps = session.graph, session.project.sources.stamps

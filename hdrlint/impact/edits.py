@@ -17,10 +17,26 @@ class AddInclude(Struct, frozen=True, eq=False, gc=False):
     conditions: tuple[Condition, ...]  # of the uses
 
 
+class ForwardDeclaration(Struct, frozen=True):
+    name: str
+    scope: str
+    text: str  # `class Engine;`
+    before: Position  # of the first use
+
+    @property
+    def on_one_line(self) -> str:
+        namespaces = self.scope.split("::") if self.scope else []
+        openings = (f"namespace {name} {{" for name in namespaces)
+        return " ".join([*openings, self.text, *"}" * len(namespaces)])
+
+
 class RemoveInclude(Struct, frozen=True, eq=False):
     edge: Edge
     then: AddInclude | None = None  # what takes its place, here or in another file
-    declarations: Sequence[str] = ()  # forward declarations that do
+    declarations: Sequence[ForwardDeclaration] = ()  # those that do
+    # The line is not wrong, only costly. A reader keeps a mere declaration where that will do, and
+    # gets an include of its own for anything else that it might miss.
+    is_for_size: bool = False
 
 
 class RespellInclude(Struct, frozen=True, eq=False):

@@ -68,6 +68,8 @@ PREREQUISITE_HEADER = "sys/types.h"  # before POSIX.1-2001, the others needed it
 LAST_SUFFIX = ".generated.h"  # Unreal's header tool allows no include below it
 _COMPANION = re.compile(r"(.+?)(?:[_.-]?fwd|[_.-](?:forward|types?|decls?|defs?|export|version))")
 _OWN_OPTIONS = re.compile(r"(.+?)[_.-]?(?:lib)?conf(?:ig)?")
+# A header of declarations alone: `json_fwd.hpp`, `forward.h`, `NodeFwd.h`.
+FORWARD_HEADER = re.compile(r"(?i)(?:fwds?(?:[_-]?decls?)?|forwards?(?:[_-]?decl\w*)?)\.\w+$")
 # Headers that come in pairs around others: <pshpack1.h> and <poppack.h>.
 PAIRED_HEADER = re.compile(
     r"(?i)p(?:sh|op)pack|(?<![a-z])(?:push|pop|begin|end|prefix|suffix|undef|warnings?)(?![a-z])"
@@ -252,6 +254,7 @@ def is_distinctive(name: str) -> bool:
 # Macros
 
 IMPLEMENTATION = re.compile(r"(?i)(?:^|[_-])(?:impl|implement|implementation|main|define)(?:_|$)")
+OPENS_NAMESPACE = re.compile(r"NAMESPACE|(?:^|_)NS(?:_|$)")  # of a macro whose body is not known
 _PLATFORM = r"_\w+|N?DEBUG|WIN(?:32|64)"
 # Set by the compiler, and so by no header of options.
 PLATFORM_MACRO = re.compile(_PLATFORM)

@@ -16,7 +16,7 @@ _STYLES = ("page", "tables", "findings", "treemap", "folders")
 _SCRIPTS = (  # each uses only those before it
     *("data", "wording", "address", "keyboard", "elements", "tables", "masthead"),
     *("finding", "filters", "facets", "findings"),
-    *("squarify", "treemap", "cost", "folders", "files", "main"),
+    *("squarify", "treemap", "slim", "cost", "folders", "files", "main"),
 )
 
 

@@ -1,4 +1,4 @@
-"""What the report page shows: the records of `check`, `cost` and `graph`, as its scripts read them.
+"""What the report page shows: the records of `check`, `cost`, `slim` and `graph`, for its scripts.
 
 A file's name is its path from the top of the project, wherever hdrlint was run, as links hold it.
 """
@@ -23,7 +23,9 @@ from hdrlint.project.project import Origin
 from hdrlint.project.source import Sources, display
 from hdrlint.report.cost import REMEDIES
 from hdrlint.report.model import Report, path_from, route_steps
+from hdrlint.report.slim import summarise
 from hdrlint.report.text import advice, fix_hints
+from hdrlint.slim.plan import Slimming
 
 _CONTEXT_LINES = 2
 _WIDEST_LINE = 240
@@ -33,7 +35,9 @@ _Record = dict[str, object]
 _Namer = Callable[[str], str]
 
 
-def page_data(result: Result, plain: Report, everything: Report, costs: Costs) -> _Record:
+def page_data(
+    result: Result, plain: Report, everything: Report, costs: Costs, slimming: Slimming
+) -> _Record:
     """`plain` is what a check reports, and `everything` what it reports with no baseline."""
     session = result.session
     name = cache(partial(path_from, plain.root))
@@ -53,6 +57,7 @@ def page_data(result: Result, plain: Report, everything: Report, costs: Costs) -
             for finding in everything.findings
         ],
         "cost": _cost(costs, name),
+        "slim": to_builtins(summarise(slimming, name)),
         **_graph(session, numbers, name),
     }
 

@@ -1,7 +1,7 @@
 """One plan for the whole project: each finding's fix with its hazard, and the edits that follow."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cache
 
 from msgspec import Struct
@@ -64,6 +64,11 @@ class Plan:
     def rewrites(self) -> list[Intent]:
         return list(self._rewrites.values())
 
+    @property
+    def repairs(self) -> Mapping[Edge, Set[Edge]]:
+        """Return the added includes that are there for removals, each with those removals."""
+        return self._proof.needed_by
+
     def includes_after(self) -> dict[Node, list[Edge]]:
         return self._proof.includes_after()
 
@@ -121,7 +126,8 @@ class Plan:
         edge, then = intent.edge, intent.then
         removal = f"#include {edge.include.spelling}"
         if intent.declarations:
-            return display(f"replace {removal} with {' '.join(intent.declarations)}")
+            declarations = " ".join(each.on_one_line for each in intent.declarations)
+            return display(f"replace {removal} with {declarations}")
         if then is None:
             return display(f"remove {removal}")
         if then.file is not edge.source:

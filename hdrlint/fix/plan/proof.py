@@ -15,12 +15,14 @@ from hdrlint.base import limits
 from hdrlint.engine import Session
 from hdrlint.engine.workers import Stage
 from hdrlint.fix.plan.additions import Adder, Addition
-from hdrlint.fix.plan.objections import is_mendable, objections_of
+from hdrlint.fix.plan.declared import is_for_size
+from hdrlint.fix.plan.objections import handings_down, is_mendable, objections_of
 from hdrlint.fix.plan.permissions import Permissions
 from hdrlint.graph.model import Edge, Node
 from hdrlint.graph.reach import includers_of, mask_of
 from hdrlint.impact.edits import AddInclude, RemoveInclude
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
+from hdrlint.preprocessor.lexer import Position
 
 REPLAYING = Stage("Checking fixes", weight_per_worker=1_000_000)
 
@@ -47,8 +49,9 @@ class Proof:
         self._permissions = permissions
         self._unsafe = unsafe
         self._repairs: dict[tuple[Node, Node, object], Addition] = {}
-        self._needed_by: dict[Edge, set[Edge]] = {}  # the removals that each repair is for
+        self.needed_by: dict[Edge, set[Edge]] = {}  # the removals that each repair is for
         self._tried: set[tuple[Node, Hazard, Node | None]] = set()
+        self._handed_down: set[tuple[Node, Edge, Position]] = set()
         self._consents: Counter[Node] = Counter()
         self._touched: set[Node] = set()  # whose readers have not seen their latest includes
 
@@ -122,11 +125,16 @@ class Proof:
         edit = analysis.impact.edit(after := self.includes_after())
         edits = [*self.removals, *self.additions]
         numbers = {edge: number for number, edge in enumerate(edits)}
+        for_size = any(removal.is_for_size for removal in self.removals.values())
 
         def ask(node: Node) -> list[_Objection]:
             return [
-                _Objection(loss.hazard, [numbers[e] for e in loss.causes], is_mendable(loss))
-                for loss in objections_of(analysis, node, edit, self.removals, self._unsafe)
+                _Objection(
+                    loss.hazard, [numbers[e] for e in loss.causes], is_mendable(loss, self.removals)
+                )
+                for loss in objections_of(
+                    analysis, node, edit, self.removals, self._unsafe, for_size
+                )
             ]
 
         edited, maybe = mask_of(after), self._graph.reach.maybe
@@ -143,20 +151,55 @@ class Proof:
 
     def _answer(self, node: Node, objections: Sequence[_Objection], edits: Sequence[Edge]) -> None:
         attempts = set()
+        handed_down: set[Edge] = set()
         for objection in objections:
             causes, hazard = [edits[number] for number in objection.causes], objection.hazard
             if not all(edge in self.removals or edge in self.additions for edge in causes):
                 continue  # it was raised against a plan that no longer stands
+            if self._is_doubted_already(causes, hazard):
+                continue
             repair = hazard.repair
             attempt = node, replace(hazard, repair=None), repair.header if repair else None
             attempts.add(attempt)
             is_first_try = repair and attempt not in self._tried
+            needs_more = is_for_size(causes, self.removals) and not (
+                is_first_try and self._is_clean(repair)
+            )
+            if needs_more and (causes[0] in handed_down or self._hand_down(node, causes)):
+                handed_down.add(causes[0])
+                continue
             if not (is_first_try and objection.is_mendable):
                 self._object(causes, hazard)
             if repair and is_first_try and causes[0] in self.removals:
                 self._repair(repair, causes)
                 self._touched.add(repair.file)
         self._tried |= attempts
+
+    def _is_doubted_already(self, causes: Sequence[Edge], hazard: Hazard) -> bool:
+        """An unsafe cut would save nothing, if each reader paid for the doubt that it is taken in
+        spite of."""
+        return (
+            hazard.level is Level.DOUBT
+            and is_for_size(causes, self.removals)
+            and all(e in self.hazards and self.hazards[e].kind is hazard.kind for e in causes)
+        )
+
+    def _hand_down(self, reader: Node, causes: Sequence[Edge]) -> bool:
+        """Give a reader the very include that a header loses, so that it alone pays for it."""
+        for intent in handings_down(self._graph, reader, causes[0]):
+            attempt = reader, causes[0], intent.before
+            if attempt not in self._handed_down and self._is_clean(intent):
+                self._handed_down.add(attempt)
+                self._repair(intent, causes)
+                self._touched.add(reader)
+                return True
+        return False
+
+    def _is_clean(self, intent: AddInclude | None) -> bool:
+        if intent is None or self._permissions.to_editing(intent.file):
+            return False
+        addition = self._addition(intent)
+        return not addition.hazard and addition.edge not in self.hazards
 
     def _is_repeat(self, edge: Edge) -> bool:
         above = [e for e in edge.source.edges if e.include.position < edge.include.position]
@@ -180,37 +223,47 @@ class Proof:
         """Mark edits as unsafe. They leave the plan, unless it takes unsafe ones too."""
         for edge in edges:
             is_admitted = self._admits(edge, hazard)
-            if edge in self._needed_by:
-                self._object(self._needed_by[edge], _unsafe_repair(edge, hazard))
+            if edge in self.needed_by and not is_admitted and self._has_other_ways(edge):
+                del self.needed_by[edge]
+                self._withdraw(edge)
+            elif edge in self.needed_by:
+                self._object(self.needed_by[edge], _unsafe_repair(edge, hazard))
             elif not is_admitted:
                 self._withdraw(edge)
+
+    def _has_other_ways(self, repair: Edge) -> bool:
+        """Whether to drop a repair alone. Its file is asked again, and may be handed an include."""
+        causes = [edge for edge in self.needed_by[repair] if edge in self.removals]
+        return bool(causes) and is_for_size(causes, self.removals)
 
     def _withdraw(self, edge: Edge) -> None:
         if self.removals.pop(edge, None) or self.additions.pop(edge, None):
             self._touched.add(edge.source)
 
-    def _repair(self, intent: AddInclude, causes: Sequence[Edge]) -> None:
-        """Plan an include that some removals make necessary."""
+    def _addition(self, intent: AddInclude) -> Addition:
         key = intent.file, intent.header, intent.conditions
         addition = self._repairs.get(key)
         if addition is None or addition.point.position > intent.before:
             self._session.analysis.make_room()
             addition = self._repairs[key] = self._adder.plan(intent)
+        return addition
+
+    def _repair(self, intent: AddInclude, causes: Sequence[Edge]) -> None:
+        """Plan an include that some removals make necessary."""
+        addition = self._addition(intent)
         edge = addition.edge
         if refusal := self._permissions.admit(addition):
             self._object(causes, refusal)
         elif hazard := addition.hazard or self.hazards.get(edge):
             self._object(causes, _unsafe_repair(edge, hazard))
         if any(cause in self.removals for cause in causes):
-            self._needed_by.setdefault(edge, set()).update(causes)
+            self.needed_by.setdefault(edge, set()).update(causes)
             self._add(addition)
 
     def _drop_needless_repairs(self) -> None:
         planned = self.removals.keys()
-        for edge in [
-            edge for edge, causes in self._needed_by.items() if planned.isdisjoint(causes)
-        ]:
-            del self._needed_by[edge]
+        for edge in [edge for edge, causes in self.needed_by.items() if planned.isdisjoint(causes)]:
+            del self.needed_by[edge]
             self._withdraw(edge)
 
 

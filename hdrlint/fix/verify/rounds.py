@@ -15,6 +15,7 @@ So it stays only if some compilation reads its line, and every source that may i
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
@@ -36,13 +37,18 @@ from hdrlint.impact.hazards import Hazard, HazardKind, Level
 
 def fix_and_verify(result: Result, choose: Choose, unsafe: bool, compiler: str | None) -> Outcome:
     """Fix, judged by the named compiler or else by the database's commands."""
-    graph = result.session.graph
+    with verifying(result.session, compiler) as verifier:
+        outcome = fix_in_memory(result, choose, unsafe, verifier.plan)
+    return verifier.annotated(outcome)
+
+
+@contextmanager
+def verifying(session: Session, compiler: str | None) -> Iterator["_Verifier"]:
+    graph = session.graph
     units = database_units(graph) if compiler is None else inferred_units(graph, compiler)
     with TemporaryDirectory(prefix="hdrlint-") as folder:
-        sandbox = Sandbox(graph, result.session.request.options.build_dir, folder)
-        verifier = _Verifier(Judge(result.session, sandbox), units)
-        outcome = fix_in_memory(result, choose, unsafe, verifier.plan)
-    return replace(outcome, rejected=verifier.rejected(), notes=list(verifier.notes(outcome)))
+        sandbox = Sandbox(graph, session.request.options.build_dir, folder)
+        yield _Verifier(Judge(session, sandbox), units)
 
 
 class _Verifier:
@@ -74,10 +80,11 @@ class _Verifier:
                 plan.fixes[finding] = dropped[1]
         return plan
 
-    def rejected(self) -> dict[Diagnostic, Fix]:
-        return dict(each for key, each in self._dropped.items() if key not in self._unconfirmed)
+    def annotated(self, outcome: Outcome) -> Outcome:
+        rejected = (each for key, each in self._dropped.items() if key not in self._unconfirmed)
+        return replace(outcome, rejected=dict(rejected), notes=list(self._notes(outcome)))
 
-    def notes(self, outcome: Outcome) -> Iterator[str]:
+    def _notes(self, outcome: Outcome) -> Iterator[str]:
         session = outcome.result.session
         if self._unconfirmed:
             names = some_of(sorted({key.path for key in self._unconfirmed}))

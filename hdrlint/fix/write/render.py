@@ -1,6 +1,7 @@
 """Turning a plan into the new contents of files."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
@@ -9,17 +10,18 @@ from hdrlint.checks.include_groups import group_of
 from hdrlint.engine.suppressions import listed_names
 from hdrlint.fix.plan.planner import Plan
 from hdrlint.fix.write.arrangement import Arrangement
+from hdrlint.fix.write.declarations import write_declarations
 from hdrlint.fix.write.document import Document
 from hdrlint.fix.write.guards import GuardWriter
 from hdrlint.graph.model import Edge, Node
 from hdrlint.impact.edits import (
+    ForwardDeclaration,
     RemoveInclude,
     RemoveSuppression,
     RespellInclude,
     SetGuard,
     SortIncludes,
 )
-from hdrlint.preprocessor.lexer import END_OF_FILE
 from hdrlint.preprocessor.records import Branch
 
 _FOR_A_TOOL = re.compile("NOLINT|IWYU pragma|hdrlint:")
@@ -65,10 +67,13 @@ def _render(
             _sort(intent, documents[intent.file])  # otherwise the next round sorts the new list
     for node, rows in arrangement.rows.items():
         rows.write(documents[node])
+    declarations: dict[Node, list[ForwardDeclaration]] = defaultdict(list)
     for edge, removal in removals.items():
         _remove(edge, documents[edge.source])
-        _declare(removal, plan, documents[edge.source])
-    for node in {edge.source for edge in removals}:
+        declarations[edge.source] += removal.declarations
+    for node, new in declarations.items():
+        if new:
+            write_declarations(analysis.file(node), new, documents[node])
         _drop_empty_groups(node.outline.branches, documents[node])
     contents = {node.path: document.render() for node, document in documents.items()}
     sources = analysis.project.sources
@@ -83,12 +88,6 @@ def _remove(edge: Edge, document: Document) -> None:
         document[include.line] = comment_end[1]
         lines = lines[1:]
     document.delete(lines)
-
-
-def _declare(removal: RemoveInclude, plan: Plan, document: Document) -> None:
-    if removal.declarations:
-        point = plan.adder.points(removal.edge.source).last(removal.edge.condition, END_OF_FILE)
-        document.insert(point.line, ["", *removal.declarations, ""])
 
 
 def _drop_empty_groups(branches: Sequence[Branch], document: Document) -> None:

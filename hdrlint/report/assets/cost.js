@@ -1,4 +1,4 @@
-// The view of the cost: the treemap, and the tables of `hdrlint cost`.
+// The view of the cost: the treemap, the plan of `hdrlint slim`, and the tables of `hdrlint cost`.
 
 function headersTable() {
   const headers = cost.headers.filter((header) => header.is_actionable);
@@ -47,9 +47,11 @@ function costView(view) {
   const [treemap, drawTreemap] = treemapCard();
   const fixable = checkbox("fixable");
   const [headers, cuts, precompiled, sources] = [h("div"), h("div"), h("div"), h("div")];
+  const [plan, drawPlan] = planCard();
   fill(
     view,
     treemap,
+    plan,
     card(
       "Heaviest headers",
       "Each with all that it pulls in, times the sources that reach it.",
@@ -78,6 +80,7 @@ function costView(view) {
     fill(cuts, cutsTable(fixable.checked));
     fill(precompiled, precompiledTable());
     fill(sources, sourcesTable());
+    drawPlan();
     drawTreemap(options);
   };
 }

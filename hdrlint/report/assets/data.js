@@ -1,7 +1,7 @@
 // The records that page_data.py wrote, joined up. The scripts share one module.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const { files, findings, cost } = data;
+const { files, findings, cost, slim } = data;
 const filesByName = new Map(files.map((file) => [file.name, file]));
 
 for (const file of files) Object.assign(file, { includers: [], findings: [] });

@@ -1,0 +1,1 @@
+"""When a declaration could take the place of an include."""
