@@ -56,6 +56,7 @@ USED = [
     "show(({ last; }) + 1);",
     "va_list list; show(va_arg(list, part *) + 1);",
     "for (part *a = 0, *b = 0; a; ++b) {}",
+    'part *p = 0;\n#include "step.inc"\n',
     "show(last\n#if 1\n+ 1\n#endif\n);",
 ]
 
@@ -67,6 +68,7 @@ def test_the_body_goes_only_if_it_is_not_needed(tree, code):
     tree.write(
         {
             "api.h": API,
+            "step.inc": "p++;\n",
             "part.h": '#pragma once\n#include "api.h"\nstruct part { int size; };\n',
             "main.c": '#include "api.h"\n#include "part.h"\n' + function,
         }
@@ -76,3 +78,9 @@ def test_the_body_goes_only_if_it_is_not_needed(tree, code):
     command = ["gcc", "-fsyntax-only", "-xc", "-"]
     compiles = not subprocess.run(command, input=without.encode(), capture_output=True).returncode
     assert is_unused == compiles == (code in PASSED_ON)
+
+
+def test_a_header_keeps_the_body_for_the_users_of_its_macro(tree):
+    sizes = '#include "api.h"\n#include "part.h"\npart *big(void);\n#define SIZE(p) (p)->size\n'
+    tree.write({"api.h": API, "part.h": "struct part { int size; };\n", "sizes.h": sizes})
+    assert tree.places("--select", "unused-include", "sizes.h") == []

@@ -68,6 +68,7 @@ LOOKUP_DEPTH = 12  # of bases or aliases; deeper ones are unknown
 PASTED_NAMES = 20_000  # past it, two pasted arguments make only the default build's names
 PASTED_IN_TESTS = 500  # of more names that a file's tests may paste, only those in sight count
 TYPE_DEPTH = 16  # a deeper type matches any other
+POINTER_NESTING = 64  # brackets; in a file with deeper ones, every pointer needs its struct's body
 BUILDS = 2_048  # are sampled to replay an edit; a rarer one is seen only with all branches taken
 FEWEST_BUILDS = 16  # a condition that fewer meet is taken to hold in some others too
 READS_OF_A_HEADER = 48  # in one replay; the next is taken to be its last, in every build

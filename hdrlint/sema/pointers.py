@@ -13,9 +13,12 @@ whatever is not understood needs the body.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from hdrlint import stdlib
+from hdrlint.base import limits
 from hdrlint.base.errors import UnreadableError
+from hdrlint.base.memo import Memo
 from hdrlint.preprocessor.lexer import Text, is_name, tokenize
 from hdrlint.scanner import keywords
 from hdrlint.scanner.records import Declaration, Form, Kind
@@ -38,15 +41,30 @@ class Pointers:
     def __init__(self, file: FileFacts) -> None:
         self._file = file
         self._uses = file.implicit_uses
+        self._answers: dict[int, bool] = {}
 
     def are_only_passed_on(self, struct: Declaration) -> bool:
-        file, uses = self._file, self._uses
-        if file.node.has_cxx_syntax or file.symbols.is_malformed or not struct.members:
+        if id(struct) not in self._answers:
+            self._answers[id(struct)] = self._has_all_its_code and self._passes_on(struct)
+        return self._answers[id(struct)]
+
+    @cached_property
+    def _has_all_its_code(self) -> bool:
+        """Whether it is C, and shares no name with an includer or with code that it includes."""
+        file, outline = self._file, self._file.node.outline
+        return not (
+            file.node.has_cxx_syntax
+            or file.symbols.is_malformed
+            or any(include.line > outline.code_line for include in outline.includes)
+            or (file.node.is_header and any(u.form is not Form.TEST for u in file.unknown_uses))
+        )
+
+    def _passes_on(self, struct: Declaration) -> bool:
+        uses, members = self._uses, struct.members
+        if not members or struct.tag == "enum" or uses.may_name_any(members) or not self._code:
             return False
-        if file.node.is_header and any(use.form is not Form.TEST for use in file.unknown_uses):
-            return False  # its includer may declare a name of any type
-        if struct.tag == "enum" or uses.may_name_any(struct.members) or not self._code:
-            return False
+        if not self._code.selected.isdisjoint(members):
+            return False  # in a macro that only its users expand
         try:
             types = self._types_leading_to(struct)
             holders = self._declared_elsewhere(types)
@@ -117,7 +135,9 @@ class _Code:
 
     def __init__(self, tokens: Sequence[str], file: FileFacts) -> None:
         self.tokens = [";", *tokens, ";", ";"]
+        self.selected = {name for left, name in pairwise(tokens) if left in ("->", ".")}
         self._file = file
+        self._touching = Memo(self._may_touch_arguments)
         self._partner: dict[int, int] = {}
         self._around: list[int] = []  # the bracket that each token stands in, or 0
         opened = [0]
@@ -129,6 +149,8 @@ class _Code:
             self._around.append(opened[-1])
             if token in keywords.BRACKETS:
                 opened.append(index)
+            if len(opened) > limits.POINTER_NESTING:
+                raise _UsedError
         if len(opened) > 1:
             raise _UsedError
 
@@ -224,7 +246,7 @@ class _Code:
     def _follow_argument(self, opening: int, depth: int, is_type: bool = False) -> None:
         callee = self.tokens[opening - 1]
         if self._file.macros[callee]:
-            if is_type or self._may_touch_arguments(callee):
+            if is_type or self._touching[callee]:
                 raise _UsedError
             self._follow_value(opening - 1, self._partner[opening], depth)
         elif callee not in _TESTS and not self._is_function(opening - 1):
