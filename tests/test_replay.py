@@ -405,3 +405,10 @@ def test_a_flag_that_is_not_known_may_name_anything(tree, use):
         {"port.h": header, "main.c": f'#include "port.h"\n{macros}void f(void) {{ {use} }}\n'}
     )
     assert [finding["fix"]["safety"] for finding in tree.findings()] == ["unsafe"]
+
+
+@pytest.mark.parametrize(("plugin", "safety"), [("png", "unsafe"), ("gif", "safe")])
+def test_a_macro_that_is_not_known_may_paste(tree, plugin, safety):
+    main = f'#include <plugins.h>\n#include "codec.h"\nREGISTER({plugin})\n'
+    tree.write({"codec.h": f"{ONCE}\nint png_init(void);\n", "main.c": main})
+    assert [finding["fix"]["safety"] for finding in tree.findings()] == [safety]

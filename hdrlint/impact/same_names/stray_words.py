@@ -20,6 +20,7 @@ from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.project_facts import ProjectFacts
 
 _NO_ENTITY = (Kind.FORWARD, Kind.NAMESPACE, Kind.DIRECTIVE)
+_TELLING_PIECE = 3  # a shorter word begins or ends too many names
 
 
 class StrayWords:
@@ -33,9 +34,13 @@ class StrayWords:
             return
         symbols = file.symbols
         words = set(symbols.words.split()) - symbols.members - symbols.dropped
-        unknown = self._unexplained(replay, file)
+        unknown, pieces = self._unexplained(replay, file), self._pieces(file)
         for header in gone:
-            if names := self._taken(replay, file, header, words) or self._hidden(header, unknown):
+            if names := (
+                self._taken(replay, file, header, words)
+                or self._hidden(header, unknown)
+                or self._pasted(header, pieces)
+            ):
                 hazard = Hazard(HazardKind.LOST_NAME, replay.root, name=min(names))
                 yield replay.loss(hazard, replay.gone[header], [header])
 
@@ -72,6 +77,25 @@ class StrayWords:
         """Return those that a header may declare by some macro, or that a `-D` may lead to it."""
         words = set(self._facts[header].symbols.words.split()) if unknown else set()
         return {name for name in unknown if name in words or (words and _may_hold_flag(name))}
+
+    def _pieces(self, file: FileFacts) -> tuple[str, ...]:
+        """Return the words that mean nothing alone, if a macro with no text may paste them."""
+        if not any(use.form is Form.CALL and use.name.isupper() for use in file.unknown_uses):
+            return ()
+        words = {use.name for use in file.unknown_uses} | file.symbols.mentions
+        explains = self._facts.libraries[file.node].explains
+        return tuple(
+            word
+            for word in words
+            if len(word) >= _TELLING_PIECE
+            if not (file.lookup.visible(word) or file.macros[word] or explains(word))
+        )
+
+    def _pasted(self, header: Node, pieces: tuple[str, ...]) -> set[str]:
+        """`REGISTER(png)` may come to `png_init`."""
+        names = self._facts[header].declared if pieces else ()
+        guard = header.outline.guard and header.outline.guard.defined
+        return {n for n in names if n != guard and (n.startswith(pieces) or n.endswith(pieces))}
 
 
 def _may_hold_flag(name: str) -> bool:
