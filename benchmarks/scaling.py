@@ -59,6 +59,40 @@ def _many_files(size: int) -> Files:
     return files
 
 
+def _unresolved(size: int) -> Files:
+    lost = "".join(f'#include "service_{{n}}_{k}.h"\n' for k in range(5))
+    source = f'#include "module_{{n}}.h"\n{lost}int f{{n}}(void) {{{{ return far{{n}}(); }}}}\n'
+    return _for_each(
+        size, {"module_{n}.h": "#pragma once\nint f{n}(void);\n", "module_{n}.c": source}
+    )
+
+
+def _namesakes(size: int) -> Files:
+    guarded = '#ifndef UTIL_H\n#define UTIL_H\n#include "types.h"\nitem util(void);\n#endif\n'
+    source = '#include <stdio.h>\n#include "util.h"\nitem util(void) {{ return 0; }}\n'
+    return _for_each(
+        size,
+        {
+            "p{n}/include/util.h": guarded,
+            "p{n}/include/types.h": "#pragma once\ntypedef int item;\n",
+            "p{n}/src/util.c": source,
+        },
+    )
+
+
+def _umbrella(size: int) -> Files:
+    header = "#pragma once\n#include <stddef.h>\nsize_t f{n}(void);\n"
+    source = '#include "all.h"\nsize_t f{n}(void) {{ return f{next}(); }}\n'
+    includes = _repeat('#include "h{n}.h"\n', range(size))
+    umbrella = {"all.h": f"#pragma once\n{includes}int init(void);\n"}
+    return _for_each(size, {"h{n}.h": header, "h{n}.c": source}) | umbrella
+
+
+def _for_each(size: int, templates: Files) -> Files:
+    pairs = templates.items()
+    return {_repeat(name, [n]): _repeat(text, [n]) for n in range(size) for name, text in pairs}
+
+
 SHAPES = (
     Shape(
         "lines in a file",
@@ -75,6 +109,9 @@ SHAPES = (
     Shape("includes in a file", 300, _many_includes),
     Shape("depth of a chain", 200, _chain),
     Shape("files in a project", 500, _many_files),
+    Shape("files with unresolved includes", 100, _unresolved),
+    Shape("sub-projects with same-named headers", 100, _namesakes),
+    Shape("headers behind an umbrella", 100, _umbrella),
 )
 
 
@@ -106,6 +143,7 @@ def main() -> None:
 def _measure(files: Files) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
         for name, text in files.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_text(text)
         command: tools.Command = [tools.program("hdrlint"), "--no-cache", "-j", "1"]
         with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:

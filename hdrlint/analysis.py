@@ -29,6 +29,7 @@ from hdrlint.impact.same_files import SameFiles
 from hdrlint.project import conventions
 from hdrlint.project.languages import Language, Role
 from hdrlint.project.settings import Settings
+from hdrlint.sema.derived import Inquiries
 from hdrlint.sema.index import Scanner, SymbolIndex
 from hdrlint.sema.libraries import Libraries
 from hdrlint.sema.project_facts import ProjectFacts
@@ -78,6 +79,13 @@ class Analysis:
         self.facts.refresh(main_file)
         for leaning in self.leaning.values():
             leaning.refresh(main_file)
+
+    def answers_alike(self, main_file: Node, inquiries: Inquiries) -> bool:
+        """Whether a main file, as it is now, bears out all that other files have learnt of it."""
+        leaning = self.leaning[self.project.settings_for(main_file.path)]
+        return self.facts.answers_alike(main_file, inquiries) and leaning.answers_alike(
+            main_file, inquiries
+        )
 
     def make_room(self) -> None:
         """Between two files, forget what has been unpacked if it has grown large.

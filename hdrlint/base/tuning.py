@@ -11,6 +11,7 @@ REMEMBERED_SEARCHES = 20_000  # for routes
 REMEMBERED_SOURCES = 2_000  # their masks are long, and soon made again
 PRECEDENTS = 200_000  # answers that one replay leaves for the next
 MANY_DECLARATIONS = 400  # of one name are sifted by a set, not by a mask
+FEW_NAMESAKES = 8  # of more files that an include may name, only the favourites are ranked
 FEW_NAMES = 24  # more are looked up in a set of words, not searched for
 STORED_REQUESTS = 8  # of one project, whose answers the cache keeps
 PASSES_PER_INDEX = 10  # over all headers, before their words are indexed

@@ -41,7 +41,9 @@ def mismatches(file: AnalysedFile) -> Iterator[Mismatch]:
 def load_definitions(analysis: Analysis, nodes: Sequence[Node]) -> None:
     """Scan the sources that might define what these files declare, and cannot see it."""
     definitions, externals = analysis.facts.definitions, _Externals(analysis)
-    definitions.add(node for node in nodes if not node.is_header)
+    # A header's own source defines most of it, and spares the search for those names.
+    own = (e.source for node in nodes for e in node.includers if e.source.stem == node.stem)
+    definitions.add(dict.fromkeys([*nodes, *own]))
     if not definitions.is_complete:
         definitions.search(
             {
@@ -99,7 +101,8 @@ class _Externals:
         maybe = self._graph.reach.maybe
         return any(
             source is node or maybe(source) & node.bit
-            for source, _ in self._definitions(declaration.name)
+            for source, definition in self._facts.definitions.named(declaration.name)
+            if not definition.traits & _NOT_COMPARABLE
         )
 
     def _is_checked(self, node: Node, declaration: Declaration) -> bool:

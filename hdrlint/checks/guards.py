@@ -1,12 +1,14 @@
 """What is wrong with a header's guard."""
 
 import re
+from functools import reduce
+from operator import or_
 
 from hdrlint import stdlib
 from hdrlint.analysis import AnalysedFile
 from hdrlint.checks.rereading import Rereading, rereading
 from hdrlint.checks.sharing import may_be_reincluded
-from hdrlint.graph.model import Node
+from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.reach import includers_of
 from hdrlint.headers.guards import covers_everything, guards_itself, is_reserved
 from hdrlint.impact.edits import SetGuard
@@ -59,7 +61,10 @@ def rival_of(file: AnalysedFile) -> Node | None:
     node, guards, facts = file.node, file.analysis.guards, file.analysis.facts
     owners = guards.owners.get(node.outline.guard.tested, []) if node.outline.guard else []
     earlier = owners[: owners.index(node)] if node in owners else []
-    rivals = (other for other in earlier if not _are_alternatives(node, other, facts))
+    met, name = _surely_met(node, facts) if earlier else 0, "/" + node.basename
+    # A namesake that it never meets is another program's.
+    near = (other for other in earlier if other.bit & met or not f"/{other.name}".endswith(name))
+    rivals = (other for other in near if not _are_alternatives(node, other, facts))
     return next(rivals, None) or _rival_in_libc(node, facts)
 
 
@@ -70,7 +75,7 @@ def _rival_in_libc(node: Node, facts: ProjectFacts) -> Node | None:
     rival = facts.graph.included_header(name.providers[0]) if name else None
     if rival is None or (f"/{node.name}".endswith(f"/{rival.name}") and _stands_in(node, facts)):
         return None
-    return rival if _surely_meet(node, rival, facts) else None
+    return rival if rival.bit & _surely_met(node, facts) else None
 
 
 def _stands_in(node: Node, facts: ProjectFacts) -> bool:
@@ -82,14 +87,13 @@ def _stands_in(node: Node, facts: ProjectFacts) -> bool:
     )
 
 
-def _surely_meet(one: Node, other: Node, facts: ProjectFacts) -> bool:
-    always, both = facts.graph.reach.always, one.bit | other.bit
-    return any(always(reader) & both == both for reader in includers_of([one]))
+def _surely_met(header: Node, facts: ProjectFacts) -> Mask:
+    """Return the headers that some file always reads together with one."""
+    masks = map(facts.graph.reach.always, includers_of([header]))
+    return reduce(or_, (mask for mask in masks if mask & header.bit), 0)
 
 
 def _are_alternatives(one: Node, other: Node, facts: ProjectFacts) -> bool:
-    if one.basename == other.basename and not _surely_meet(one, other, facts):
-        return True
     if not facts.graph.may_rely_on(one, other) and _never_meet(one, other):
         return True
     if one.platform and other.platform and one.platform != other.platform:

@@ -1,9 +1,11 @@
 """Includes whose name is not quite that of the file that was meant."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import islice, pairwise
+from math import ceil
 from posixpath import splitext
 
 from hdrlint import stdlib
@@ -17,6 +19,8 @@ from hdrlint.project.source import from_path, to_path
 
 _SIMILARITY = 0.9
 _MOST_FILES_WITH_ONE_TYPO = 2
+
+_Tail = tuple[str, Node]  # the last parts of a header's path, and the header
 
 
 def portable_name(edge: Edge) -> str:
@@ -89,22 +93,35 @@ class _NearMatches:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._tails = cache(self._group_tails)
+        self._spellings = cache(self._index_spellings)
 
     def find(self, edge: Edge) -> Node | None:
-        if len({other.source for other in edge.target.includers}) > _MOST_FILES_WITH_ONE_TYPO:
+        includers = (other.source for other in edge.target.includers)
+        if _has_more(includers, _MOST_FILES_WITH_ONE_TYPO):
             return None
         name = re.sub(r"^(?:\.\.?/)+", "", edge.target.name)
         folder, _, file = name.rpartition("/")
-        tails = self._tails(name.count("/") + 1)
+        tails = self._tails(depth := name.count("/") + 1)
         included = {other.target for other in edge.source.edges} | {edge.source}
-        near = (*tails.get(f"{folder}/", ()), *tails.get(file, ()))
-        others = ((tail, node) for tail, node in near if node not in included)
-        headers = {tail: n for tail, n in others if self._graph.may_rely_on(edge.source, n)}
+
+        def eligible(near: Iterable[_Tail]) -> Iterator[_Tail]:
+            may_rely_on = partial(self._graph.may_rely_on, edge.source)
+            return ((tail, n) for tail, n in near if n not in included and may_rely_on(n))
+
+        neighbours = tails.get(f"{folder}/", [])
+        alike = (neighbours[n] for n in self._spellings(depth, folder).alike(file))
+        # One neighbour that is not alike is enough to show that the folder is the project's.
+        headers = dict(islice(eligible(neighbours), 1))
+        headers.update(eligible((*alike, *tails.get(file, ()))))
         if name in headers or edge.condition:
             return headers.get(name)
         return headers.get(_closest(name, list(headers)))
 
-    def _group_tails(self, depth: int) -> dict[str, list[tuple[str, Node]]]:
+    def _index_spellings(self, depth: int, folder: str) -> "_Spellings":
+        neighbours = self._tails(depth).get(f"{folder}/", ())
+        return _Spellings([tail.rpartition("/")[2] for tail, _ in neighbours])
+
+    def _group_tails(self, depth: int) -> dict[str, list[_Tail]]:
         """Return the last parts of each header's path, under both `folder/` and `file`."""
         groups = defaultdict(list)
         for node in self._graph.files.values():
@@ -114,6 +131,43 @@ class _NearMatches:
                 groups[f"{folder}/"].append((tail, node))
                 groups[file].append((tail, node))
         return groups
+
+
+class _Spellings:
+    """Sifts many file names at once, one bit for each, as `difflib` is slow to compare two."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._all = (1 << len(names)) - 1
+        self._with_stem: dict[str, int] = defaultdict(int)
+        self._with_letter: dict[tuple[str, int], int] = defaultdict(int)
+        for number, name in enumerate(names):
+            self._with_stem[splitext(name)[0]] |= 1 << number
+            for letter in _letters(name):
+                self._with_letter[letter] |= 1 << number
+
+    def alike(self, name: str) -> Iterator[int]:
+        """Yield the numbers of the names with its stem, or with enough of its letters."""
+        spare = ceil(len(name) * (1 - _SIMILARITY / (2 - _SIMILARITY)))
+        lacking = [self._all] * (spare + 1)  # those that lack at most so many letters
+        for letter in _letters(name):
+            having = self._with_letter.get(letter, 0)
+            lacking = [now & having | fewer for fewer, now in pairwise([0, *lacking])]
+        found = lacking[-1] | self._with_stem.get(splitext(name)[0], 0)
+        return (match.start() for match in re.finditer("1", bin(found)[:1:-1]))
+
+
+def _letters(name: str) -> Iterator[tuple[str, int]]:
+    """Yield each letter, with the number of times that it has come before."""
+    return ((letter, n) for letter, count in Counter(name).items() for n in range(count))
+
+
+def _has_more(items: Iterable[object], count: int) -> bool:
+    seen = set()
+    for item in items:
+        seen.add(item)
+        if len(seen) > count:
+            return True
+    return False
 
 
 def _closest(name: str, paths: list[str]) -> str:

@@ -66,9 +66,9 @@ def check(request: Request, progress: Progress | None = None) -> Result:
 def check_session(session: Session, only: Set[str] | None = None) -> Result:
     """Run the rules on the files that the request reports, or on those among some paths."""
     if only is None:
-        return _check_files(session, session.files, set(_dependants(session)))
+        return _check_files(session, session.files, set(_dependants(session)), None)
     files = [node for node in session.files if node.path in only]
-    return replace(_check_files(session, files), only=only)
+    return _check_files(session, files, (), only)
 
 
 def check_again(result: Result, contents: Mapping[str, bytes]) -> Result:
@@ -80,13 +80,13 @@ def check_again(result: Result, contents: Mapping[str, bytes]) -> Result:
 
 
 def _check_files(
-    session: Session, files: Iterable[Node], dependants: Collection[Node] = ()
+    session: Session, files: Iterable[Node], dependants: Collection[Node], only: Set[str] | None
 ) -> Result:
     """Run the rules on some of a session's files, and those that follow headers on some others."""
     analysis, selection = session.analysis, session.selection
     nodes = sorted({*files, *dependants}, key=lambda node: node.name)
-    indirect = _indirect(session) if len(nodes) >= limits.HABIT_FILES else []
-    given = {node: (node in dependants, indirect) for node in nodes}
+    indirect = _indirect(session) if only is None and len(nodes) >= limits.HABIT_FILES else []
+    given = {node: node in dependants for node in nodes}
     if fresh := session.unanswered(_CHECKING, given):
         analysis.index.prepare(fresh)
         for rule in selection.rules:
@@ -113,7 +113,7 @@ def _check_files(
     errors = [(node, outcome.problem) for node, outcome in checked.items() if outcome.problem]
     malformed = {node: fault for node in nodes if (fault := checked[node].fault)}
     unjudged = {n: language for n in nodes if (language := checked[n].unread_language)}
-    return Result(session, findings, errors, malformed, unjudged, indirect)
+    return Result(session, findings, errors, malformed, unjudged, indirect, only)
 
 
 def _indirect(session: Session) -> list[str]:

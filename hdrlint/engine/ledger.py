@@ -72,7 +72,7 @@ class Ledger:
         if not (
             all(page.faces.get(n) == face_of(files[n].outline) for n in edited)
             and disk.still_hold({(q, os.fsdecode(p)): a for q, p, a in page.observations})
-            and all(self._analysis.facts.answers_alike(files[n], inquiries) for n in edited)
+            and all(self._analysis.answers_alike(files[n], inquiries) for n in edited)
         ):
             return answers
         self._faces, self._inquiries = page.faces, page.inquiries

@@ -105,7 +105,7 @@ class Session:
         for node in edited:
             analysis.refresh(node)
         self._answers.drop(edited)
-        return all(analysis.facts.answers_alike(n, analysis.derived.inquiries) for n in edited)
+        return all(analysis.answers_alike(n, analysis.derived.inquiries) for n in edited)
 
     def analyse_anew(self) -> None:
         self.loader.restore_graph()

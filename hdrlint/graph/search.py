@@ -6,24 +6,27 @@ that finds nothing, the tree itself is asked, since most projects are linted wit
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 
 from msgspec import Struct
 
 from hdrlint import stdlib
-from hdrlint.base import disk
+from hdrlint.base import disk, tuning
 from hdrlint.libraries.catalogue import Catalogue
 from hdrlint.libraries.table import LibraryHeader
 from hdrlint.preprocessor.records import Outline
 from hdrlint.project import conventions
 from hdrlint.project.conventions import SEARCH_FOLDERS, VENDOR_FOLDER
-from hdrlint.project.discovery import is_inside
+from hdrlint.project.discovery import ancestors, is_inside
 from hdrlint.project.flags import Flags, absolute
 from hdrlint.project.project import Project
+from hdrlint.project.settings import Settings
 from hdrlint.project.source import to_path
 
 _MANY_NEIGHBOURS = 5
+
+_Rank = tuple[int, bool, bool, bool, int]
 
 
 class Found(Struct, frozen=True):
@@ -45,6 +48,7 @@ class Search:
             self._by_name[os.path.basename(path).lower()].append(path)
         self._probed: dict[tuple[str, str], str | None] = {}
         self.candidates = cache(self._find_candidates)
+        self._below = cache(self._find_below)
         self._area = cache(self._find_area)
         self._nearness = lru_cache(1 << 12)(lambda *paths: len(os.path.commonpath(paths)))
         self.finder = cache(self._finder)
@@ -137,8 +141,11 @@ class Search:
         return self._probed[key]
 
     def _other_case(self, path: str) -> str | None:
-        namesakes = self._by_name.get(os.path.basename(path).lower(), ())
-        return next((other for other in namesakes if other.lower() == path.lower()), None)
+        return self._by_lower_case.get(path.lower())
+
+    @cached_property
+    def _by_lower_case(self) -> dict[str, str]:
+        return {path.lower(): path for path in reversed(self._project.files)}
 
     def _miscased(self, name: str, quoted: bool, roots: Sequence[str]) -> Found:
         for root in roots:
@@ -178,12 +185,14 @@ class Search:
         if len(candidates) == 1 and "/" in name:
             ((root, path),) = candidates.items()
             return Found((path,), True, root)
-        ranked = sorted(((self._rank(root, folder), root) for root in candidates), reverse=True)
+        is_many = len(candidates) > tuning.FEW_NAMESAKES and candidates is self.candidates(name)
+        ranked = self._ranked(self._favourites(name, folder) if is_many else candidates, folder)
         rank, root = ranked[0]
         if (len(ranked) == 1 or ranked[1][0] < rank) and self._is_credible(
             root, name, quoted, folder
         ):
             return Found((candidates[root],), True, root)
+        ranked = self._ranked(candidates, folder) if is_many else ranked
         ranked.sort(key=lambda pair: (pair[0], self._evidence[pair[1], ""]), reverse=True)
         return Found(tuple(candidates[root] for _, root in ranked))
 
@@ -212,7 +221,37 @@ class Search:
             or bool(VENDOR_FOLDER.search(self._project.relative(root) + "/"))
         )
 
-    def _rank(self, root: str, folder: str) -> tuple[int, bool, bool, bool, int]:
+    def _ranked(self, roots: Iterable[str], folder: str) -> list[tuple[_Rank, str]]:
+        return sorted(((self._rank(root, folder), root) for root in roots), reverse=True)
+
+    def _favourites(self, name: str, folder: str) -> set[str]:
+        """Return a few roots, among which are the best and one that ties with it, if any does."""
+        roots, above = self.candidates(name), list(ancestors(folder))
+        found = {r for r in (*above, *self._roots_of.get(self._area(folder), ())) if r in roots}
+        for settings in self._project.settings_for(folder + os.sep), None:
+            for is_known in True, False:
+                below = (self._below(name).get((settings, is_known, each), ()) for each in above)
+                found.update(next(filter(None, below), ())[:2])
+        return found
+
+    def _find_below(self, name: str) -> dict[tuple[Settings | None, bool, str], list[str]]:
+        """Group the roots that have a name: by sub-project, by evidence, and by folder above."""
+        groups = defaultdict(list)
+        for root in self.candidates(name):
+            for settings in self._project.settings_for(root + os.sep), None:
+                for above in ancestors(root):
+                    groups[settings, self._evidence[root, ""] > 1, above].append(root)
+        return groups
+
+    @cached_property
+    def _roots_of(self) -> dict[str, list[str]]:
+        """Return the roots that each area is known to search."""
+        roots: dict[str, list[str]] = defaultdict(list)
+        for (root, area), names in self._evidence.items():
+            roots[area] += [root] if names > 1 else []
+        return roots
+
+    def _rank(self, root: str, folder: str) -> _Rank:
         return (
             len(root) if is_inside(folder, root) else 0,
             self._evidence[root, self._area(folder)] > 1,

@@ -11,9 +11,11 @@ they reach only through it.
 The C library lies behind a gate only if the rival does without it, as in a kernel.
 """
 
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import cache, lru_cache
+from itertools import tee
 
+from hdrlint.base.memo import Memo
 from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.preprocessor.conditions import excludes
 from hdrlint.project.discovery import is_inside
@@ -26,7 +28,7 @@ class Rivals:
         self._facts = facts
         self._graph = facts.graph
         self._reach = facts.graph.reach
-        self._rivals = cache(self._find_rivals)
+        self._rivals = Memo[Node, Iterator[Node]](self._find_rivals)
         self._is_bundled = cache(self._has_system_alternative)
         self._libc_wrapper = lru_cache(maxsize=1)(self._find_libc_wrapper)
 
@@ -64,28 +66,28 @@ class Rivals:
             self._names(edge.target for edge in original.edges), self._names([rival])
         )
 
-    def _stand_ins(self, edge: Edge) -> list[Node]:
-        """Return the rivals that a search may find first, or that are there to be copied over."""
-        if not edge.target.kind.has_text:
-            return []
+    def _stand_ins(self, edge: Edge) -> Iterator[Node]:
+        """Yield the rivals that a search may find first, or that are there to be copied over."""
+        if not (header := edge.target).kind.has_text:
+            return
         name = "/" + edge.include.name
-        return [
-            rival
-            for rival in self._rivals(edge.target)
-            if (edge.root and rival.path.endswith(name))
-            or all(other.root or other.is_guess for other in rival.includers)
-        ]
+        # There may be thousands, and the first often settles the question.
+        self._rivals[header], rivals = tee(self._rivals[header])
+        for rival in rivals:
+            is_searched = edge.root and rival.path.endswith(name)
+            if is_searched or all(other.root or other.is_guess for other in rival.includers):
+                yield rival
 
-    def _find_rivals(self, header: Node) -> list[Node]:
-        paths = self._graph.search.candidates(header.basename).values()
-        namesakes = [self._graph.files[path] for path in paths if path != header.path]
-        # One that the header reaches, or that reaches it, is a layer and no replacement.
-        maybe = self._reach.maybe
-        apart = [n for n in namesakes if not (maybe(n) & header.bit or maybe(header) & n.bit)]
-        if not apart:
-            return []
-        ours = self._names([header]) or self._names(self._graph.nodes(maybe(header)))
-        return [node for node in apart if _overlap(ours, self._names([node]))]
+    def _find_rivals(self, header: Node) -> Iterator[Node]:
+        maybe, ours = self._reach.maybe, None
+        for path in self._graph.search.candidates(header.basename).values():
+            node = self._graph.files[path]
+            # One that the header reaches, or that reaches it, is a layer and no replacement.
+            if node is not header and not (maybe(node) & header.bit or maybe(header) & node.bit):
+                if ours is None:
+                    ours = self._names([header]) or self._names(self._graph.nodes(maybe(header)))
+                if _overlap(ours, self._names([node])):
+                    yield node
 
     def _names(self, headers: Iterable[Node]) -> set[str]:
         """Return what headers declare. That two have the same guard says nothing."""

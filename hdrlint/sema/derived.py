@@ -31,6 +31,7 @@ class Topic(IntEnum):
     MENTIONS = 1
     DECLARES = 2
     DEFINES = 3
+    HABIT = 4  # what the words of many files show together
 
 
 class Inquiry(NamedTuple):

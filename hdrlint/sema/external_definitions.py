@@ -23,6 +23,7 @@ class ExternalDefinitions:
         self._words = words
         self._entries: dict[str, list[Entry]] = defaultdict(list)
         self._names: dict[Node, list[str]] = {}  # of each source that has been added
+        self._noted: dict[str, int] = {}  # how many entries of each name
         self._searched: set[str] = set()
 
     @property
@@ -33,8 +34,9 @@ class ExternalDefinitions:
         """Return those in the sources that have been added or found so far."""
         entries, note = self._entries.get(name, ()), self._index.derived.note
         note(EVERY_SOURCE, Inquiry(Topic.DEFINES, name))
-        for source, definition in entries:
+        for source, definition in entries[self._noted.get(name, 0) :]:
             note(source.path, inquiry_about(definition))
+        self._noted[name] = len(entries)
         return entries
 
     def search(self, names: Set[str]) -> None:
@@ -44,7 +46,8 @@ class ExternalDefinitions:
             self._searched |= fresh
 
     def add(self, sources: Iterable[Node]) -> None:
-        fresh = [source for source in sources if source not in self._names]
+        """Index some files, or rather those of them that are the project's sources."""
+        fresh = [node for node in sources if node not in self._names and self._counts(node)]
         scanner = self._index.scanner
         scanner.scan(fresh)
         for source in fresh:
@@ -57,9 +60,9 @@ class ExternalDefinitions:
     def refresh(self, source: Node) -> None:
         """Read a source again, which has been edited."""
         for name in self._names.pop(source, ()):
+            self._noted.pop(name, None)
             self._entries[name] = [entry for entry in self._entries[name] if entry[0] is not source]
-        if self._counts(source):
-            self.add([source])
+        self.add([source])
 
     def _counts(self, node: Node) -> bool:
         is_ours = node.origin is Origin.OWN or self._index.graph.project.is_insisted_on(node.path)

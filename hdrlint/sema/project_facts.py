@@ -54,7 +54,7 @@ class ProjectFacts(FileMemo[FileFacts]):
         self.definitions.refresh(main_file)
 
     def answers_alike(self, main_file: Node, inquiries: Inquiries) -> bool:
-        """Whether a main file, as it is now, bears out all that other files have learnt of it."""
+        """Whether a main file, as it is now, gives the answers that it has given."""
         told, of_all = inquiries.get(main_file.path, set()), inquiries.get(EVERY_SOURCE, set())
         if Inquiry(Topic.ANYTHING) in told:
             return False

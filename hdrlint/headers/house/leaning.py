@@ -29,6 +29,7 @@ from hdrlint.project.conventions import EVERYDAY_NAMES, is_distinctive
 from hdrlint.project.project import Origin
 from hdrlint.project.settings import Settings
 from hdrlint.scanner.records import Kind
+from hdrlint.sema.derived import EVERY_SOURCE, Inquiries, Inquiry, Topic
 from hdrlint.sema.index import declared_names
 from hdrlint.sema.project_facts import ProjectFacts
 
@@ -82,7 +83,10 @@ class Leaning:
         """Whether a file that reaches a header need not include it."""
         listed = self._settings.config.indirect
         if listed is None:
-            return self._goes_with_all(header) or self._tallies[header].is_habit
+            answer = self._is_habit(header)
+            name = "\0".join((self._settings.folder, header.path, header.name))
+            self._facts.derived.note(EVERY_SOURCE, Inquiry(Topic.HABIT, name, str(answer)))
+            return answer
         if _is_in_tree(header):
             return bool(self._settings.match("indirect", header.path))
         return any(f"<{name}>" in listed for name in _spellings(header))
@@ -112,6 +116,20 @@ class Leaning:
                 self._files_by_word[word] &= ~bit
             self._tallies.clear()
             vars(self).pop("throughout", None)
+
+    def answers_alike(self, source: Node, inquiries: Inquiries) -> bool:
+        """Whether all that `allows` has said still holds, now that a source has other words."""
+        for inquiry in inquiries.get(EVERY_SOURCE, ()):
+            if inquiry.topic is Topic.HABIT:
+                folder, path, name = inquiry.name.split("\0")
+                if folder == self._settings.folder and source in self._bits:
+                    header = self._graph.files[path] if path else self._graph.header(name)
+                    if str(self._is_habit(header)) != inquiry.answer:
+                        return False
+        return True
+
+    def _is_habit(self, header: Node) -> bool:
+        return self._goes_with_all(header) or self._tallies[header].is_habit
 
     @cached_property
     def _core(self) -> list[Node]:
