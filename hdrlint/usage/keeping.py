@@ -9,12 +9,15 @@ go with the include is no standing one: that is a hazard, and `impact` finds it.
 
 from itertools import takewhile
 
-from hdrlint.analysis import AnalysedFile
+from hdrlint.analysis import AnalysedFile, per_file
 from hdrlint.graph.model import Edge, Node
 from hdrlint.headers.effects import describes_options
-from hdrlint.project.conventions import BRIDGING_HEADER
+from hdrlint.project.conventions import BRIDGING_HEADER, TEST_PATH
 from hdrlint.project.project import Origin
+from hdrlint.usage.used import named_includes
 from hdrlint.usage.verdicts import KeepReason
+
+_FEWEST_COMPILED = 3
 
 
 def keep_reason(file: AnalysedFile, edge: Edge) -> KeepReason | None:
@@ -41,7 +44,7 @@ def _reason_in_file(file: AnalysedFile, edge: Edge) -> KeepReason | None:
         return KeepReason.IN_PRELUDE
     if edge in file.own_headers:
         return KeepReason.OWN_HEADER
-    if edge in file.tested_header:
+    if edge in file.tested_header or _only_compiles_headers(file):
         return KeepReason.TESTED_HEADER
     if edge.include.line in file.facts.iwyu.kept:
         return KeepReason.PRAGMA
@@ -52,6 +55,16 @@ def _reason_in_file(file: AnalysedFile, edge: Edge) -> KeepReason | None:
     if any(edge.include.position < e.include.position for e in file.facts.absent_fragments):
         return KeepReason.ABOVE_FRAGMENT
     return KeepReason.FOR_MODULE if _shapes_module(file, edge) else None
+
+
+@per_file
+def _only_compiles_headers(file: AnalysedFile) -> bool:
+    """Match a test that includes several of the project's headers, and uses nothing at all."""
+    node = file.node
+    if node.is_header or not TEST_PATH.search(node.local_name):
+        return False
+    own = sum(edge.target.origin is Origin.OWN for edge in file.includes)
+    return own >= _FEWEST_COMPILED and not named_includes(file)
 
 
 def _shapes_module(file: AnalysedFile, edge: Edge) -> bool:

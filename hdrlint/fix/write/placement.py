@@ -1,7 +1,7 @@
 """Moving new includes from their safe points to where a maintainer would have put them.
 
-A new row may slide up or down past other includes, but never past code, a macro, or an include that
-sets things up: that is its *window*. Within it, the row takes the first place that it can:
+A new row may slide up or down past other includes, but never past code or a macro, and not above an
+include that sets things up: that is its *window*. Within it, it takes the first place that it can:
 
 1. in the block of its own kind, in that block's order;
 2. in a new block above the others, if its kind comes first;
@@ -73,11 +73,9 @@ class Placer:
             self._put_below(row, max([point, *ends]), window.high)
 
     def _window(self, point: int) -> _Window:
-        def may_pass(other: Row) -> bool:
-            return other.edge not in self._leaders
-
-        passed_up = list(takewhile(may_pass, self._layout.upward(point)))
-        passed_down = list(takewhile(may_pass, self._layout.downward(point)))
+        layout = self._layout
+        passed_up = list(takewhile(lambda r: r.edge not in self._leaders, layout.upward(point)))
+        passed_down = list(takewhile(lambda r: r.edge not in self._frame, layout.downward(point)))
         return _Window(point - len(passed_up), point + len(passed_down))
 
     def _find_leaders(self, node: Node) -> set[Edge]:
