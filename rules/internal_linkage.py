@@ -36,8 +36,8 @@ def internal_linkage(file: FileView) -> Iterator[Finding]:
     ## Why
     Each source file that includes the header gets a copy of its own. Copies of a variable drift
     apart; copies of a function add code and warnings. Constants are fine, and functions that are
-    `inline` or marked as unused. So is the implementation block of a single-header library, and an
-    unnamed namespace that holds only references.
+    `inline`, marked as unused, or for tests. So is the implementation block of a single-header
+    library, and an unnamed namespace that holds only references.
 
     ## Bad
     ```c

@@ -318,3 +318,53 @@ def test_a_static_function_that_is_marked_unused_is_copied_on_purpose(tree):
     marks = {"a.h": "", "b.h": "__attribute__((unused))"}
     tree.write({name: header.format(mark) for name, mark in marks.items()})
     assert tree.places() == ["internal-linkage a.h:2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_kept"), [("src/all.c", False), ("tests/all.c", True), ("cmake/all.c", True)]
+)
+def test_a_probe_and_a_test_that_only_compiles_headers_keep_their_includes(tree, name, is_kept):
+    headers = {f"src/{each}.h": f"#pragma once\nint {each}(void);\n" for each in "abc"}
+    text = "".join(f'#include "../{header}"\n' for header in headers) + "int idle;\n"
+    assert (tree.write(headers | {name: text}).places() == []) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("xstdio.h", "#include <stdio.h>"), ("conf.h", "#ifndef NO_IO\n#include <stdio.h>\n#endif")],
+)
+def test_a_wrapper_and_a_header_of_options_provide_their_system_header(tree, name, text):
+    user = f'#include "{name}"\nint main(void) {{ return puts(ready()); }}\n'
+    tree.write({name: f"#pragma once\n{text}\nchar *ready(void);\n", "main.c": user})
+    assert tree.places() == []
+
+
+@pytest.mark.parametrize(("parts", "repeats"), [(3, 2), (5, 0)])
+def test_the_parts_of_a_joined_file_keep_their_includes(tree, parts, repeats):
+    text = "".join(f"#include <stddef.h>\nsize_t size{n};\n" for n in range(parts))
+    assert len(tree.write({"all.c": text}).places()) == repeats
+
+
+def test_a_stand_in_that_is_not_found_does_for_its_standard_header(tree):
+    tree.write({"a.cpp": "#include <compat/memory>\nstd::unique_ptr<int> a;\n"})
+    assert tree.places() == []
+
+
+def test_a_plain_c_name_gets_the_header_that_the_file_would_write(tree):
+    text = (
+        '#include <stdio.h>\nusing namespace std;\nint main() { return puts("") + strlen(""); }\n'
+    )
+    assert [finding["header"] for finding in tree.write({"a.cc": text}).findings()] == [
+        "<string.h>"
+    ]
+
+
+def test_a_new_include_joins_its_block_below_a_header_that_sets_things_up(tree):
+    files = {
+        "a.h": "#pragma once\n#include <stdint.h>\nextern uint8_t flag;\n",
+        "setup.h": "#pragma once\n#define _GNU_SOURCE\n",
+        "main.c": '#include "a.h"\n#include "setup.h"\n\n#include <stdio.h>\n\n'
+        'int main(void) { uint32_t n = flag; return puts("") + n; }\n',
+    }
+    tree.write(files).run("--fix")
+    assert '"setup.h"\n\n#include <stdint.h>\n#include <stdio.h>\n' in tree.read("main.c")

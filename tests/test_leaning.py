@@ -136,3 +136,23 @@ def test_fixed_width_types_are_asked_for_if_no_file_in_reach_has_their_header(tr
         f"src/part{n}.cc": "#include <string>\nstd::string s; uint32_t n;\n" for n in range(40)
     }
     assert asked_for(tree.write(files)) == {"<stdint.h>"}
+
+
+def test_a_plain_word_counts_if_only_those_who_reach_its_header_spell_it(tree):
+    files = {name: text.replace("base0_size", "failf") for name, text in layered(1, 40).items()}
+    assert asked_for(tree.write(files)) == {'"base0.h"'}
+    others = sources("#include <time.h>\ntime_t start@;\n", 40, "tools/clock")
+    assert asked_for(tree.write(others)) == set()
+
+
+def test_a_library_class_that_no_source_includes_is_not_asked_for(tree):
+    user = '#include <QLabel>\nQLabel label@(QString("a"));\n'
+    files = {f"{name}pp": text for name, text in sources(user, 40).items()}
+    assert asked_for(tree.write(files)) == set()
+    assert asked_for(tree.write({".hdrlint.toml": "indirect = []"})) == {"<QString>"}
+
+
+def test_a_form_brings_its_widgets(tree):
+    user = "#include <QDialog>\n{}int size = sizeof(QDialog) + sizeof(QComboBox);\n"
+    tree.write({"a.cpp": user.format(""), "b.cpp": user.format('#include "ui_b.h"\n')})
+    assert tree.places() == ["transitive-include a.cpp:2"]

@@ -18,6 +18,7 @@ from hdrlint import stdlib
 from hdrlint.analysis import AnalysedFile
 from hdrlint.checks.sharing import awaits_users_switch, is_opt_in, is_shared, shared_declarations
 from hdrlint.preprocessor.lexer import is_name
+from hdrlint.project.conventions import TEST_PATH
 from hdrlint.project.languages import Language
 from hdrlint.scanner import keywords
 from hdrlint.scanner.keywords import looks_like_macro
@@ -54,6 +55,7 @@ def clashing_definitions(file: AnalysedFile) -> Iterator[Declaration]:
 def copied_definitions(file: AnalysedFile) -> Iterator[Declaration]:
     """Yield the unnamed namespaces, and the `static`s outside them whose copies do harm."""
     settler = _Settler(file.facts)
+    is_for_tests = TEST_PATH.search(file.node.local_name)  # whose size matters to nobody
     harmless_scopes = cache(lambda: _scopes_hiding_only_references(file))
     for declaration in shared_declarations(file):
         if declaration.kind is Kind.NAMESPACE:
@@ -61,7 +63,8 @@ def copied_definitions(file: AnalysedFile) -> Iterator[Declaration]:
         else:
             traits = declaration.traits
             is_plain = bool(traits & Trait.DEFINITION) and not traits & Trait.UNNAMED_NAMESPACE
-            is_harmful = is_plain and _differs_by_file(settler, declaration)
+            is_helper = declaration.kind is Kind.FUNCTION and is_for_tests
+            is_harmful = is_plain and not is_helper and _differs_by_file(settler, declaration)
         if is_harmful:
             yield declaration
 

@@ -13,9 +13,21 @@ from hdrlint.preprocessor.records import GuardFault
 from hdrlint.project.conventions import PAIRED_HEADER
 from hdrlint.stdlib.traits import READ_ANEW
 
+_JOINED = 4
 
-def repeats(file: AnalysedFile) -> Iterator[tuple[Edge, Edge]]:
-    """Yield each include that has no effect, after the earlier one that makes it so."""
+
+def repeats(file: AnalysedFile) -> list[tuple[Edge, Edge]]:
+    """Return each include that has no effect, after the earlier one that makes it so.
+
+    A file that repeats several amid its code was joined from parts, which each keep their own.
+    """
+    found = list(_all_repeats(file))
+    code_line = file.outline.code_line
+    on_top = [(first, edge) for first, edge in found if edge.include.line < code_line]
+    return on_top if len(found) - len(on_top) >= _JOINED else found
+
+
+def _all_repeats(file: AnalysedFile) -> Iterator[tuple[Edge, Edge]]:
     earlier: dict[Node, list[Edge]] = {}
     for edge in file.includes:
         same = earlier.setdefault(edge.target, [])

@@ -255,8 +255,8 @@ def _choices(node: Node) -> set[Edge]:
     conditional = [edge for edge in node.edges if edge.condition]
     chosen = {edge for edge in conditional if edge.is_guess or _is_platforms_own(edge.target)}
     code_spans = node.outline.code_spans
-    if OPTIONS_HEADER.search(node.name):  # it switches modules on
-        chosen.update(edge for edge in conditional if edge.target.kind.has_text)
+    if OPTIONS_HEADER.search(node.name):  # it switches modules on, and brings what they need
+        chosen.update(e for e in conditional if e.target.kind.has_text or e.target.system)
     groups: dict[int, list[list[Edge]]] = defaultdict(list)
     for branch in node.outline.branches if conditional else ():
         inside = [e for e in conditional if branch.position < e.include.position < branch.end]

@@ -32,7 +32,9 @@ TEST_PATH = re.compile(
     r"|(?:^|[/_-])(?:unit)?tests?[._-][^/]*$",
     re.IGNORECASE,
 )
-TEST_CASE_FOLDER = re.compile(r"(?i)(?P<suite>(?:[^/]+/)*?test(?:s|suite)?/)[^/]+/")
+TEST_SUITE = re.compile(r"(?i)(?:[^/]+/)*?test(?:s|suite)?/(?=[^/]+/)")
+# Sources that a build compiles to learn what the system has.
+PROBE_PATH = re.compile(r"(?i)(?:^|/)(?:cmake|m4|config\.tests)/[^/]+$")
 # Programs that each stand alone, and need not build wherever the project does.
 EXAMPLE_PATH = re.compile(r"(?i)(?:^|/)(?:examples?|samples?|demos?|contrib)/")
 HOST_PATH = re.compile(r"(?i)(?:^|/)(?:tools?|scripts?|host|utils|sim(?:ulator)?)/")
@@ -67,6 +69,7 @@ BRIDGING_HEADER = re.compile(r"(?i)bridging.?header|swift.?bridge")  # Swift see
 PREREQUISITE_HEADER = "sys/types.h"  # before POSIX.1-2001, the others needed it first
 LAST_SUFFIX = ".generated.h"  # Unreal's header tool allows no include below it
 _COMPANION = re.compile(r"(.+?)(?:[_.-]?fwd|[_.-](?:forward|types?|decls?|defs?|export|version))")
+_WRAPPER_PREFIX = re.compile(r"^(?:x|(?:compat|sys|wrap)[_-]?)")
 _OWN_OPTIONS = re.compile(r"(.+?)[_.-]?(?:lib)?conf(?:ig)?")
 # A header of declarations alone: `json_fwd.hpp`, `forward.h`, `NodeFwd.h`.
 FORWARD_HEADER = re.compile(r"(?i)(?:fwds?(?:[_-]?decls?)?|forwards?(?:[_-]?decl\w*)?)\.\w+$")
@@ -91,7 +94,8 @@ LIBRARY_HEADER = re.compile(
     r"|Python|ruby|perl|tcl|tk|jni|lua|lauxlib|lualib|node|node_api|napi|v8|mex|R|Rinternals|postgres"
     r"|SDL(?:_\w+)?|raylib|imgui|cuda(?:_runtime)?|Arduino|FreeRTOS|CoreMinimal)\.h"
 )
-_QT_PREFIXES = ("moc_", "ui_", "qrc_")
+FORM_PREFIX = "ui_"
+_QT_PREFIXES = ("moc_", FORM_PREFIX, "qrc_")
 _PRECOMPILED = ("stdafx", "pch", "precomp", "precompiled", "precompiled_header", "stdinc")
 _INLINE_SUFFIX = re.compile(r"[_.-]inl(?:ines?)?$")
 _TEST_PREFIX = re.compile(r"^tests?[_-]")
@@ -119,6 +123,11 @@ def is_companion(stem: str, other_stem: str) -> bool:
     """Whether a header's name says that the other holds its declarations, types or options."""
     match = _COMPANION.fullmatch(other_stem) or _OWN_OPTIONS.fullmatch(other_stem)
     return bool(match and match[1] in (stem, stem.rpartition("_")[0]))
+
+
+def wraps_by_name(stem: str, system_header: str) -> bool:
+    """Match `xregex.h` for <regex.h>."""
+    return _WRAPPER_PREFIX.sub("", stem) + ".h" == system_header != f"{stem}.h"
 
 
 def implemented_stem(stem: str) -> str:

@@ -12,7 +12,7 @@ from itertools import takewhile
 from hdrlint.analysis import AnalysedFile, per_file
 from hdrlint.graph.model import Edge, Node
 from hdrlint.headers.effects import describes_options
-from hdrlint.project.conventions import BRIDGING_HEADER, TEST_PATH
+from hdrlint.project.conventions import BRIDGING_HEADER, PROBE_PATH, TEST_PATH
 from hdrlint.project.project import Origin
 from hdrlint.usage.used import named_includes
 from hdrlint.usage.verdicts import KeepReason
@@ -59,8 +59,10 @@ def _reason_in_file(file: AnalysedFile, edge: Edge) -> KeepReason | None:
 
 @per_file
 def _only_compiles_headers(file: AnalysedFile) -> bool:
-    """Match a test that includes several of the project's headers, and uses nothing at all."""
+    """Match a build's probe, and a test that includes several headers and uses nothing at all."""
     node = file.node
+    if not node.is_header and PROBE_PATH.search(node.local_name):
+        return True
     if node.is_header or not TEST_PATH.search(node.local_name):
         return False
     own = sum(edge.target.origin is Origin.OWN for edge in file.includes)

@@ -112,6 +112,8 @@ class _Search:
                 continue
             if self._is_by_habit(header, is_reached) and not self._is_by_luck(reference, header):
                 continue
+            if self._has_stand_in(header):
+                continue
             twin = self._graph.included_header(header.system.twin) if header.system else None
             missing = found.get(header) or (
                 found.get(twin) if twin and "::" not in reference.symbol else None
@@ -141,6 +143,12 @@ class _Search:
         """Whether `uint32_t` comes from `<string>` or the like, as it does less with each GCC."""
         is_met = reference.providers & self._file.reach or self._reaches_opaque
         return header.name in FIXED_WIDTH and not is_met
+
+    def _has_stand_in(self, header: Node) -> bool:
+        """Match <cm/memory> or <experimental/optional>, which stand in for a C++ header."""
+        is_cxx = header.system is not None and header.system.family == "c++"
+        named = (edge.target for edge in self._node.edges if edge.target.is_opaque)
+        return is_cxx and any(other.name.endswith(f"/{header.name}") for other in named)
 
     def _is_unwanted(self, header: Node) -> bool:
         names = self._file.iwyu.never_include
@@ -239,7 +247,12 @@ class _Search:
         self, reference: Reference, stdlib_name: stdlib.StdlibName, route: Sequence[Edge]
     ) -> Node | None:
         node, use = self._node, reference.use
-        header = self._providers.stdlib_header(node, reference.symbol, stdlib_name)
+        # Under `using namespace std`, a plain `strlen` is as much C's as it is `std::strlen`.
+        in_c = stdlib.lookup(use.name) if reference.symbol == f"std::{use.name}" else None
+        symbol, name = (
+            (use.name, in_c) if in_c and in_c.origin == "iso" else (reference.symbol, stdlib_name)
+        )
+        header = self._providers.stdlib_header(node, symbol, name)
         if self._analysed.analysis.style.is_freestanding(node) and header.name not in FREESTANDING:
             return None  # this build has no such header
         given = use.condition + node.platform_condition

@@ -15,6 +15,7 @@ from hdrlint.graph.model import Edge, Mask, Node
 from hdrlint.libraries.records import NameKind
 from hdrlint.libraries.table import LibraryHeader, Table
 from hdrlint.preprocessor.conditions import excludes
+from hdrlint.project.conventions import FORM_PREFIX
 from hdrlint.scanner.records import Form, Use
 from hdrlint.sema.library_uses import Need
 from hdrlint.sema.references import Reference, Strength
@@ -41,6 +42,8 @@ def library_headers(
             providers |= libraries.bringing(table, need.parts, _PROVIDED)
         if providers & at_hand or _is_left_to_prelude(file, carriers, meanings[0][0]):
             continue
+        if not carriers and _includes_form(file):
+            continue
         proposals = (_proposal(file, table, need, carriers) for table, need in meanings)
         if (header := next(filter(None, proposals), None)) and not _is_the_projects(file, use):
             symbol = meanings[0][1].name.qualified_name
@@ -60,6 +63,12 @@ def _demands(file: AnalysedFile, use: Use) -> bool:
 def _is_left_to_prelude(file: AnalysedFile, carriers: Mask, table: Table) -> bool:
     theirs = (node for node, _ in file.libraries.headers(table) if node.bit & from_preludes(file))
     return any(node.bit & carriers or not carriers for node in theirs)
+
+
+def _includes_form(file: AnalysedFile) -> bool:
+    """A header that uic writes brings the widgets of its form, and is included for that."""
+    unread = (edge.target for edge in file.includes if not edge.target.kind.has_text)
+    return any(header.basename.startswith(FORM_PREFIX) for header in unread)
 
 
 def _is_the_projects(file: AnalysedFile, use: Use) -> bool:

@@ -147,4 +147,8 @@ class Placer:
         before = [other for other in block if other.index < index][-1]
         # Pinned inside a sorted block, it splits that, or clang-format would move it.
         joins = index <= block[-1].index and not self._style.is_sorted(block)
+        is_new_kin = all(other.is_new for other in block) and self._style.closest_kin(
+            row.edge, block
+        )
+        joins = joins or bool(is_new_kin and not self._style.is_formatted)
         layout.put(row, index, before.block if joins else layout.new_block(), before.below)

@@ -112,9 +112,11 @@ def _outsiders(header: Node, front: Node, loop: set[Node]) -> Iterator[Node]:
 def is_companion(edge: Edge) -> bool:
     """Match `json.hpp` including `json_fwd.hpp`, and `town_func.h` including `town_type.h`.
 
-    The header that declares what an `-inl.h` defines is its companion too.
+    So is the header that declares what an `-inl.h` defines, and <regex.h> for `xregex.h`.
     """
     header, other = edge.source, edge.target
+    if other.system:
+        return header.is_header and conventions.wraps_by_name(header.stem, other.name)
     is_beside = other.kind.has_text and header.is_header and header.folder == other.folder
     return is_beside and (
         conventions.is_companion(header.stem, other.stem)

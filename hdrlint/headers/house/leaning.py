@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property, reduce
 from heapq import nsmallest
-from operator import or_
+from operator import and_, or_
 
 from msgspec import Struct
 
@@ -36,6 +36,7 @@ from hdrlint.sema.project_facts import ProjectFacts
 EVERY_HEADER = "*"  # of the project, as a pattern
 
 _MARGIN = 2  # times as many files must lean on a header as include it
+_STRAY = 0.1
 _CORE = 32  # the most widely reached headers, which speak for all
 _MOST = 0.6  # of their uses
 _FEWEST_LEANED_ON = 6  # of them, for the habit to be the whole project's
@@ -50,6 +51,7 @@ class _Tally(Struct, frozen=True):
 
     leaning: int
     including: int
+    fewest: int = limits.HABIT_FILES
 
     @property
     def uses(self) -> int:
@@ -57,12 +59,13 @@ class _Tally(Struct, frozen=True):
 
     @property
     def is_habit(self) -> bool:
-        return self.leaning >= max(limits.HABIT_FILES, _MARGIN * self.including)
+        return self.leaning >= max(self.fewest, _MARGIN * self.including)
 
 
 class _Sampled(Struct, frozen=True):
     node: Node
     included: Mask
+    reached: Mask  # whenever its own includes are read
     given: Mask  # by some other habit, so that the file tells nothing about this one
 
 
@@ -75,7 +78,7 @@ class Leaning:
         self._style = style
         self._settings = settings
         self._tallies = Memo(self._tally)
-        self._telling_words = Memo(self._find_telling_words)
+        self._names = Memo(self._find_names)
         self._files_by_word: dict[bytes, _Files] = defaultdict(int)
         self._read: _Files = 0  # those whose words it holds
 
@@ -133,7 +136,7 @@ class Leaning:
 
     @cached_property
     def _core(self) -> list[Node]:
-        reached = (self._graph.reach.always(file.node) & ~file.given for file in self._sample)
+        reached = (file.reached & ~file.given for file in self._sample)
         counts = Counter(h for mask in reached for h in self._graph.nodes(mask) if _is_own(h))
         return nsmallest(_CORE, counts, key=lambda header: (-counts[header], header.name))
 
@@ -142,41 +145,53 @@ class Leaning:
 
     def _tally(self, header: Node) -> _Tally:
         if _is_in_tree(header):
-            providers, reach = header.bit, self._graph.reach.always
-            able = [f for f in self._sample if f.node is not header and reach(f.node) & providers]
+            providers, able = header.bit, [f for f in self._sample if f.reached & header.bit]
         elif names := _everyday_names(header):
             known = filter(None, map(stdlib.lookup, names))
             providers = reduce(or_, (self._facts.masks.of(name.providers) for name in known))
             able = self._sample
+        elif header.library and header.basename.isidentifier():  # <QString>, for its class
+            # Headers get by with `class QString;`, which words do not show.
+            providers, able = header.bit, [f for f in self._sample if not f.node.is_header]
         else:
             return _Tally(0, 0)
         if len(able) < limits.HABIT_FILES:
             return _Tally(0, 0)
-        users = self._users(header)
+        users = self._users(header, reduce(or_, (self._bits[file.node] for file in able)))
         using = [f for f in able if self._bits[f.node] & users and not f.given & providers]
         including = sum(bool(file.included & providers) for file in using)
-        return _Tally(len(using) - including, including)
+        # A library's next version may well bring less, so that takes more evidence.
+        fewest = limits.HABIT_FILES * (2 if header.library else 1)
+        return _Tally(len(using) - including, including, fewest)
 
-    def _users(self, header: Node) -> _Files:
+    def _users(self, header: Node, able: _Files) -> _Files:
+        """Return the files that spell one of a header's names."""
         self._read_words()
-        spelling = self._files_by_word
-        if _is_in_tree(header):
-            return reduce(
-                or_, (spelling.get(word, 0) for word in self._telling_words[header].split()), 0
-            )
         users = 0
-        for name in _everyday_names(header):
-            scope, _, word = name.encode().rpartition(b"::")
-            users |= spelling.get(word, 0) & spelling.get(scope or word, 0)
+        if not _is_in_tree(header):
+            for name in _everyday_names(header) or [header.basename]:
+                users |= reduce(and_, map(self._spelling, name.split("::")))
+            return users
+        others = self._read & ~able & ~self._bits.get(header, 0)
+        for name in self._names[header].split():
+            spelling = self._spelling(name)
+            # `failf` is no word of English, if the many files that cannot have it never spell it.
+            is_rare = (
+                others.bit_count() >= limits.LEANING_FILES
+                and (spelling & others).bit_count() <= _STRAY * spelling.bit_count()
+            )
+            users |= spelling if is_rare or is_distinctive(name) else 0
         return users
 
-    def _find_telling_words(self, header: Node) -> bytes:
-        """Return the names that a file can hardly spell without needing the header."""
+    def _spelling(self, word: str) -> _Files:
+        return self._files_by_word.get(word.encode("latin-1", "replace"), 0)
+
+    def _find_names(self, header: Node) -> str:
+        """Return the names that are a header's own, between blanks, which is compact."""
         symbols = self._facts.index.peek(header)
         borrowed = {d.name for d in symbols.declarations if d.kind in _BORROWING}
         borrowed -= {d.name for d in symbols.declarations if d.kind not in _BORROWING}
-        names = filter(is_distinctive, declared_names(header.outline, symbols) - borrowed)
-        return " ".join(names).encode("latin-1")
+        return " ".join(declared_names(header.outline, symbols) - borrowed)
 
     @cached_property
     def _sample(self) -> list[_Sampled]:
@@ -186,11 +201,12 @@ class Leaning:
         files = [node for node in self._graph.own_files(self._settings) if node.edges]
         if len(files) < limits.LEANING_FILES:
             return []
-        drawn = nsmallest(limits.LEANING_SAMPLE, files, key=_lot)
-        return [
-            _Sampled(node, mask_of(edge.target for edge in node.edges), self._given(node))
-            for node in drawn
-        ]
+        return list(map(self._sampled, nsmallest(limits.LEANING_SAMPLE, files, key=_lot)))
+
+    def _sampled(self, node: Node) -> _Sampled:
+        included = [edge.target for edge in node.edges]
+        reached = reduce(or_, map(self._graph.reach.always, included)) & ~node.bit
+        return _Sampled(node, mask_of(included), reached, self._given(node))
 
     def _given(self, node: Node) -> Mask:
         style = self._style
