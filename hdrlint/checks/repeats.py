@@ -1,6 +1,7 @@
 """Telling an include that is repeated by accident from one that is read again on purpose."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from hdrlint.analysis import AnalysedFile
@@ -13,18 +14,21 @@ from hdrlint.preprocessor.records import GuardFault
 from hdrlint.project.conventions import PAIRED_HEADER
 from hdrlint.stdlib.traits import READ_ANEW
 
-_JOINED = 4
+_JOINED = 3
 
 
 def repeats(file: AnalysedFile) -> list[tuple[Edge, Edge]]:
     """Return each include that has no effect, after the earlier one that makes it so.
 
-    A file that repeats several amid its code was joined from parts, which each keep their own.
+    A file that repeats some at several places amid its code was joined from parts, which each
+    keep their own.
     """
     found = list(_all_repeats(file))
-    code_line = file.outline.code_line
-    on_top = [(first, edge) for first, edge in found if edge.include.line < code_line]
-    return on_top if len(found) - len(on_top) >= _JOINED else found
+    starts = [span.line for span in file.outline.code_spans] if found else []
+    parts = [bisect_left(starts, edge.include.line) for _, edge in found]
+    if len(set(parts) - {0}) < _JOINED:
+        return found
+    return [each for each, part in zip(found, parts, strict=True) if not part]
 
 
 def _all_repeats(file: AnalysedFile) -> Iterator[tuple[Edge, Edge]]:
