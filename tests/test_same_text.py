@@ -227,6 +227,38 @@ pytestmark = needs_gcc
         static int index = 3;
         int main(void) { return index + strlen(""); }
         """,
+    macro_set_after_its_first_test="""
+        == log.h
+        #define LEVEL 3
+        == early.h
+        #ifdef WANT_LOG
+        #include "log.h"
+        #endif
+        enum { EARLY };
+        == late.h
+        #define WANT_LOG
+        #include "log.h" /*!*/
+        enum { LATE };
+        == use.h
+        #ifdef WANT_LOG
+        enum { USE = LEVEL };
+        #endif
+        == main.c
+        #include "early.h"
+        #include "late.h"
+        #include "use.h"
+        int main(void) { return EARLY + LATE + USE; }
+        """,
+    standard_header_above_a_macro_named_like_a_member="""
+        == pair.hh
+        #include <utility>
+        std::pair<int, int> both();
+        == main.cc
+        #include <tuple> /*!*/
+        #define first 3
+        #include "pair.hh"
+        int main() { return first + sizeof both(); }
+        """,
 )
 def test_the_same_text(tree, text):
     assert_fix_is_harmless(tree, text)

@@ -24,6 +24,7 @@ from hdrlint.impact.same_names.lost_names import LostNames
 from hdrlint.impact.same_names.newcomers import Newcomers
 from hdrlint.impact.same_names.overloads import Overloads
 from hdrlint.impact.same_names.stray_words import StrayWords
+from hdrlint.impact.same_text.early_tests import EarlyTests
 from hdrlint.impact.same_text.lexical_state import LexicalState
 from hdrlint.impact.same_text.library_probes import LibraryProbes
 from hdrlint.impact.same_text.library_settings import LibrarySettings
@@ -44,6 +45,7 @@ class Impact:
         self._as_it_is = Tracer()
         self._names = LostNames(facts, places)
         self._macros = Macros(facts, places)
+        self._early_tests = EarlyTests(facts, self._macros)
         self._of_every_file: tuple[Mechanism, ...] = (
             Overloads(facts, places),
             StrayWords(facts),
@@ -73,10 +75,13 @@ class Impact:
         A header `is_part` if it is only ever read by files that are asked as well.
         """
         replay = Replay(edit, root)
-        if not replay.moved:
+        if not (replay.moved or replay.removed):
             return
         # Loading a file loads all that it reaches today. Only a newcomer can lie outside that.
         self._index.load([root, *(node for node in replay.new if node.kind.has_text)])
+        yield from self._early_tests.losses(replay)
+        if not replay.moved:
+            return
         explained = set()
         for loss in self._names.losses(replay):
             explained.add(loss.hazard.name)

@@ -51,6 +51,7 @@ class HazardKind(Enum):
     OTHER_MACRO_IN_HEADER = auto()
     FEATURE_MACRO_TIMING = auto()
     OTHER_STATE = auto()
+    TESTED_TOO_EARLY = auto()
     OTHER_OVERLOADS = auto()
     NAME_CLASH = auto()
     GUESSED = auto()

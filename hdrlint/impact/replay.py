@@ -8,7 +8,7 @@ the headers that have come, gone or moved can make a difference, and they are fe
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property, partial
 from operator import attrgetter
 
@@ -47,12 +47,12 @@ class Edit:
         self.nodes = graph.nodes
         self.before = before
         self.after = after
-        self.removed: set[Edge] = set()
+        self.removed: dict[Edge, None] = {}  # in an order that every run shares
         self.added: set[Edge] = set()
         for node in files:
-            old, new = set(before.edges(node)), set(after.edges(node))
-            self.removed |= old - new
-            self.added |= new - old
+            old, new = before.edges(node), set(after.edges(node))
+            self.removed.update(dict.fromkeys(edge for edge in old if edge not in new))
+            self.added |= new.difference(old)
 
 
 def _at_end(_: Node) -> Position:
@@ -77,6 +77,11 @@ class Replay:
     def kept(self, node: Node) -> Builds:
         """Return the builds that read a file both before and after."""
         return self.before.builds(node) & self.after.builds(node)
+
+    @property
+    def removed(self) -> list[Edge]:
+        """Return the includes that the edit takes out of the files that were read."""
+        return [edge for edge in self._edit.removed if edge.source in self.before.reads]
 
     @cached_property
     def gone(self) -> dict[Node, Builds]:
@@ -199,7 +204,7 @@ def precede(
 
 
 def _edits_leading_to(
-    nodes: Sequence[Node], builds: Builds, trace: Trace, edits: Set[Edge]
+    nodes: Sequence[Node], builds: Builds, trace: Trace, edits: Container[Edge]
 ) -> list[Edge]:
     reads = (read for node in nodes for read in trace.reads.get(node, ()))
     edges = (edge for read in reads if read.builds & builds for edge in read.edges())

@@ -63,6 +63,7 @@ _HAZARDS = {
     "{other}",
     HazardKind.FEATURE_MACRO_TIMING: "{file} would set `{name}` on the other side of its first "
     "system header",
+    HazardKind.TESTED_TOO_EARLY: "{file} may miss {header}, as `{name}` is set after its test",
     HazardKind.OTHER_STATE: "{file} would read {header} on the other side of {name}",
     HazardKind.OTHER_OVERLOADS: "what `{name}` means in {other} may depend on {header}",
     HazardKind.NAME_CLASH: '"{file}" declares `{name}`, and so does {header}',

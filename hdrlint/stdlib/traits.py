@@ -54,6 +54,12 @@ CXX_LIBRARY_PROBE = re.compile(
 # Names that a library keeps for itself, such as `__off_t` and `__BEGIN_DECLS`.
 OF_IMPLEMENTATION = re.compile(r"__(?!builtin_|atomic_|sync_|is_|has_|c11_)\w*[^_]")
 
+# Members of the standard classes, which the table does not list, and that a macro may be called.
+CXX_MEMBERS = frozenset(
+    {"at", "back", "clear", "erase", "fail", "first", "flags", "front", "good", "insert", "length",
+     "pointer", "reference", "release", "reset", "second", "type", "value", "what", "width"}
+)  # fmt: skip
+
 _HOSTED_C = ("stddef.h", "stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "wchar.h")
 _BARE_CXX = ("cassert", "cerrno", "cfloat", "climits", "cstdarg", "cctype", "cstdint", "limits")
 

@@ -75,7 +75,7 @@ class Arrangement:
         """Return the files whose moves change what they read, or when."""
         impact, is_in_loop = self._analysis.impact, self._analysis.graph.reach.is_in_loop
         edit = impact.edit(self._placed, self._safe)
-        moving = {edge.source for edge in edit.added | edit.removed}
+        moving = {edge.source for edge in (*edit.added, *edit.removed)}
         return [node for node in nodes & moving if is_in_loop(node) or Replay(edit, node).moved]
 
     def _pin_blamed(self, nodes: Sequence[Node]) -> set[Edge]:

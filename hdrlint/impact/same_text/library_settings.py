@@ -27,6 +27,7 @@ from hdrlint.project.conventions import SWITCH, is_named_after
 from hdrlint.scanner.keywords import ISO_CXX
 from hdrlint.sema.project_facts import ProjectFacts
 from hdrlint.stdlib.traits import (
+    CXX_MEMBERS,
     FEATURE_MACRO,
     NO_ASSERTS,
     WINDOWS_FEATURE_MACRO,
@@ -42,6 +43,7 @@ class _Audience(Enum):
     WINDOWS = auto()
     EVERYONE = auto()  # of a keyword, or of a system header's guard
     DECLARERS = auto()  # of a name of the library
+    CXX_LIBRARY = auto()  # of a word that is all over it, such as `min`
     UNKNOWN_HEADERS = auto()
 
 
@@ -64,6 +66,9 @@ class LibrarySettings:
                 -1 if setter.bit & replay.moved_mask else replay.moved_mask
             )
             for (audience, _), macros in groups.items():
+                if audience is _Audience.CXX_LIBRARY:
+                    yield from self._unshielded(replay, setter, macros[0])
+                    continue
                 for header in self._graph.nodes(among & self._hearers(audience, macros)):
                     yield from self._judge(replay, setter, audience, macros, header)
                 if audience is _Audience.C_LIBRARY:
@@ -126,6 +131,21 @@ class LibrarySettings:
         names = {macro.name for macro in macros} - facts[setter].uses_of.keys()
         return names - facts.words.mentioned(names, [node for node in files if node is not setter])
 
+    def _unshielded(self, replay: Replay, setter: Node, macro: Macro) -> Iterator[Loss]:
+        """Standard headers include each other, so any above a macro may shield those below it."""
+        library, reads = self._facts.masks.cxx & replay.within, replay.after.reads
+        if setter not in reads or not (library | setter.bit) & replay.moved_mask:
+            return
+        headers, start = self._graph.nodes(library), reads[setter][0].time_at(macro.position)
+        below = [node for node in headers if node in reads and reads[node][-1].start > start]
+        defined = builds_of(macro.condition) & replay.after.builds(setter)
+        for header in headers if below else ():
+            arriving = replay.new.get(header, 0) if header in below else 0
+            if builds := defined & (arriving | replay.lost(setter, macro.position, [header])):
+                kind = HazardKind.OTHER_MACRO_IN_HEADER
+                hazard = Hazard(kind, replay.root, Level.HARM, other=below[0], name=macro.name)
+                yield replay.loss(hazard, builds, [header], setter)
+
     def _too_late(self, replay: Replay, setter: Node, macro: Macro) -> Iterator[Loss]:
         """The C library looks at its settings once, in the first of its headers."""
         headers = self._graph.mask_where(is_of_library) & replay.within
@@ -166,6 +186,8 @@ def _audience_of(macro: Macro) -> _Audience | None:
         return _Audience.WINDOWS if WINDOWS_FEATURE_MACRO.fullmatch(name) else _Audience.C_LIBRARY
     if stdlib.lookup(name):
         return _Audience.DECLARERS
+    if name in CXX_MEMBERS or (name.islower() and stdlib.lookup(f"std::{name}")):
+        return _Audience.CXX_LIBRARY
     if stdlib.guarded_by(name) or (name in ISO_CXX and name not in _SUPPLIED):
         return _Audience.EVERYONE
     return _Audience.UNKNOWN_HEADERS if macro.parameters is None else None

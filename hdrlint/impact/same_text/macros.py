@@ -49,6 +49,7 @@ class Macros:
         self._set_by = lru_cache(maxsize=1 << 10)(_macros_set_by)
         self._precedents = Precedents()
         self._couplings = Couplings(facts, places, self._words, self._set_by, self._library_words)
+        self.definers = self._couplings.definers
 
     def losses(self, replay: Replay, explained: Container[str]) -> Iterator[Loss]:
         """`explained` are names whose loss is known already, with a better repair."""
