@@ -164,7 +164,7 @@ class Tracer:
                 unread[target] = left ^ fresh
                 clock += 1
                 if is_below_text:
-                    past = hash((past, edge))
+                    past = hash((past, read.node, edge.include.position))
                 route = hash((read.route, edge))
                 inner = Read(target, fresh, edge, read, route, clock, 0, [], [])
                 if is_again and earlier and (guard := target.outline.guard):
