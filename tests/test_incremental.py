@@ -1,17 +1,25 @@
 """Stored answers and a kept workspace say what a new run says, and spare the work that they can."""
 
+import gc
 import os
 import random
 import re
+from contextlib import closing
 
 import pytest
+from conftest import REPOSITORY
 from generator import generate
+from msgspec.structs import astuple
 from test_cases import CASES
 
+from hdrlint.base import limits
 from hdrlint.base.errors import UserError
-from hdrlint.engine import Request, loader
+from hdrlint.engine import Request, Session, jobs, loader
+from hdrlint.engine.check import check_again
 from hdrlint.engine.workspace import Edited, Touched, Workspace
 from hdrlint.fix import plan_fixes
+from hdrlint.graph.build import Graph
+from hdrlint.graph.model import Node
 
 # More of them for a longer search: HDRLINT_EDITS=40 pytest tests/test_incremental.py
 EDITS = int(os.environ.get("HDRLINT_EDITS", "0"))
@@ -107,6 +115,8 @@ def assert_warm_is_cold(tree, chance, edits):
         cold = tree.run(*form, "--no-cache")
         assert tree.run(*form) == cold
         assert tree.run(*form) == cold
+        name = chance.choice([name for name in tree.contents() if C_FAMILY.search(name)])
+        assert tree.run(*form, name) == tree.run(*form, name, "--no-cache")
         write(tree, random_change(tree, chance))
 
 
@@ -143,3 +153,178 @@ def test_random_changes_to_a_random_project(seed, holds, tree):
 @pytest.mark.parametrize("case", CASES[:: 1 if EDITS else 20], ids=lambda case: case.name)
 def test_random_changes_to_a_case(case, holds, tree):
     holds(tree.copy(case), random.Random(case.name), EDITS or 6)
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    """Collect the names of the files about which a session works out an answer."""
+    names, ask = set(), Session._ask
+
+    def noting(session, stage, question, nodes):
+        names.update(node.name for node in nodes)
+        return ask(session, stage, question, nodes)
+
+    monkeypatch.setattr(Session, "_ask", noting)
+    return names
+
+
+@pytest.mark.parametrize("case", CASES[:: 1 if EDITS else 4], ids=lambda case: case.name)
+def test_an_unchanged_project_is_answered_from_the_cache(case, tree, asked, monkeypatch):
+    def described():
+        with closing(Session(Request())) as session:
+            files = session.graph.files.values()
+            return [repr((astuple(node), node.outline.includes)) for node in files]
+
+    form = "--select", "ALL", "--output-format", "json"
+    tree.copy(case)
+    built, cold = described(), tree.run(*form)
+    asked.clear()
+    monkeypatch.setattr(Graph, "_build", None)
+    assert (tree.run(*form), asked) == (cold, set())
+    assert described() == built
+
+
+LIBRARY = {
+    "count.h": "#pragma once\n#include <stdlib.h>\nint count(void);\n",
+    "count.c": '#include "count.h"\nint count(void) { return 1; }\n',
+    "main.c": '#include "count.h"\nextern long total;\nint main(void) { return count() + total; }\n',
+    "other.c": "int other;\n",
+    "table.h": "#pragma once\nenum { ROWS };\n",
+}
+# A source's new text, the files that must then be checked again, and the findings that it adds.
+CODE_EDITS = {
+    "a body": ("main.c", LIBRARY["main.c"].replace("+", "-"), {"main.c"}, []),
+    "a definition that nobody declares": ("other.c", "int other, more;\n", {"other.c"}, []),
+    "a use of what the own header brings": (
+        "count.c",
+        LIBRARY["count.c"].replace("1", "rand()"),
+        {"count.c", "count.h"},
+        ["leaked-include count.h:2"],
+    ),
+    "a definition that another file declares": (
+        "other.c",
+        "char total;\n",
+        set(LIBRARY),
+        ["declaration-mismatch main.c:2"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name, text, checked, added", CODE_EDITS.values(), ids=CODE_EDITS)
+def test_an_edit_to_code_costs_only_the_files_that_it_concerns(
+    name, text, checked, added, tree, asked
+):
+    def places(result):
+        return [f"{each.rule} {each.file.name}:{each.line}" for each in result.findings]
+
+    tree.write(LIBRARY).run("--write-baseline", "../out/baseline")
+    workspace = Workspace(Request(use_cache=False))
+    before = places(workspace.check())
+    asked.clear()
+    workspace.apply([Edited(str(tree.root / name), text.encode())])
+    assert [place for place in places(workspace.check()) if place not in before] == added
+    assert asked == checked
+    asked.clear()
+    tree.write({name: text}).run("--write-baseline", "../out/baseline")
+    assert asked == checked
+
+
+def test_a_habit_that_one_edit_tips_is_seen_by_every_file(tree):
+    files = {
+        ".hdrlint.toml": "preludes = []\numbrellas = []\n",
+        "value.h": "#pragma once\ntypedef int value_t;\n",
+        "report.h": '#pragma once\n#include "value.h"\nvalue_t report(void);\n',
+    }
+    uses = '#include "report.h"\nstatic long f(void) { return (%s)report(); }\n'
+    names = [f"s{number}.c" for number in range(limits.LEANING_FILES)]
+    tree.write(files | dict.fromkeys(names, uses % "long"))
+    tree.write(dict.fromkeys(names[: limits.HABIT_FILES - 1], uses % "value_t"))
+    workspace, first = Workspace(Request()), [str(tree.root / names[0])]
+    assert len(tree.places()) == limits.HABIT_FILES - 1
+    assert workspace.check(first).findings
+    tree.write({names[-1]: uses % "value_t"})
+    workspace.apply([Touched(str(tree.root / names[-1]))])
+    assert tree.places() == workspace.check(first).findings == []
+
+
+def test_a_file_that_is_only_probed_for_is_an_input(tree):
+    tree.write({"a.c": '#include "board.h"\nint a;\n'})
+    arguments = "-I", tree.root.parent / "out"
+    assert tree.places(*arguments) == ["unresolved-include a.c:1"]
+    (tree.root.parent / "out" / "board.h").write_text("#pragma once\nint board(void);\n")
+    assert tree.places(*arguments) == ["unused-include a.c:1"]
+
+
+def test_changes_that_change_nothing_keep_a_workspaces_answers(tree, asked, monkeypatch):
+    tree.write(LIBRARY | {".gitignore": "build/\n", "build/config.h": "#define A 1\n"})
+    workspace, path = Workspace(Request()), str(tree.root / "count.h")
+    findings = workspace.check().findings
+    asked.clear()
+    monkeypatch.setattr(jobs.Scanning, "__call__", None)
+    tree.write({"build/main.o": "", "count.h": LIBRARY["count.h"]})
+    for change in (
+        Edited(path, LIBRARY["count.h"].encode()),
+        Edited(path, None),
+        Edited(str(tree.root / "build/config.h"), b"#define A 1\n"),
+        Touched(str(tree.root / "build/main.o")),
+        Touched(str(tree.root)),
+    ):
+        workspace.apply([change])
+        assert (workspace.check().findings, asked) == (findings, set()), change
+
+
+def test_a_workspace_outlives_a_broken_configuration_and_an_unreported_edit(tree):
+    workspace, path = Workspace(Request()), str(tree.root / "count.h")
+    tree.write(LIBRARY | {".hdrlint.toml": "select = 1\n"})
+    with pytest.raises(UserError):
+        workspace.check()
+    tree.write({".hdrlint.toml": ""})
+    assert workspace.session.files
+    tree.write({"count.h": "int count(void);\n"})
+    assert [each.rule for each in workspace.check([path]).findings] == ["missing-guard"]
+
+
+def test_a_run_on_other_contents_leaves_the_workspace_as_it_was(tree):
+    tree.write(LIBRARY)
+    workspace, path = Workspace(Request()), str(tree.root / "count.h")
+    result = workspace.check([path])
+    fixed = check_again(result, {path: b"#pragma once\nint count(void);\n"})
+    assert fixed.findings == []
+    assert workspace.check([path]).findings == result.findings != []
+
+
+def test_memory_levels_off_in_a_workspace(tree):
+    tree.write(generate(0).code)
+    workspace = Workspace(Request(use_cache=False))
+    names = [name for name in tree.contents() if C_FAMILY.search(name)]
+    counts = []
+    for round_ in range(3):
+        for name in names:
+            text = f"{tree.read(name)}\nint added{round_};\n"
+            workspace.apply([Edited(str(tree.root / name), text.encode())])
+            workspace.check()
+        gc.collect()
+        counts.append(sum(type(each) is Node for each in gc.get_objects()))
+    assert counts[1] == counts[2]
+
+
+def test_the_analysis_reads_the_disk_only_where_that_is_noted():
+    """The listing of the tree is compared as a whole. git's last commit and shipped tables are not
+    part of what is stored."""
+    exempt = {"tree", "discovery", "project", "imported", "unscanned", "deleted", "catalogue"}
+    reading = re.compile(
+        r"(?<![.\w])(?<!def )open\(|os\.path\.(isfile|l?exists)|\.read_(bytes|text)"
+    )
+    packages = [
+        "project",
+        "libraries",
+        "graph",
+        "scanner",
+        "sema",
+        "headers",
+        "impact",
+        "checks",
+        "usage",
+    ]
+    modules = (path for name in packages for path in (REPOSITORY / "hdrlint" / name).rglob("*.py"))
+    assert [m.name for m in modules if m.stem not in exempt and reading.search(m.read_text())] == []

@@ -69,7 +69,8 @@ def recorded(
         except OSError as error:
             _observed.setdefault((name, path), f"error {error.errno}")
             raise
-        _observed.setdefault((name, path), gist(answer))
+        if (name, path) not in _observed:
+            _observed[name, path] = gist(answer)
         return answer
 
     _questions[name] = ask

@@ -54,8 +54,9 @@ def _is_same_project(session: Session, request: Request) -> bool:
     """List the tree again, and ask the disk all that it has been asked."""
     vouched = session.loader.vouches_for
     with disk.set_apart() as now:
+        project = open_project(request)
         return (
-            open_project(request).listing() == session.project.listing()
+            (project.listing(), project.named) == (session.project.listing(), session.project.named)
             and now == session.shaping
             and disk.still_hold({q: a for q, a in session.observed.items() if not vouched(*q)})
         )

@@ -53,21 +53,30 @@ class Loader:
         )
         self.contents: dict[str, bytes] = {}  # a digest of each file
         self._loose: dict[bytes, tuple[Include, ...]] = earlier._loose if earlier else {}
-        self._written: dict[str, tuple[Include, ...]] = {}
+        self.written: dict[str, tuple[Include, ...]] = earlier.written if earlier else {}
         self._symbols: dict[str, bytes] = {}
         self._words: dict[str, bytes] = {}
-        self.graph = Graph(project, self._outlines, self._loose_includes)
-        files = self.graph.files
-        self._identify([node.path for node in files.values() if not node.is_scanned])
-        self._as_read = {node: node.outline for node in files.values()}
-        self._macros = MacroIndex(self.graph.numbering)
+
+    def build_graph(self, is_same_tree: bool) -> Graph:
+        read = (lambda _: self.written) if is_same_tree else self.loose_includes
+        return Graph(self._project, self.outlines, read)
+
+    def attach(self, graph: Graph) -> None:
+        """Take the graph, built or stored, that scans need."""
+        self.graph = graph
+        self.identify(list(graph.files))
+        self._as_read = {node: node.outline for node in graph.files.values()}
+        self._macros = MacroIndex(graph.numbering)
         for facts in self._known.values():
-            for path in facts.keys() - files:
+            for path in facts.keys() - graph.files:
                 del facts[path]
 
-    def outline_of(self, node: Node) -> Outline:
-        """Return a file's outline, without the problem that a scan may have given it."""
-        return self._as_read[node]
+    def faces(self, paths: Sequence[str]) -> dict[str, bytes]:
+        def compute(missing: Sequence[str]) -> list[bytes]:
+            outlines = self.outlines(missing)
+            return [face_of(replace(outline)) for outline in outlines]  # copies unpack alone
+
+        return self._cached("face", {path: self.contents[path] for path in paths}, compute)
 
     def vouches_for(self, question: str, path: str) -> bool:
         """Whether a file's digest stands for an answer from the disk."""
@@ -79,13 +88,13 @@ class Loader:
 
     def reread(self, paths: Collection[str]) -> list[Node] | None:
         """Take in other contents. Return the files that differ, or None if the graph is void."""
-        before = {path: self.contents[path] for path in paths}
+        before = {path: self.contents.pop(path) for path in paths}
         for path in paths:
             self._sources.stamps.pop(path, None)
-        self._identify(list(before))
+        self.identify(list(before))
         edited = [self.graph.files[p] for p in before if self.contents[p] != before[p]]
         changed = [node.path for node in edited]
-        outlines = dict(zip(changed, self._outlines(changed), strict=True))
+        outlines = dict(zip(changed, self.outlines(changed), strict=True))
         if any(face_of(outlines[node.path]) != face_of(self._as_read[node]) for node in edited):
             return None
         for node in edited:
@@ -94,14 +103,15 @@ class Loader:
             self._words.pop(node.path, None)
         if any(node.kind.is_includable for node in edited):
             self._macros.forget()
+            self.graph.forget_facts()
         return edited
 
     def changed_on_disk(self) -> list[str] | None:
         """Return the scanned files that may have been written, or None if the graph is void."""
         files, known = list(filter(self.is_scanned, self.graph.files)), self._known["digest"]
-        for path in self._written:
+        for path in self.written:
             self._sources.stamps.pop(path, None)
-        if (before := self._written) != self._loose_includes(list(before)):
+        if (before := self.written) != self.loose_includes(list(before)):
             return None
         stamps = self._stamps(files, os.stat)
         doubtful = (p for p in files if (stamps.get(p), self.contents[p]) != known.get(p))
@@ -158,12 +168,12 @@ class Loader:
         )
         return self._words
 
-    def _outlines(self, paths: Sequence[str]) -> list[Outline]:
+    def outlines(self, paths: Sequence[str]) -> list[Outline]:
         def compute(missing: Sequence[str]) -> list[bytes]:
             weights = [_size(self._sources, path) for path in missing]
             return self._workers.run(_OUTLINING, Outlining(self._sources, missing), weights)
 
-        self._identify([path for path in paths if path not in self.contents])
+        self.identify(paths)
         keys = {path: self.contents[path] for path in paths}
         found = self._cached("outline", keys, compute, lambda data: unpack(data, Outline))
         return [found[path] for path in paths]
@@ -196,11 +206,13 @@ class Loader:
                 known[path] = keys[path], found[path]
         return found
 
-    def _identify(self, paths: Sequence[str]) -> None:
+    def identify(self, paths: Sequence[str]) -> Mapping[str, bytes]:
         """Find each file's digest, without reading those whose status is as it was."""
+        paths = [path for path in paths if path not in self.contents]
         stamps = self._stamps(paths, self._sources.status)
         self.contents |= self._cached("digest", stamps, lambda some: list(map(self._digest, some)))
         self.contents |= {path: bytes(self._digest(path)) for path in paths if path not in stamps}
+        return self.contents
 
     def _digest(self, path: str) -> bytes:
         try:
@@ -226,7 +238,7 @@ class Loader:
                 stamps[path] = b"%d %d %d %d %b" % stamp
         return stamps
 
-    def _loose_includes(self, paths: Sequence[str]) -> dict[str, tuple[Include, ...]]:
+    def loose_includes(self, paths: Sequence[str]) -> dict[str, tuple[Include, ...]]:
         """Return the includes in files that are not scanned.
 
         Such files are many and few have any, so one row holds them all, by their stamps. Those
@@ -244,7 +256,7 @@ class Loader:
         settled = {stamp: found[path] for path, stamp in stamps.items()}
         if self.cache and settled.keys() - self._loose.keys():
             self.cache.store(_LOOSE, [(_LOOSE, b"", pack(settled))])
-        self._loose, self._written = settled, found
+        self._loose, self.written = settled, found
         return found
 
     def _keys(self, files: Mapping[str, tuple[Node, MacroSources]]) -> dict[str, bytes]:

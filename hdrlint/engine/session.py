@@ -15,9 +15,10 @@ from hdrlint.base.packing import digest
 from hdrlint.engine.answers import Answer, Answers, Topic
 from hdrlint.engine.foreign import is_foreign
 from hdrlint.engine.jobs import working_on
-from hdrlint.engine.ledger import Ledger
 from hdrlint.engine.loader import Loader
 from hdrlint.engine.selection import Selection
+from hdrlint.engine.store.ledger import Ledger
+from hdrlint.engine.store.stored_graph import StoredGraph
 from hdrlint.engine.workers import Progress, Stage, WorkerPool, available_cores
 from hdrlint.graph.model import Node
 from hdrlint.headers.house.fixtures import Fixtures
@@ -75,7 +76,11 @@ class Session:
         self.loader: Loader = Loader(
             self.project, request.use_cache, self._workers, earlier.loader if earlier else None
         )
-        self.graph = self.loader.graph
+        cache = None if earlier else self.loader.cache
+        self._stored_graph = cache and StoredGraph(cache, self.loader, self.project)
+        stored = self._stored_graph and self._stored_graph.read()
+        self.graph = stored or self.loader.build_graph(is_same_tree)
+        self.loader.attach(self.graph)
         self.analysis = Analysis(self.graph, self.loader)
         selected, suite_of = self._select(), Fixtures(self.graph).suite_of
         self.files = [node for node in selected if not suite_of(node)]
@@ -90,12 +95,13 @@ class Session:
         # A hook names other files each time, and git's last commit bears on its findings.
         if cache and all(map(os.path.isdir, request.paths)):
             question = replace(request, use_cache=True, jobs=0, overlay={}), bool(request.overlay)
-            self._ledger = Ledger(cache, self.loader, self.analysis, repr(question))
+            self._ledger = Ledger(cache, self.loader, self.analysis, question, self.shaping)
             self._answers = self._ledger.read()
 
     def lay_over(self, overlay: Mapping[str, bytes]) -> None:
         self.request = replace(self.request, overlay=overlay)
         self.project.sources.overlay = overlay
+        self._stored_graph = None  # what has been read of the disk no longer all fits together
 
     def overlooks(self, edited: Collection[Node]) -> bool:
         """Take in edits that have left the graph as it was, if they concern no other file."""
@@ -150,6 +156,8 @@ class Session:
         return {node: value for node, (value, _) in self._ask(stage, question, nodes).items()}
 
     def close(self) -> None:
+        if self._stored_graph:
+            self._stored_graph.write()
         if self._ledger:
             self._ledger.write(self._answers)
         self.loader.close()

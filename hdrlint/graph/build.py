@@ -1,8 +1,9 @@
 """The include graph of the whole project, over every `#if` branch and in every context."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -17,6 +18,7 @@ from hdrlint.graph.model import Edge, FileKind, Mask, Node
 from hdrlint.graph.numbering import Numbering
 from hdrlint.graph.reach import Reach
 from hdrlint.graph.search import Found, Search
+from hdrlint.graph.snapshot import Snapshot, take_snapshot
 from hdrlint.graph.unscanned import ReadIncludes, UnscannedFiles
 from hdrlint.libraries.table import Table
 from hdrlint.preprocessor.conditions import ALWAYS
@@ -28,21 +30,28 @@ from hdrlint.project.project import Origin, Project
 from hdrlint.project.settings import Settings
 from hdrlint.project.source import from_path, to_path
 
+T = TypeVar("T")
 ReadOutlines = Callable[[Sequence[str]], list[Outline]]
 
 GUESS = "__hdrlint_guess"  # the made-up macro that decides between the files a name may mean
+_UNFOLLOWED = "unfollowed"  # the one fact that only the building of the graph can tell
 _DEEPEST_INCLUDE = 3
 
 
 class Graph:
     def __init__(
-        self, project: Project, read_outlines: ReadOutlines, read_includes: ReadIncludes
+        self,
+        project: Project,
+        read_outlines: ReadOutlines,
+        read_includes: ReadIncludes,
+        snapshot: Snapshot | None = None,
     ) -> None:
         self.project = project
         self._read_outlines = read_outlines
         outlines = dict(zip(project.files, read_outlines(project.files), strict=True))
         self.search = Search(project, outlines)
-        self.files = {path: self._file(path, outline) for path, outline in outlines.items()}
+        self.files: dict[str, Node] = {}
+        self.facts: dict[Hashable, Any] = {}
         self.reach = Reach()
         self._others: dict[str, Node] = {}
         self.numbering = Numbering()
@@ -50,18 +59,34 @@ class Graph:
         self._computed = ComputedIncludes(project, self.search, self.files, lambda: self.defines)
         self._unfollowed: set[str] = set()
         self.links = Links(project)
-        self.forced = ForcedHeaders(project, self.search)
         self._connected: set[Node] = set()
         self._unscanned: UnscannedFiles | None = None  # until every scanned file is connected
-        self._connect(sorted(self.files.values(), key=self._turn))
-        self._connect_in_other_contexts()
-        assign_languages(self.files.values())
-        self._connect_unscanned(read_includes)
-        self.search.finder.cache_clear()
+        if snapshot:
+            self._restore(snapshot, outlines)
+        else:
+            self._build(outlines, read_includes)
+        self._first_headers = list(self._others.values())
         for node in sorted(self.files.values(), key=_include_depth):
             if node.includers or node.is_header:
                 node.kind = FileKind.INCLUDED_FILE
                 self.numbering.add(node)
+
+    def fact(self, key: Hashable, find: Callable[[], T]) -> T:
+        """Return something costly that follows from the project and the graph, and from no code.
+
+        It is stored with the graph, so it is made of what `engine.store.codec` can encode.
+        """
+        if key not in self.facts:
+            self.facts[key] = find()
+        found: T = self.facts[key]
+        return found
+
+    def forget_facts(self) -> None:
+        """Call after an edit to a header, of which a fact may have read more than the face."""
+        self.facts = {_UNFOLLOWED: self.facts[_UNFOLLOWED]}
+
+    def snapshot(self) -> Snapshot:
+        return take_snapshot(list(self.files.values()), self._first_headers)
 
     def header(self, name: str) -> Node:
         """Return the system or opaque header of a name, whether or not anything includes it."""
@@ -100,13 +125,19 @@ class Graph:
     def behind_unfollowed(self) -> Mask:
         """Return the headers that an ambiguous include may reach with no edge to show for it."""
         mask = 0
-        for path in self._unfollowed & self.files.keys():
+        for path in self.facts[_UNFOLLOWED]:
             mask |= self.reach.maybe(self.files[path])
         return mask
 
     @cached_property
     def defines(self) -> dict[str, list[Macro]]:
         """Return the macros that any command or build script may define for any file."""
+        return self.fact("defines", self._find_defines)
+
+    def is_forced_by_script(self, header: Node) -> bool:
+        return header.path in self.fact("forced", lambda: sorted(self._forced.by_scripts))
+
+    def _find_defines(self) -> dict[str, list[Macro]]:
         build, scripts = self.project.build, self.project.scripts
         flags = {flags for path in self.project.files for flags in build.all_flags(path)}
         defines = {define for each in flags for define in each.defines}
@@ -126,6 +157,29 @@ class Graph:
 
     def find(self, node: Node, name: str, delimiter: str) -> Found:
         return self._finder(node)(name, delimiter)
+
+    def _restore(self, snapshot: Snapshot, outlines: dict[str, Outline]) -> None:
+        self.files.update((node.path, node) for node in snapshot.nodes)
+        others = [p for p, node in self.files.items() if node.is_scanned and p not in outlines]
+        for path, outline in (
+            *outlines.items(),
+            *zip(others, self._read_outlines(others), strict=True),
+        ):
+            self.files[path].outline = outline
+        snapshot.connect(map(self.header, snapshot.headers))
+
+    def _build(self, outlines: dict[str, Outline], read_includes: ReadIncludes) -> None:
+        self.files.update((path, self._file(path, outline)) for path, outline in outlines.items())
+        self._connect(sorted(self.files.values(), key=self._turn))
+        self._connect_in_other_contexts()
+        assign_languages(self.files.values())
+        self._connect_unscanned(read_includes)
+        self.search.finder.cache_clear()
+        self.facts[_UNFOLLOWED] = sorted(self._unfollowed & self.files.keys())
+
+    @cached_property
+    def _forced(self) -> ForcedHeaders:
+        return ForcedHeaders(self.project, self.search)
 
     def _finder(self, node: Node) -> Callable[[str, str], Found]:
         folders = [node.folder]
@@ -236,12 +290,12 @@ class Graph:
             return node.outline.includes
         forced = [
             Include(-1, 0, 0, ALWAYS if is_sure else IN_SOME_BUILDS, from_path(name), '"')
-            for name, is_sure in self.forced.of_commands(node).items()
+            for name, is_sure in self._forced.of_commands(node).items()
         ]
         return [*forced, *node.outline.includes]
 
     def _forced_by_scripts(self, source: Node, edges: Sequence[Edge]) -> Iterator[Edge]:
-        for header in map(self._file_at, self.forced.of_scripts(source)):
+        for header in map(self._file_at, self._forced.of_scripts(source)):
             if not any(edge.target is header and not edge.condition for edge in edges):
                 include = Include(-1, 0, 0, IN_SOME_BUILDS, from_path(header.basename), '"')
                 yield Edge(source, header, include, include.condition, is_guess=True)

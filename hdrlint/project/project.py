@@ -118,8 +118,8 @@ class Project:
         tree = self.tree
         unordered = tree.absent, tree.submodules, tree.build_scripts, tree.configured
         lists = (
-            *([self.root, self.home.folder, *self.named], self.files, self.imported),
-            *(tree.files, tree.others, tree.in_sight, tree.links),
+            *([self.root, self.home.folder], self.files, self.imported, self._submodules),
+            *(sorted(self._listed), tree.others, tree.in_sight, tree.links),
             *map(sorted, (*unordered, chain(*tree.templates.values()))),
         )
         return digest("\0\0".join(map("\0".join, lists)).encode(errors="surrogatepass"))

@@ -38,7 +38,7 @@ def _reason_in_style(file: AnalysedFile, edge: Edge) -> KeepReason | None:
 def _reason_in_file(file: AnalysedFile, edge: Edge) -> KeepReason | None:
     if not file.has_reliable_uses:
         return KeepReason.NOT_JUDGED
-    is_forced = file.node.path in file.analysis.graph.forced.by_scripts
+    is_forced = file.analysis.graph.is_forced_by_script(file.node)
     is_for_swift = file.node.is_header and BRIDGING_HEADER.search(file.node.basename)
     if is_forced or is_for_swift or file.analysis.style.is_in_prelude(file.node):
         return KeepReason.IN_PRELUDE

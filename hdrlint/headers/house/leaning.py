@@ -136,6 +136,9 @@ class Leaning:
 
     @cached_property
     def _core(self) -> list[Node]:
+        return self._graph.fact(("core", self._settings.folder), self._find_core)
+
+    def _find_core(self) -> list[Node]:
         reached = (file.reached & ~file.given for file in self._sample)
         counts = Counter(h for mask in reached for h in self._graph.nodes(mask) if _is_own(h))
         return nsmallest(_CORE, counts, key=lambda header: (-counts[header], header.name))
@@ -195,6 +198,9 @@ class Leaning:
 
     @cached_property
     def _sample(self) -> list[_Sampled]:
+        return self._graph.fact(("sample", self._settings.folder), self._draw_sample)
+
+    def _draw_sample(self) -> list[_Sampled]:
         """Files are drawn by their names, so one more or less changes one member at the most."""
         if self._settings.config.indirect is not None:
             return []

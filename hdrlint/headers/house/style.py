@@ -3,9 +3,10 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property, reduce, wraps
 from itertools import takewhile
 from operator import or_
+from typing import TypeVar
 
 from hdrlint.base import limits
 from hdrlint.base.memo import Memo
@@ -29,27 +30,43 @@ from hdrlint.project.platforms import DEFAULT_TARGETS, FREESTANDING, platform_te
 from hdrlint.project.project import Origin
 from hdrlint.project.settings import Settings
 
+T = TypeVar("T")
+
 _HOME_MADE = (Origin.OWN, Origin.GENERATED, Origin.UNSCANNED)
+
+
+def _habit(find: Callable[["Habits"], T]) -> cached_property[T]:
+    """A habit is a fact of the graph, so a run on one file need not count the whole project."""
+
+    def habit(habits: "Habits") -> T:
+        return habits.graph.fact((find.__name__, habits.settings.folder), lambda: find(habits))
+
+    return cached_property(wraps(find)(habit))
 
 
 class Habits:
     """What one sub-project's tree shows. Nothing is inferred for a key that is set."""
 
     def __init__(self, graph: Graph, settings: Settings) -> None:
+        self.graph = graph
+        self.settings = settings
         self._config = settings.config
         self._scripts = graph.project.scripts
-        self._census = Census(graph.own_files(settings))
 
     @cached_property
+    def _census(self) -> Census:
+        return Census(self.graph.own_files(self.settings))
+
+    @_habit
     def preludes(self) -> Evidence:
         return find_preludes(self._census) if self._config.preludes is None else {}
 
-    @cached_property
+    @_habit
     def last(self) -> Evidence:
         found = find_last_headers(self._census) if self._config.last is None else {}
         return {header: why for header, why in found.items() if header not in self.preludes}
 
-    @cached_property
+    @_habit
     def umbrellas(self) -> Evidence:
         found = find_umbrellas(self._census) if self._config.umbrellas is None else {}
         return {header: why for header, why in found.items() if header not in self.preludes}
@@ -63,7 +80,7 @@ class Habits:
             "keep": self.keep,
         }
 
-    @cached_property
+    @_habit
     def keep(self) -> Evidence:
         if self._config.keep is not None:
             return {}
@@ -77,7 +94,7 @@ class Habits:
         counts = Counter(node.platform for node in self._census.files if node.platform)
         return {platform for platform, count in counts.items() if count >= limits.HABIT_FILES}
 
-    @cached_property
+    @_habit
     def targets(self) -> tuple[Sequence[str], str]:
         """Return the platforms, and what shows them if they are inferred."""
         if self._config.targets is None:
@@ -94,7 +111,11 @@ class HouseStyle:
         self.parts = Memo[Node, Mask](lambda front: mask_of(parts_of(graph, front)))
         self._preludes = Memo[Node, bool](self._is_prelude)
         self._brought = cache(self._find_brought)
-        self._sheltered = cache(self._find_sheltered)
+        self._sheltered = cache(
+            lambda prelude: graph.fact(
+                ("sheltered", prelude), lambda: self._find_sheltered(prelude)
+            )
+        )
 
     def is_prelude(self, header: Node) -> bool:
         """Whether a header provides all that it brings, and so stays where it is."""

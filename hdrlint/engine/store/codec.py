@@ -14,9 +14,10 @@ from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Edge, Node
 
 _PLAIN = frozenset({str, int, bool, bytes, type(None)})
+_PLAIN_BITS = 64
 # The first item of each list is one of these, or names a class. Some records are compared by
 # identity, so one that has come before is given as the `_SAME`.
-_LIST, _TUPLE, _FILE, _HEADER, _EDGE, _SAME = range(6)
+_LIST, _TUPLE, _FILE, _HEADER, _EDGE, _SAME, _DICT, _MASK = range(8)
 
 
 class Codec:
@@ -29,7 +30,7 @@ class Codec:
         self._classes: dict[str, type[Struct | Enum]] = {}
 
     def encode(self, value: object) -> bytes:
-        """Raises `TypeError` for anything but plain values, sequences, records and enumerations."""
+        """Raises `TypeError` for all but plain values, collections, records and enumerations."""
         return msgpack.encode(self._flatten(value, {}))
 
     def decode(self, data: bytes) -> Any:
@@ -37,6 +38,8 @@ class Codec:
 
     def _flatten(self, value: Any, records: dict[int, int]) -> object:
         kind = type(value)
+        if kind is int and value.bit_length() >= _PLAIN_BITS:
+            return [_MASK, hex(value)]
         if kind in _PLAIN:
             return value
         if kind is Node:
@@ -46,6 +49,8 @@ class Codec:
         if kind is list or kind is tuple:
             tag = _LIST if kind is list else _TUPLE
             return [tag, *(self._flatten(item, records) for item in value)]
+        if kind is dict:
+            return [_DICT, *(self._flatten(item, records) for item in value.items())]
         if id(value) in records:
             return [_SAME, records[id(value)]]
         if not issubclass(kind, Struct | Enum):
@@ -68,11 +73,15 @@ class Codec:
             return self._graph.header(flat[1])
         if tag == _SAME:
             return records[flat[1]]
+        if tag == _MASK:
+            return int(flat[1], 16)
         items = [self._build(each, records) if type(each) is list else each for each in flat[1:]]
         if tag == _LIST:
             return items
         if tag == _TUPLE:
             return tuple(items)
+        if tag == _DICT:
+            return dict(items)
         records.append(record := (self._classes.get(tag) or self._class_named(tag))(*items))
         return record
 
