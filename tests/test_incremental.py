@@ -187,7 +187,7 @@ def test_an_unchanged_project_is_answered_from_the_cache(case, tree, asked, monk
 LIBRARY = {
     "count.h": "#pragma once\n#include <stdlib.h>\nint count(void);\n",
     "count.c": '#include "count.h"\nint count(void) { return 1; }\n',
-    "main.c": '#include "count.h"\nextern long total;\nint main(void) { return count() + total; }\n',
+    "main.c": '#include "count.h"\nextern long sum;\nint main(void) { return count() + sum; }\n',
     "other.c": "int other;\n",
     "table.h": "#pragma once\nenum { ROWS };\n",
 }
@@ -203,7 +203,7 @@ CODE_EDITS = {
     ),
     "a definition that another file declares": (
         "other.c",
-        "char total;\n",
+        "char sum;\n",
         set(LIBRARY),
         ["declaration-mismatch main.c:2"],
     ),
@@ -328,3 +328,57 @@ def test_the_analysis_reads_the_disk_only_where_that_is_noted():
     ]
     modules = (path for name in packages for path in (REPOSITORY / "hdrlint" / name).rglob("*.py"))
     assert [m.name for m in modules if m.stem not in exempt and reading.search(m.read_text())] == []
+
+
+# What may be remembered of a main file outside `sema.derived`: an edit to its code leaves it true,
+# or `Analysis.refresh` sees to it.
+NOT_OF_CODE = {
+    "Availability": {"platform_condition", "_oldest_standard"},
+    "ExternalDefinitions": {"_names", "_unread"},
+    "HouseStyle": {"parts", "_preludes"},
+    "Leaning": {"_bits"},
+    "Places": {"is_in_loop"},
+    "Prerequisites": {"_is_read_without"},
+    "Readers": {"_guessed_at", "_unexplained"},  # the second exposes what it reads
+    "Rivals": {"_libc_wrapper"},
+    "SearchFolders": {"_commands", "_readers"},
+    "Speller": {"spell"},
+    "SymbolIndex": {"_symbols"},
+    "Tracer": {"_includes", "_steps"},
+    "WordIndex": {"_declared"},
+}
+
+
+def memos_of_main_files(analysis):
+    """Yield the class and the attribute of each dictionary or cache that has one as a key."""
+
+    def is_main(key):
+        parts = key if isinstance(key, tuple) else (key,)
+        return any(type(part) is Node and not part.kind.is_includable for part in parts)
+
+    graph = analysis.graph
+    seen = set(
+        map(id, (graph, graph.reach, graph.project, analysis.index.scanner, analysis.derived))
+    )
+    pending = [analysis]
+    for owner in pending:
+        for name, value in vars(owner).items():
+            held = gc.get_referents(value) if hasattr(value, "cache_info") else [value]
+            if any(is_main(key) for each in held if isinstance(each, dict) for key in each):
+                yield type(owner).__name__, name
+            inner = value.values() if isinstance(value, dict) else value
+            for each in inner if isinstance(value, dict | tuple) else [value]:
+                is_ours = type(each).__module__.startswith("hdrlint") and hasattr(each, "__dict__")
+                if is_ours and id(each) not in seen:
+                    seen.add(id(each))
+                    pending.append(each)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_what_is_derived_from_a_sources_code_has_one_owner(seed, tree):
+    tree.write(generate(seed).files(tree.root))
+    result = Workspace(Request(select=("ALL",), use_cache=False)).check()
+    plan_fixes(result, result.findings)
+    memos = set(memos_of_main_files(result.session.analysis))
+    assert ("SymbolIndex", "_symbols") in memos
+    assert {each for each in memos if each[1] not in NOT_OF_CODE.get(each[0], ())} == set()

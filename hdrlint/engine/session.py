@@ -106,7 +106,7 @@ class Session:
     def overlooks(self, edited: Collection[Node]) -> bool:
         """Take in edits that have left the graph as it was, if they concern no other file."""
         analysis = self.analysis
-        if not self.is_sound or any(node.kind.is_includable for node in edited):
+        if not self.is_sound or any(map(_is_read_with_headers, edited)):
             return False
         for node in edited:
             analysis.refresh(node)
@@ -210,6 +210,12 @@ class Session:
 
         self.loader.pause()
         return Channel(self.graph)
+
+
+def _is_read_with_headers(node: Node) -> bool:
+    """Whether what is remembered of some header may rest on a file's code."""
+    last = node.outline.includes[-1:]
+    return node.kind.is_includable or any(node.outline.code_line < each.line for each in last)
 
 
 def open_project(request: Request) -> Project:

@@ -17,6 +17,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar, cast
 
 from hdrlint.graph.model import FileKind, Node
@@ -53,6 +54,11 @@ class Derived:
 
     def memo(self, compute: Callable[[Node], V], is_bulky: bool = False) -> "FileMemo[V]":
         return FileMemo(self, compute, is_bulky)
+
+    def recent(self, compute: Callable[[Node], V], headers: int) -> Callable[[Node], V]:
+        """Like `memo`, for values that are too large to keep for more than so many headers."""
+        of_header, of_main_file = lru_cache(headers)(compute), self.memo(compute)
+        return lambda node: of_header(node) if node.kind.is_includable else of_main_file[node]
 
     def about(self, main_file: Node) -> dict[int, Any]:
         """Return the values of a main file, by the identity of their memo."""

@@ -10,7 +10,7 @@ global namespace, and <cmath> need not.
 
 from collections import defaultdict
 from collections.abc import Iterator, Set
-from functools import lru_cache, reduce
+from functools import reduce
 from operator import or_
 
 from hdrlint import stdlib
@@ -34,9 +34,9 @@ class Overloads:
     def __init__(self, facts: ProjectFacts, places: Places) -> None:
         self._facts = facts
         self._places = places
-        self._lookups = lru_cache(maxsize=1 << 8)(self._find_lookups)
-        self._declared = lru_cache(maxsize=1 << 10)(self._find_declared)
-        self._of_library = lru_cache(maxsize=1 << 8)(lambda node: [*self._find_of_library(node)])
+        self._lookups = facts.derived.recent(self._find_lookups, 1 << 8)
+        self._declared = facts.derived.recent(self._find_declared, 1 << 10)
+        self._of_library = facts.derived.recent(lambda node: [*self._find_of_library(node)], 1 << 8)
         self._couplings = Couplings(
             facts, places, self._contestable, self._declared, self._of_library
         )

@@ -17,7 +17,7 @@ are in `lexical_state`.
 """
 
 from collections.abc import Container, Iterator, Set
-from functools import lru_cache, partial
+from functools import partial
 
 from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
@@ -45,8 +45,8 @@ class Macros:
     def __init__(self, facts: ProjectFacts, places: Places) -> None:
         self._facts = facts
         self._places = places
-        self._code_words = lru_cache(maxsize=1 << 9)(self._find_code_words)
-        self._set_by = lru_cache(maxsize=1 << 10)(_macros_set_by)
+        self._code_words = facts.derived.recent(self._find_code_words, 1 << 9)
+        self._set_by = facts.derived.recent(_macros_set_by, 1 << 10)
         self._precedents = Precedents()
         self._couplings = Couplings(facts, places, self._words, self._set_by, self._library_words)
         self.definers = self._couplings.definers
