@@ -85,6 +85,16 @@ PRELUDE = """
     int owner(void) { return getuid(); } /*!*/
     int serve(void) { return listen(0, 0); }
     """,
+    renamed_for_windows_alone="""
+    == util.h
+    #pragma once
+    #ifdef _MSC_VER
+    #define unlink _unlink
+    #endif
+    == main.c
+    #include "util.h"
+    int drop(void) { return unlink(""); } /*!*/
+    """,
     device_numbers="""
     == main.c
     #include <sys/types.h>

@@ -11,7 +11,7 @@ from hdrlint.project.languages import Role, classify, is_c_family
 
 VENDOR_FOLDER = re.compile(
     r"(?:^|/)(?:(?:third|3rd)[-_]?party|vendor(?:ed)?|extern(?:al)?s?|_?deps|subprojects"
-    r"|node_modules|vcpkg_installed)/",
+    r"|bundled|node_modules|vcpkg_installed)/",
     re.IGNORECASE,
 )
 # `build_tools/` and `build-aux/` are people's work, and `build-debug/` is not.

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hdrlint import stdlib
 from hdrlint.analysis import AnalysedFile, per_file
@@ -163,7 +164,8 @@ class _Search:
         opening = [edge for edge in edges if not _ends_file(edge)]
         find = self._graph.reach.route
         route_to = cache(lambda providers: find(opening, providers) or find(edges, providers))
-        for reference in (*self._file.resolution.references, *calls_in_macros(self._analysed)):
+        references = map(self._without_stand_in, self._file.resolution.references)
+        for reference in (*references, *calls_in_macros(self._analysed)):
             if reference.strength < Strength.SPELLED or reference.declarers & self._at_hand:
                 continue
             providers = self._proper_providers(reference)
@@ -191,6 +193,24 @@ class _Search:
                 header := self._stdlib_header(reference, reference.stdlib_name, route)
             ):
                 yield reference, header, route, bool(route or self._carrier(reference))
+
+    def _without_stand_in(self, reference: Reference) -> Reference:
+        """`#define unlink _unlink` for Windows alone leaves the other systems without a header."""
+        name = reference.stdlib_name
+        if not (reference.macros and name and name.origin == "posix") or reference.entries:
+            return reference
+        linux, given = (
+            platform_test("linux"),
+            reference.use.condition + self._node.platform_condition,
+        )
+        providers = self._facts.masks.of(name.providers)
+        is_lacking = (
+            reference.use.form is Form.CALL
+            and not providers & self._file.reach
+            and all(excludes(macro.condition, (linux,)) for _, macro in reference.macros)
+            and self._has_only_the_system(given)
+        )
+        return replace(reference, providers=providers, macros=()) if is_lacking else reference
 
     def _proper_providers(self, reference: Reference) -> Mask:
         """Leave out a project's fallbacks for a standard name, unless one hides the difference."""
@@ -328,7 +348,10 @@ class _Search:
         return self._facts.opaque & ~self._facts.system
 
     def _is_declared_in_project(self, reference: Reference) -> bool:
-        return bool(self._facts.words.load_declaring({reference.use.name.removeprefix("::")}))
+        """Whether a header has the name, but for a stand-in that has been set aside."""
+        declarers = self._facts.words.load_declaring({reference.use.name.removeprefix("::")})
+        macros = () if reference.macros else self._file.macros[reference.use.name]
+        return bool(declarers & ~mask_of(node for node, _ in macros))
 
     def _carrier(self, reference: Reference) -> Node | None:
         """Return the system or opaque header that a standard name likeliest comes through.
