@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from hdrlint import __version__
+
 
 class UserError(Exception):
     """Bad usage, configuration or environment: the run ends with exit code 2."""
@@ -20,6 +22,14 @@ class UnreadableError(Exception):
 
 class InternalError(Exception):
     """A fault in hdrlint, with the name of the file that brought it out."""
+
+
+def internal_error_text(error: Exception) -> str:
+    what = error if isinstance(error, InternalError) else f"{type(error).__name__}: {error}"
+    return (
+        f"internal error in hdrlint {__version__}: {what}. Please report it to the project's "
+        "issue tracker, with the output of a run with HDRLINT_TRACEBACK=1"
+    )
 
 
 def did_you_mean(wrong: str, valid: Iterable[str], count: int = 1) -> str:

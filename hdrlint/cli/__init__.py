@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 
-from hdrlint import __version__
-from hdrlint.base.errors import InternalError, UserError
+from hdrlint.base.errors import UserError, internal_error_text
 from hdrlint.cli.arguments import parse_arguments
 
 _FAILED = 2
@@ -37,12 +36,7 @@ def main(arguments: Sequence[str]) -> int:
     except Exception as error:
         if os.environ.get("HDRLINT_TRACEBACK"):
             raise
-        what = error if isinstance(error, InternalError) else f"{type(error).__name__}: {error}"
-        return _fail(
-            f"internal error in hdrlint {__version__}: {what}. Please report it to the project's "
-            "issue tracker, with the output of a run with HDRLINT_TRACEBACK=1",
-            _FAILED,
-        )
+        return _fail(internal_error_text(error), _FAILED)
     return code
 
 

@@ -57,7 +57,7 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def _project_options(parser: ArgumentParser) -> None:
+def _project_options(parser: ArgumentParser, has_workers: bool = True) -> None:
     """Add the options of every command that reads a project."""
     add = parser.add_argument_group("project").add_argument
     add("-p", dest="build_dir", metavar="BUILD_DIR", help="folder of compile_commands.json")
@@ -71,7 +71,9 @@ def _project_options(parser: ArgumentParser) -> None:
     add("--exclude", metavar="GLOB", action="append", default=[], help="do not report these files")
     add("--force-exclude", action="store_true", help="exclude files that are named, too")
     add("--no-cache", action="store_true", help="neither read nor write the cache")
-    add("-j", dest="jobs", metavar="N", type=_positive, default=0, help="processes (one per core)")
+    if has_workers:
+        text = "processes (one per core)"
+        add("-j", dest="jobs", metavar="N", type=_positive, default=0, help=text)
 
 
 def _rule_options(parser: ArgumentParser) -> None:
@@ -139,6 +141,13 @@ def _index_options(parser: ArgumentParser) -> None:
     add("-o", "--output-file", metavar="FILE", help="(default: NAME.hdrlib)")
 
 
+def _server_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--stdio", action="store_true", help="the default; some editors pass it")
+    _rule_options(parser)
+    _project_options(parser, has_workers=False)
+    parser.set_defaults(jobs=1)  # workers are forks, and the server has threads
+
+
 def _completion_options(parser: ArgumentParser) -> None:
     parser.add_argument("shell", choices=("bash", "zsh", "fish"), help="the shell to write it for")
 
@@ -149,6 +158,7 @@ COMMANDS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "init": ("Write a .hdrlint.toml that follows the project's habits.", _init_options),
     **explain_commands(_project_options, _rule_options, _fix_options),
     "index": ("Write a table of a library's installed headers.", _index_options),
+    "server": ("Serve an editor by the Language Server Protocol, on stdio.", _server_options),
     "completion": ("Print a shell's completion script.", _completion_options),
     "schema": ("Print the JSON Schema of .hdrlint.toml.", lambda parser: None),
 }

@@ -1,0 +1,90 @@
+"""Which project each open file belongs to, and one kept engine for each project."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hdrlint.engine import Diagnostic, Request, Result
+from hdrlint.engine.workers import Progress
+from hdrlint.engine.workspace import Change, Edited, Touched, Workspace
+from hdrlint.fix.rounds import Choose
+from hdrlint.graph.model import Node
+from hdrlint.project.discovery import configured_folders, repository_of
+from hdrlint.server.editor import Document, Editor
+
+
+class Checked(Struct, frozen=True):
+    """What the command line says of an open file. It is good until the next change."""
+
+    document: Document
+    result: Result
+    findings: Sequence[Diagnostic]  # without those of the baseline
+
+    @property
+    def node(self) -> Node | None:
+        """Return the file, unless it is no C or C++ that the project knows."""
+        return self.result.session.graph.files.get(self.document.path)
+
+
+class Projects:
+    def __init__(
+        self, editor: Editor, request: Request, choose: Choose, progress: Progress
+    ) -> None:
+        self.choose = choose
+        self._editor = editor
+        self._request = request
+        self._progress = progress
+        self._workspaces: dict[str, Workspace] = {}
+
+    def edit(self, document: Document) -> None:
+        self._editor.documents[document.path] = document
+        self._apply([Edited(document.path, document.contents)])
+
+    def close(self, document: Document) -> None:
+        self._editor.documents.pop(document.path, None)
+        self._apply([Edited(document.path, None)])
+        self._drop_unused()
+
+    def touch(self, paths: Iterable[str]) -> None:
+        self._apply([Touched(path) for path in paths])
+
+    def look_around(self, document: Document) -> None:
+        """Take up the changes on disk that the editor has not reported: some report none."""
+        self.touch([document.path, self._folder_of(document.path)])
+
+    def set_folders(self, uris: Iterable[str]) -> None:
+        self._editor.set_folders(uris)
+        self._drop_unused()
+
+    def close_all(self) -> None:
+        while self._workspaces:
+            self._workspaces.popitem()[1].close()
+
+    def check(self, document: Document) -> Checked:
+        """Check a file as a plain `hdrlint` in the folder of its project would."""
+        os.chdir(folder := self._folder_of(document.path))
+        if folder not in self._workspaces:
+            overlay = {path: each.contents for path, each in self._editor.documents.items()}
+            request = replace(self._request, paths=(folder,), overlay=overlay)
+            self._workspaces[folder] = Workspace(request, self._progress)
+        result = self._workspaces[folder].check([document.path])
+        return Checked(document, result, self.choose(result))
+
+    def _folder_of(self, path: str) -> str:
+        """Return a file's workspace folder, unless its repository starts further in."""
+        beside = os.path.dirname(path)
+        top = max(self._editor.folder_of(path), repository_of(beside) or "", key=len)
+        return top or [beside, *configured_folders(beside)][-1]
+
+    def _apply(self, changes: Sequence[Change]) -> None:
+        for workspace in self._workspaces.values():  # one may read another's headers
+            workspace.apply(changes)
+
+    def _drop_unused(self) -> None:
+        """A project in a workspace folder stays, as the next file is likely to be one of its."""
+        in_use = set(map(self._folder_of, self._editor.documents))
+        for folder in self._workspaces.keys() - in_use:
+            if not self._editor.folder_of(folder):
+                self._workspaces.pop(folder).close()
