@@ -17,7 +17,7 @@ BLOCK_OR_SPAN = re.compile(r"(?ms)^(`{3,})(\w*)\n(.*?)^\1$|`([^`]+)`")
 RUNNABLE_SPAN = re.compile(r"^(?:\w+=\w+ )?(?:hdrlint|python -m \w+|pytest) [^\[].*")
 # Installs, and what works on their results or on the benchmarks' downloads.
 NEEDS_NETWORK = re.compile(
-    r"\b(?:pip|apt-get|micromamba) |-m (?:venv|benchmarks|tools)|bin/activate|^export PATH"
+    r"\b(?:pip|apt-get|micromamba|npm|code) |-m (?:venv|benchmarks|tools)|bin/activate|^export PATH"
 )
 PLACEHOLDERS = {"FILE": "src/main.c", "HEADER": "utils.h", "NAME": "unused-include"}
 FINDINGS_ARE_NO_FAILURE = 'hdrlint() { command hdrlint "$@" || [ $? = 1 ]; }'

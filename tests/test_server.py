@@ -368,7 +368,7 @@ async def test_a_file_outside_any_project_and_one_not_yet_saved_are_checked(edit
 
 
 async def test_a_file_that_the_command_line_skips_has_no_findings(editor, tree):
-    names = ["vendor/a.c", "ignored/a.c", "notes.txt"]
+    names = ["vendor/a.c", "build/a.c", "notes.txt"]
     tree.write({**dict.fromkeys(names, UNUSED), ".gitignore": "ignored/"})
     editor.open(*names)
     assert [summary(await editor.pushed(name)) for name in names] == [[], [], []]

@@ -73,7 +73,7 @@ def _draw_terminal(browser: Browser, command: str, root: Path, image: Path) -> N
     console.print(Text.from_ansi(_hdrlint(root, *shlex.split(command)[1:]).rstrip()))
     page = browser.new_page()
     page.set_content(console.export_html(theme=_THEME, code_format=_FRAME, inline_styles=True))
-    _save(page.locator("pre").screenshot(), image)
+    save(page.locator("pre").screenshot(), image)
 
 
 def _draw_report(browser: Browser, root: Path) -> None:
@@ -84,10 +84,10 @@ def _draw_report(browser: Browser, root: Path) -> None:
             page = browser.new_page(viewport={"width": 1180, "height": height}, color_scheme=theme)
             page.goto(f"{report.as_uri()}#{view}")
             page.wait_for_selector("section .card")
-            _save(page.screenshot(), IMAGES / f"report-{view}.png")
+            save(page.screenshot(), IMAGES / f"report-{view}.png")
 
 
-def _save(screenshot: bytes, image: Path) -> None:
+def save(screenshot: bytes, image: Path) -> None:
     """A palette makes the file a third of the size."""
     picture = Image.open(io.BytesIO(screenshot)).convert("RGB")
     picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1).save(image, optimize=True)
