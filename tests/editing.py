@@ -1,8 +1,10 @@
 """An editor for the server's tests: it holds buffers, and applies the edits that it is sent."""
 
 import asyncio
+import io
 import re
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 from textwrap import dedent
 
@@ -70,6 +72,15 @@ class Editor:
 
     def uri(self, name):
         return (self.root / name).as_uri()
+
+    @contextmanager
+    def in_one_write(self):
+        """Have some messages arrive together, however busy this process is."""
+        protocol = self.client.protocol
+        pipe, protocol.writer = protocol.writer, io.BytesIO()
+        yield
+        held, protocol.writer = protocol.writer, pipe
+        pipe.write(held.getvalue())
 
     def folders(self, added=(), removed=()):
         added, removed = (

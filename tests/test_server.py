@@ -198,10 +198,11 @@ async def test_a_fix_that_proves_unsafe_once_it_is_chosen_is_refused(editor, tre
 
 async def test_an_edit_stops_the_work_on_a_fix(editor, tree):
     widely_read(tree)
-    editor.open("shape.h")
-    asked = asyncio.ensure_future(editor.actions("shape.h", 2))
-    await asyncio.sleep(0)
-    editor.replace("shape.h", "<math.h>", "<time.h>")
+    with editor.in_one_write():
+        editor.open("shape.h")
+        asked = asyncio.ensure_future(editor.actions("shape.h", 2))
+        await asyncio.sleep(0)
+        editor.replace("shape.h", "<math.h>", "<time.h>")
     with pytest.raises(JsonRpcException) as raised:
         await asked
     assert raised.value.code == types.LSPErrorCodes.ContentModified
@@ -368,7 +369,7 @@ async def test_a_file_outside_any_project_and_one_not_yet_saved_are_checked(edit
 
 
 async def test_a_file_that_the_command_line_skips_has_no_findings(editor, tree):
-    names = ["vendor/a.c", "build/a.c", "notes.txt"]
+    names = ["vendor/a.c", "ignored/a.c", "notes.txt"]
     tree.write({**dict.fromkeys(names, UNUSED), ".gitignore": "ignored/"})
     editor.open(*names)
     assert [summary(await editor.pushed(name)) for name in names] == [[], [], []]

@@ -63,7 +63,8 @@ def code_server() -> Iterator[str]:
         (data / "config.yaml").write_text("bind-addr: 127.0.0.1:0\nauth: none\n")
         command = ["code-server", "--config", data / "config.yaml", "--user-data-dir", data]
         command += ["--extensions-dir", data / "extensions"]
-        offline = os.environ | {"EXTENSIONS_GALLERY": "{}"}
+        # No gallery to call, and this PATH in place of a login shell's.
+        offline = os.environ | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"}
         subprocess.run([*command, "--install-extension", _EXTENSION], env=offline, check=True)
         command += ["--disable-telemetry", "--disable-update-check", "--disable-proxy"]
         with subprocess.Popen(command, env=offline, stdout=subprocess.PIPE, text=True) as server:
@@ -94,7 +95,7 @@ def _use(page: Page) -> None:
     page.keyboard.press("Control+Shift+M")
     faded.first.click()
     page.keyboard.press("Control+.")
-    expect(page.locator(".action-widget")).to_contain_text("Remove #include")
+    expect(page.locator(".action-widget").first).to_contain_text("Remove #include")
     save(page.screenshot(), IMAGES / "editor.png")
     page.keyboard.press("Enter")
     expect(faded).to_have_count(0)

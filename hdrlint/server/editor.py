@@ -15,6 +15,7 @@ from hdrlint.fix.write.replacements import Corner, replacements
 from hdrlint.project.discovery import is_inside
 
 _LINE_END = re.compile(r"\r\n|\r|\n")  # `splitlines` would also break at a form feed
+_REPORTING_ONLY_OWN_WRITES = ("helix",)  # though they offer to watch files
 
 
 class Document(Struct, frozen=True, eq=False, dict=True):
@@ -43,11 +44,15 @@ def real_path(uri: str) -> str | None:
 
 
 class Editor:
-    def __init__(self, capabilities: types.ClientCapabilities, codec: PositionCodec) -> None:
+    def __init__(self, introduction: types.InitializeParams, codec: PositionCodec) -> None:
         self.documents: dict[str, Document] = {}  # by real path
         self.folders: dict[str, str] = {}  # the path that the editor has for each real one
-        self._capabilities = capabilities
+        self._capabilities = introduction.capabilities
         self._codec = codec
+        name = introduction.client_info.name if introduction.client_info else ""
+        self.watches_files = name not in _REPORTING_ONLY_OWN_WRITES and bool(
+            self.can("workspace.did_change_watched_files.dynamic_registration")
+        )
 
     def can(self, capability: str) -> object:
         """Return a capability such as `window.work_done_progress`, or None if it is not given."""

@@ -28,12 +28,14 @@ T = TypeVar("T")
 class Handlers:
     """It is made once the editor has said what it can do."""
 
-    def __init__(self, connection: Connection, request: Request, choose: Choose) -> None:
+    def __init__(
+        self, connection: Connection, editor: Editor, request: Request, choose: Choose
+    ) -> None:
         self.is_shut_down = False
         self._connection = connection
         self._choose = choose
         self._worker = Worker()
-        self._editor = Editor(connection.client_capabilities, connection.workspace.position_codec)
+        self._editor = editor
         self._projects = Projects(self._editor, request, choose, self._worker.progress)
         self._diagnostics = Diagnostics(self._editor)
         self._reviewer = Reviewer(connection, self._worker, self._diagnose)
@@ -49,7 +51,7 @@ class Handlers:
             (types.SHUTDOWN, self._shut_down, None),
             (types.TEXT_DOCUMENT_DID_OPEN, self._open, None),
             (types.TEXT_DOCUMENT_DID_CHANGE, self._edit, None),
-            (types.TEXT_DOCUMENT_DID_SAVE, self._look_around, None),
+            (types.TEXT_DOCUMENT_DID_SAVE, self._save, None),
             (types.TEXT_DOCUMENT_DID_CLOSE, self._close, None),
             (types.WORKSPACE_DID_CHANGE_WATCHED_FILES, self._touch, None),
             (types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._set_folders, None),
@@ -65,7 +67,7 @@ class Handlers:
         if workspace.root_uri and not workspace.folders:
             workspace.add_folder(types.WorkspaceFolder(workspace.root_uri, ""))
         self._set_folders(None)
-        if self._editor.can("workspace.did_change_watched_files.dynamic_registration"):
+        if self._editor.watches_files:
             # Any file may be included, or be a build script or a mapping. The engine sifts them.
             everything = types.DidChangeWatchedFilesRegistrationOptions(
                 [types.FileSystemWatcher("**/*")]
@@ -83,7 +85,7 @@ class Handlers:
 
     def _open(self, params: types.DidOpenTextDocumentParams) -> None:
         self._edit(params)
-        self._look_around(params)
+        self._look_around(params.text_document.uri)
 
     def _edit(
         self, params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams
@@ -96,10 +98,11 @@ class Handlers:
             self._next_edit = Event()
             self._change(lambda: self._projects.edit(document))
 
-    def _look_around(
-        self, params: types.DidOpenTextDocumentParams | types.DidSaveTextDocumentParams
-    ) -> None:
-        if document := self._reviewer.documents.get(params.text_document.uri):
+    def _save(self, params: types.DidSaveTextDocumentParams) -> None:
+        self._look_around(params.text_document.uri)
+
+    def _look_around(self, uri: str) -> None:
+        if document := self._reviewer.documents.get(uri):
             self._change(lambda: self._projects.look_around(document))
 
     def _close(self, params: types.DidCloseTextDocumentParams) -> None:
@@ -137,6 +140,8 @@ class Handlers:
         def offered(checked: Checked) -> list[types.CodeAction]:
             return list(self._actions(checked).offered(params.range, params.context))
 
+        if params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:
+            self._look_around(params.text_document.uri)  # a fix counts on every reader
         return await self._ask(params.text_document.uri, offered, self._next_edit)
 
     async def _resolve(self, action: types.CodeAction) -> types.CodeAction:
@@ -169,7 +174,7 @@ class Handlers:
         if document is None or self._reviewer.has_problem(document):
             return None
         try:
-            return await self._worker.run(lambda: question(self._projects.check(document)), until)
+            return await self._worker.run(lambda: self._projects.ask(document, question), until)
         except JsonRpcException:
             raise
         except Exception as error:
@@ -182,8 +187,9 @@ def serve(request: Request, choose: Choose, reader: BinaryIO, writer: BinaryIO) 
     started: list[Handlers] = []
 
     @connection.feature(types.INITIALIZE)
-    def initialize(_: types.InitializeParams) -> None:
-        started.append(handlers := Handlers(connection, request, choose))
+    def initialize(introduction: types.InitializeParams) -> None:
+        editor = Editor(introduction, connection.workspace.position_codec)
+        started.append(handlers := Handlers(connection, editor, request, choose))
         for method, handler, options in handlers.features():
             connection.feature(method, options)(partial(handler))  # pygls sets attributes on it
 

@@ -1,7 +1,8 @@
 """Which project each open file belongs to, and one kept engine for each project."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,8 +12,10 @@ from hdrlint.engine.workers import Progress
 from hdrlint.engine.workspace import Change, Edited, Touched, Workspace
 from hdrlint.fix.rounds import Choose
 from hdrlint.graph.model import Node
-from hdrlint.project.discovery import configured_folders, repository_of
+from hdrlint.project.discovery import configured_folders, repository_of, widest_root
 from hdrlint.server.editor import Document, Editor
+
+T = TypeVar("T")
 
 
 class Checked(Struct, frozen=True):
@@ -32,7 +35,7 @@ class Projects:
     def __init__(
         self, editor: Editor, request: Request, choose: Choose, progress: Progress
     ) -> None:
-        self.choose = choose
+        self._choose = choose
         self._editor = editor
         self._request = request
         self._progress = progress
@@ -51,8 +54,11 @@ class Projects:
         self._apply([Touched(path) for path in paths])
 
     def look_around(self, document: Document) -> None:
-        """Take up the changes on disk that the editor has not reported: some report none."""
-        self.touch([document.path, self._folder_of(document.path)])
+        """Take up the changes on disk that the editor would not report. It lists the tree again."""
+        folder = self._folder_of(document.path)
+        root = widest_root([folder])
+        is_watched = self._editor.watches_files and self._editor.folder_of(root)
+        self.touch([document.path if is_watched else root])
 
     def set_folders(self, uris: Iterable[str]) -> None:
         self._editor.set_folders(uris)
@@ -70,7 +76,13 @@ class Projects:
             request = replace(self._request, paths=(folder,), overlay=overlay)
             self._workspaces[folder] = Workspace(request, self._progress)
         result = self._workspaces[folder].check([document.path])
-        return Checked(document, result, self.choose(result))
+        return Checked(document, result, self._choose(result))
+
+    def ask(self, document: Document, question: Callable[[Checked], T]) -> T:
+        """Answer a question as a query on the file, so that its next edit stays cheap."""
+        checked = self.check(document)
+        with checked.result.session.analysis.derived.query(*filter(None, [checked.node])):
+            return question(checked)
 
     def _folder_of(self, path: str) -> str:
         """Return a file's workspace folder, unless its repository starts further in."""
