@@ -25,6 +25,7 @@ from benchmarks import (
 from benchmarks.compiler import TARGETS
 from benchmarks.corpus import Release
 from benchmarks.projects import CORPUS, HELD_OUT, OWN_BUILDS, PROJECTS
+from benchmarks.server import endurance, latency
 from benchmarks.tools import BenchmarkError
 
 ON_WHOLE_TREES = ("builds", "sample", "init", "stability")
@@ -63,6 +64,12 @@ def _run(options: argparse.Namespace) -> None:
             speed.main(releases, options.repeat)
         case "interfaces":
             interfaces.main(releases, options.repeat)
+        case "latency":
+            trees = {release.root: release.roots for release in releases}
+            latency.main(trees | {tree.resolve(): ["."] for tree in options.tree}, options.edits)
+        case "endurance":
+            if not endurance.main(releases, options.steps, options.seed):
+                sys.exit(1)
         case "accuracy":
             modes = DATABASE_MODES[options.database]
             accuracy.main(releases, options.targets, modes, options.skip_removals)
@@ -130,6 +137,14 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("speed", parents=[timing], help="time hdrlint and clang-include-cleaner")
     add("interfaces", parents=[timing], help="time each command and format, warm")
+    typing = add("latency", parents=[common], help="time the language server's diagnostics")
+    typing.add_argument("--edits", type=int, default=10, metavar="N", help="of each kind and file")
+    typing.add_argument(
+        "--tree", type=Path, action="append", default=[], metavar="DIR", help="such as a kernel"
+    )
+    enduring = add("endurance", parents=[common], help="compare a worn server with a cold run")
+    enduring.add_argument("--steps", type=int, default=1000, metavar="N", help="random changes")
+    enduring.add_argument("--seed", type=int, default=0)
     add("scaling", help="measure what ten times the input costs, on generated projects")
     add("kernel", help="measure time and memory on the Linux kernel").add_argument(
         "tree", type=Path, metavar="DIR", help="an unpacked copy of its source"

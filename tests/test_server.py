@@ -15,6 +15,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pytest_lsp import client_capabilities
 
+from benchmarks.server.endurance import endure
 from hdrlint.base import limits
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -273,12 +274,13 @@ async def test_an_undeclared_name_offers_each_header_that_declares_it(editor, tr
 
 async def test_hover_says_what_an_include_is_for_and_what_it_costs(editor, example):
     editor.open(MAIN, "src/utils.c")
-    assert await editor.hover(MAIN, 3) == (
-        '`"src/utils.h"` is used: the file needs `make_scratch` from it.\n\n'
-        "Uses `make_scratch`.\n\n"
-        "It brings 31 B of code in 1 project header; 31 B comes by this line alone."
-    )
-    assert await editor.hover(MAIN, 1) == "`<time.h>` is unused: nothing keeps it."
+    verdict, uses, cost = (await editor.hover(MAIN, 3)).split("\n\n")
+    assert verdict == '`"src/utils.h"` is used: the file needs `make_scratch` from it.'
+    assert uses == "Uses `make_scratch`."
+    cuts = json.loads(example.run("cost", "--output-format", "json").out)["cuts"]
+    (saving,) = (cut["saving"] for cut in cuts if (cut["path"], cut["line"]) == (MAIN, 3))
+    assert cost.endswith(f" of code, {saving / 1000:.1f} kB by this line alone.")
+    assert (await editor.hover(MAIN, 1)).startswith("`<time.h>` is unused: nothing keeps it.")
     assert "kept: it is the file's own header" in await editor.hover("src/utils.c", 1)
     assert await editor.hover(MAIN, 5) is None
 
@@ -438,3 +440,10 @@ async def test_messages_that_make_no_sense_are_answered_and_it_ends_with_its_inp
         1: types.ErrorCodes.InvalidParams,
     }
     assert (done.returncode, done.stderr) == (1, b"")
+
+
+async def test_after_random_changes_it_says_what_a_cold_run_says(example):
+    example.copy(REPOSITORY / "testdata/cases/mission-unguarded-diamond")
+    outcome = await endure(example.root, ["."], steps=100, seed=0)
+    assert outcome.compared
+    assert outcome.differences == []

@@ -8,10 +8,11 @@ from lsprotocol import types
 from hdrlint.explain.dominance import Dominance, closure
 from hdrlint.explain.routes import Usage, arrival_of
 from hdrlint.explain.translation_units import visits_of
+from hdrlint.explain.typical import dialect_of
 from hdrlint.graph.model import Edge
 from hdrlint.project.source import display
 from hdrlint.report.cost import size_text
-from hdrlint.report.model import one_line, plural
+from hdrlint.report.model import one_line
 from hdrlint.report.reasons import verdict_text
 from hdrlint.sema.references import Strength
 from hdrlint.server.editor import Editor
@@ -62,8 +63,7 @@ def _paragraphs(edge: Edge, checked: Checked) -> Iterator[str]:
     yield f"`{display(edge.target.label)}` is {label}: {reason}."
     if arrival.uses:
         yield f"Uses {_names(arrival.uses)}."
-    if edge.target.kind.has_text:
-        yield _cost(edge, checked)
+    yield from _cost(edge, checked)
 
 
 def _names(uses: Sequence[Usage]) -> str:
@@ -76,17 +76,17 @@ def _names(uses: Sequence[Usage]) -> str:
     return ", ".join(names) + (f" and {rest:,} more" if rest else "")
 
 
-def _cost(edge: Edge, checked: Checked) -> str:
-    session, node = checked.result.session, edge.source
+def _cost(edge: Edge, checked: Checked) -> Iterator[str]:
+    """Say nothing of a header whose size is not known."""
+    session, node, line = checked.result.session, edge.source, edge.include.line
     reached = session.graph.nodes(session.graph.reach.maybe(node))
-    visits = visits_of(session.project, [node, *(each for each in reached if each.kind.has_text)])
-    brought = closure(visits[edge.target])
-    place = node.path, edge.include.line
-    saving = sum(size for entry, size in Dominance(visits[node]).sole_entries() if entry == place)
-    return (
-        f"It brings {size_text(sum(visit.size for visit in brought))} of code in "
-        f"{plural(len(brought), 'project header')}; {size_text(saving)} comes by this line alone."
-    )
+    files = [node, *(header for header in reached if header.kind.has_text)]
+    root = visits_of(session.project, files, dialect_of(session.project, node))[node]
+    if entered := dict(root.includes).get(line):
+        size = sum(visit.size for visit in closure(entered))
+        entries = Dominance(root).sole_entries()
+        alone = sum(saving for place, saving in entries if place == (node.path, line))
+        yield f"It brings about {size_text(size)} of code, {size_text(alone)} by this line alone."
 
 
 def _escaped(text: str) -> str:

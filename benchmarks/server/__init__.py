@@ -1,0 +1,1 @@
+"""Measures `hdrlint server` over the wire."""
