@@ -3,14 +3,13 @@
 import asyncio
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from random import Random
 
 import msgspec
 from lsprotocol import types
 from msgspec import Struct
-from pygls.exceptions import JsonRpcContentModified
+from pygls.exceptions import JsonRpcException
 
 from benchmarks import tools
 from benchmarks.corpus import Release
@@ -147,7 +146,7 @@ class _User:
         lines = [n for n, line in enumerate(text.split("\n")) if line.startswith("#include")]
         place = types.Position(lines[-1] if lines else 0, 0)
         context = types.CodeActionContext([], ["quickfix"])
-        with suppress(JsonRpcContentModified):
+        try:
             await asyncio.gather(
                 editor.client.text_document_hover_async(
                     types.HoverParams(editor.named(name), place)
@@ -156,6 +155,9 @@ class _User:
                     types.CodeActionParams(editor.named(name), types.Range(place, place), context)
                 ),
             )
+        except JsonRpcException as error:
+            if error.code != types.LSPErrorCodes.ContentModified:
+                raise
 
     def _closed(self) -> str:
         return self._random.choice([n for n in self.files if n not in self._editor.buffers])
