@@ -51,6 +51,14 @@ def user(code, mark=""):
     + "== shop.hpp\n#pragma once\nstruct Engine {};\nstruct Shop { virtual Engine *make(); };\n",
     nested=user("void f(car::Engine::Piston *);").replace("int rpm;", "struct Piston {};"),
     directive=user("void f(Engine *);").replace("Motor;\n}", "Motor;\n}\nusing namespace car;"),
+    base_of_the_same_name=user(
+        '#include "shop.hpp"\nnamespace big { struct Shop : ::Shop { car::Engine *make(); }; }'
+    )
+    + "== shop.hpp\n#pragma once\nnamespace car { struct Part; }\n"
+    "struct Shop { virtual car::Part *make(); };\n",
+    specialised=user("struct Car { std::map<car::Gear, int> m; };").replace(
+        "Motor;\n}", "Motor;\n}\ntemplate <> struct std::less<car::Gear> {};"
+    ),
     unknown_base=user("struct Plant : Unknown { car::Engine *make(); };"),
     getter_converts=user("struct Car { car::Engine *e; car::Part *get() { return e; } };"),
     setter_converts=user("struct Car { car::Part *p; void set(car::Engine *e) { p = e; } };"),

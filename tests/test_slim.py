@@ -246,3 +246,23 @@ def test_verify_needs_a_compiler(tree):
 
 def test_a_tree_with_no_source_has_no_step(tree):
     assert "No step" in write(tree, "== a.h\n#include <map>\n").run("slim").out
+
+
+@needs_gcc
+def test_whoever_assigns_an_owner_gets_the_class(tree):
+    text = """
+    == car.h
+    #pragma once
+    #include <memory>
+    #include "entry.h"
+    struct Car { Car(); ~Car(); Car &operator=(Car &&); std::unique_ptr<Entry> entry; };
+    == assign.cpp
+    #include "car.h"
+    Car &Car::operator=(Car &&) = default;
+    == main.cpp
+    #include "car.h"
+    int main() { Car car; }
+    """
+    write(write(tree, SESSION), text).run("slim", "--fix")
+    assert "struct Entry;" in tree.read("car.h")
+    tree.shell("g++ -fsyntax-only assign.cpp")

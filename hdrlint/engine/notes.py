@@ -27,7 +27,7 @@ def notes_on(result: Result) -> list[str]:
         _imported_note,
         _fixtures_note,
         _opaque_note,
-        _libraries_note,
+        libraries_note,
         _unparsed_note,
         _language_note,
         _targets_note,
@@ -142,7 +142,7 @@ def _opaque_note(result: Result) -> str:
     return f"Not found, and so never called unused: {display(some_of(names))}. {hint}"
 
 
-def _libraries_note(result: Result) -> str:
+def libraries_note(result: Result) -> str:
     """Count the includes of libraries that have no table. A platform's headers are no library."""
     search = result.session.graph.search
     counts = Counter(

@@ -71,9 +71,11 @@ class ImplicitUses:
         self._unambiguous: set[str] = set()  # the types that need no second look
         self._named_members = frozenset(self.members)
         self._lookup = lookup
-        # A constructor or destructor handles every member of its class.
+        # A constructor, destructor or assignment handles every member of its class.
         self._constructed = {
-            declaration.name.lstrip("~")
+            declaration.scope.rpartition("::")[2]
+            if declaration.name.replace(" ", "") == "operator="
+            else declaration.name.lstrip("~")
             for declaration in symbols.declarations
             if declaration.kind is Kind.FUNCTION and declaration.traits & Trait.QUALIFIED
         }

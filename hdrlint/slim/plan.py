@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from hdrlint.base import limits
 from hdrlint.engine import Result, Session
+from hdrlint.engine.notes import libraries_note
 from hdrlint.engine.workers import Stage
 from hdrlint.explain.translation_units import sources_of
 from hdrlint.explain.typical import TYPICAL_SIZES
@@ -62,7 +63,8 @@ def slim(
         for header in (*each.needs, *_stand_ins(node, each)):
             guessed.add((node, header))
     cuts = [cut for each in surveys.values() for cut in each.cuts]
-    chooser = _Chooser(Result.of_no_rules(session), scales, unsafe, top)
+    result = Result.of_no_rules(session)
+    chooser = _Chooser(result, scales, unsafe, top)
     steps, plan = chooser.settle(ranked(guessed, cuts), Replanner())
     if verify:
         steps, plan = chooser.settle([step.cuts for step in steps], verify)
@@ -71,7 +73,8 @@ def slim(
             guessed.remove(cut.link)
     inline_code = [code for each in surveys.values() for code in each.inline_code]
     moves, held_back = advise(guessed, inline_code, chooser.refused)
-    return Slimming(len(sources), before, steps, plan, moves, held_back, [*notes, TYPICAL_SIZES])
+    notes += filter(None, (TYPICAL_SIZES, libraries_note(result)))
+    return Slimming(len(sources), before, steps, plan, moves, held_back, notes)
 
 
 def _surveys(session: Session, sources: Sequence[Node]) -> dict[Node, Survey]:
@@ -100,7 +103,7 @@ class _Chooser:
     def settle(self, groups: list[list[Cut]], planner: Planner) -> tuple[list[Step], Plan]:
         """Plan and rank in turn, until the plan holds just the cuts that pay."""
         cuts = _in_order(cut for group in groups for cut in group)
-        for rounds_left in reversed(range(limits.SLIM_ROUNDS)):
+        for _ in range(limits.SLIM_ROUNDS):
             plan = planner(self._result, [cut.finding for cut in cuts], self._unsafe)
             fixes = {cut: plan.fixes[cut.finding] for cut in cuts}
             self.refused |= {cut: fix for cut, fix in fixes.items() if not fix.is_planned}
@@ -109,8 +112,6 @@ class _Chooser:
             cuts = _in_order(cut for step in steps for cut in step.cuts)
             if len(cuts) == len(planned):
                 return steps, plan
-            if not rounds_left:
-                break
         return [], planner(self._result, [], self._unsafe)
 
     def _steps(self, plan: Plan, cuts: Sequence[Cut]) -> Iterator[Step]:

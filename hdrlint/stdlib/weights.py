@@ -8,7 +8,8 @@ import os
 from functools import cache
 from typing import NamedTuple
 
-DIALECTS = ("c", "c++11", "c++14", "c++17", "c++20")
+_CXX_YEARS = {"c++98": 1998, "c++11": 2011, "c++14": 2014, "c++17": 2017, "c++20": 2020}
+DIALECTS = ("c", *_CXX_YEARS)
 _USUAL_YEAR = 2017  # the default of GCC and Clang
 
 
@@ -19,8 +20,8 @@ class Piece(NamedTuple):
 
 def dialect_of(is_cxx: bool, year: int) -> str:
     """Return the nearest dialect in the table. The year is 0 if it is not known."""
-    older = [each for each in DIALECTS[1:] if 2000 + int(each[-2:]) <= (year or _USUAL_YEAR)]
-    return max(older, default=DIALECTS[1]) if is_cxx else DIALECTS[0]
+    wanted = year or _USUAL_YEAR
+    return min(_CXX_YEARS, key=lambda each: abs(_CXX_YEARS[each] - wanted)) if is_cxx else "c"
 
 
 @cache

@@ -20,6 +20,7 @@ from hdrlint.checks.forwarding.entities import ClassBody, Entities, Entity, Toke
 from hdrlint.checks.forwarding.holding import Holding, bare, holdings, is_indirect, is_pointer
 from hdrlint.scanner.records import Declaration, Kind, qualify
 from hdrlint.sema.file_facts import FileFacts
+from hdrlint.sema.index import Entry
 from hdrlint.sema.lookup import base_names
 
 _NULL = frozenset({"nullptr", "NULL", "0"})
@@ -206,15 +207,18 @@ class Bodies:
         is_initialised = before in (":", ",") and sign + end in ("()", "{}") and code[2] == ":"
         if not (is_assigned or is_initialised):
             return False
-        target = self._type_of(left, function if is_assigned else None)
+        target = self._type_of(left, function, is_member=is_initialised)
         source = self._type_of(right, function)
         if target is None or not (is_pointer(target) or (is_initialised and is_indirect(target))):
             return False
         return right in _NULL or (source is not None and bare(source) == bare(target))
 
-    def _type_of(self, name: str, function: Entity | None) -> Tokens | None:
-        parameters = (function.parameters if function else None) or ()
-        found = [each for each in parameters if each.name == name] or self._fields.get(name, [])
+    def _type_of(self, name: str, function: Entity, is_member: bool = False) -> Tokens | None:
+        """Return the type of a function's parameter, or else of a member of its own class."""
+        owner = function.owner.name if function.owner else function.qualifier
+        members = [e for e in self._fields.get(name, ()) if e.owner and e.owner.name == owner]
+        parameters = () if is_member else function.parameters or ()
+        found = [each for each in parameters if each.name == name] or members
         return found[0].type if found and all(e.type == found[0].type for e in found) else None
 
     def _may_be_covariant(self, function: Entity, name: str, nature: Nature) -> bool:
@@ -237,15 +241,25 @@ class Bodies:
 
     def _bases(self, name: str) -> Iterator[Declaration | None]:
         """Yield a class's bases and theirs, with None for one that is not known."""
-        pending = [name]
-        for each in pending:
-            found = [d for _, d in self._facts.lookup.visible(each) if d.kind is not Kind.FORWARD]
-            if not found or any(declaration.kind is not Kind.CLASS for declaration in found):
+        own = [each for node, each in self._classes(name) if node is self._facts.node]
+        pending = [base for each in own for base in _names_of_bases(each)]
+        yield from own if len(own) > 1 else ()  # one may be the other's base
+        for word in pending:
+            found = [each for _, each in self._classes(word) if not any(each is d for d in own)]
+            if not found or any(each.kind is not Kind.CLASS for each in found):
                 yield None
                 return
-            yield from () if each == name else found
-            written = (base for d in found for base in base_names(d.signature))
-            pending += {base.rpartition("::")[2] for base in written}.difference(pending)
+            yield from found
+            pending += {b for each in found for b in _names_of_bases(each)}.difference(pending)
+        if not own:
+            yield None
+
+    def _classes(self, name: str) -> list[Entry]:
+        return [e for e in self._facts.lookup.visible(name) if e[1].kind is not Kind.FORWARD]
+
+
+def _names_of_bases(declaration: Declaration) -> list[str]:
+    return [base.rpartition("::")[2] for base in base_names(declaration.signature)]
 
 
 def _words(text: str) -> list[str]:

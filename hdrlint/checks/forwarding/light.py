@@ -15,12 +15,14 @@ from hdrlint.graph.reach import mask_of
 from hdrlint.preprocessor.lexer import Position, Text, tokenize
 from hdrlint.scanner.keywords import looks_like_macro
 from hdrlint.scanner.records import Form, Kind, Trait, qualify
+from hdrlint.sema.completions import completions
 from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.references import Reference
 from hdrlint.sema.requirements import Requirement, Requirements
 
 STREAM_DECLARATIONS = "iosfwd"  # the standard library's only header of declarations
-_KNOWN_TO_MOC = re.compile(r"\bQ_(?:OBJECT|GADGET|DECLARE_METATYPE)\b")
+# Qt registers the parameters of signals and slots, if it sees that it can.
+_KNOWN_TO_MOC = re.compile(r"\bQ_(?:OBJECT|GADGET|NAMESPACE|DECLARE_METATYPE)\b")
 _TYPES = (Kind.CLASS, Kind.FORWARD, Kind.ALIAS)
 
 
@@ -124,18 +126,19 @@ class LightView:
             or any(node is self._file.node for node, _ in bodies)
         ):
             return False
+        homes = [self._file.analysis.facts[node].symbols for node, _ in bodies]
+        # Its specialisations go with it, and so do its operators. An enum needs no body for those.
+        templates = [each for home in homes for each, types in completions(home) if name in types]
+        is_known_to_moc = any(_KNOWN_TO_MOC.search(home.words) for home in homes)
         if bodies and all(each.tag == "enum" for _, each in bodies):
-            return self.bodies.can_spare_enumerators(name)
+            may_have_more = is_known_to_moc or any(home.has_unknown_macro_call for home in homes)
+            return not (templates or may_have_more) and self.bodies.can_spare_enumerators(name)
         nature = Nature(
             has_bases=not bodies or any(each.signature for _, each in bodies),
             is_alias=any(each.kind is Kind.ALIAS for _, each in bodies),
-            is_known_to_moc=any(self._is_read_by_moc(node) for node, _ in bodies),
+            is_known_to_moc=is_known_to_moc,
         )
-        return self.bodies.can_spare(name, nature)
-
-    def _is_read_by_moc(self, header: Node) -> bool:
-        """Qt registers the parameters of signals and slots, if it sees that it can."""
-        return bool(_KNOWN_TO_MOC.search(self._file.analysis.facts[header].symbols.words))
+        return not any(templates) and self.bodies.can_spare(name, nature)
 
 
 def _key(requirement: Requirement) -> tuple[str, Mask]:
