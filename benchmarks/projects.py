@@ -396,4 +396,36 @@ FIRST_CONTACT = (
     ),
 )
 
-PROJECTS = {project.name: project for project in BORROWING + OWN_BUILDS + FIRST_CONTACT}
+# Programs that are written in the libraries for which hdrlint has tables.
+LIBRARY_USERS = (
+    Project("qgit", "c++", "qgit", needs="qtbase5-dev"),
+    Project(
+        "galculator",
+        "c",
+        "galculator",
+        configure="./configure CFLAGS='-O0 -fcommon'",
+        make="make -C src",
+        needs="flex intltool libgtk-3-dev",
+    ),
+    Project(
+        "source-highlight",
+        "c++",
+        "source-highlight",
+        configure="./configure CFLAGS=-O0 CXXFLAGS='-O0 -std=c++14' --disable-shared",
+        make="make -C gl && make -C lib/srchilite",
+        needs="libboost-regex-dev",
+        sample=20,
+    ),
+    Project(
+        "leveldb-tests",
+        "c++",
+        "leveldb",
+        make="mkdir -p build && for test in */*_test.cc; do case $test in *windows*) continue;; esac;"
+        " g++ -I. -Iinclude -DLEVELDB_PLATFORM_POSIX -c $test -o build/$(basename $test).o; done",
+        needs="libgmock-dev libgtest-dev",
+    ),
+)
+
+PROJECTS = {
+    project.name: project for project in BORROWING + OWN_BUILDS + FIRST_CONTACT + LIBRARY_USERS
+}

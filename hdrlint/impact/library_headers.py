@@ -132,11 +132,17 @@ class _Change:
         if self.node in replay.before.reads:
             if user is replay.root or not self._places.stands_alone(user):
                 yield from self._taken_from(user, user, self._all_places(user))
-            if user is not replay.root and self._facts[user].has_templates:
+            if user is not replay.root and self._has_templates_on_library(user):
                 # A template may need what its includer has brought by the time it is instantiated.
                 yield from self._taken_from(user, replay.root, [Place(END_OF_FILE, ALL)])
         if self.node in replay.after.reads and not replay.root.is_header and self._is_sooner:
             yield from self._given_to(user)
+
+    def _has_templates_on_library(self, header: Node) -> bool:
+        if not self._facts[header].has_templates:
+            return False
+        libraries, table = self._facts.libraries[header], self.header.table
+        return table in libraries.tables or any(need.uses for need in libraries.uses[table].needs)
 
     def for_whole_unit(self) -> Iterator[Loss]:
         """Yield what concerns no file's names: effects, and headers that cannot be asked."""

@@ -173,6 +173,13 @@ class LibraryHeader(Struct, frozen=True, dict=True):
         return 1 << (part.always[0] if is_forwarding else self.number)
 
     @cached_property
+    def distinctive(self) -> Parts:
+        """Return what it exports, short of the basics that are no reason to choose this one."""
+        basics = (n for n in records.numbers_in(self.exported) if self.table.part(n).is_basic)
+        mask = records.parts_of(basics)
+        return self.exported if self.content & mask else self.exported ^ mask
+
+    @cached_property
     def provided(self) -> Parts:
         """Return the parts that its users need not include: a class comes with its bases."""
         return self.table.walk(self.number, lambda part: (*part.exports, *part.bases))

@@ -108,8 +108,8 @@ def _from_libraries(file: AnalysedFile) -> Iterator[tuple[Mask, str]]:
     for table in libraries.tables:
         uses = libraries.uses[table]
         for node, header in libraries.headers(table):
-            if header.exported & uses.parts:
-                need = next(need for need in uses.needs if need.parts & header.exported)
+            if header.distinctive & uses.parts:
+                need = next(need for need in uses.needs if need.parts & header.distinctive)
                 yield node.bit, need.name.qualified_name
 
 
