@@ -420,7 +420,7 @@ LIBRARY_USERS = (
         "leveldb-tests",
         "c++",
         "leveldb",
-        make="mkdir -p build && for test in */*_test.cc; do case $test in *windows*) continue;; esac;"
+        make="mkdir -p build && for test in $(ls */*_test.cc | grep -v windows); do"
         " g++ -I. -Iinclude -DLEVELDB_PLATFORM_POSIX -c $test -o build/$(basename $test).o; done",
         needs="libgmock-dev libgtest-dev",
     ),

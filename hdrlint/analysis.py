@@ -31,7 +31,7 @@ from hdrlint.project.languages import Language, Role
 from hdrlint.project.settings import Settings
 from hdrlint.sema.derived import Inquiries
 from hdrlint.sema.index import Scanner, SymbolIndex
-from hdrlint.sema.libraries import Libraries
+from hdrlint.sema.libraries.reach import Libraries
 from hdrlint.sema.project_facts import ProjectFacts
 from hdrlint.sema.requirements import Requirements
 

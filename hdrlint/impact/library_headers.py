@@ -12,7 +12,8 @@ to be elsewhere. With tables of several versions, an edit must be safe by each.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, partial, reduce
+from operator import or_
 
 from hdrlint.base.memo import Memo
 from hdrlint.graph.model import Mask, Node
@@ -20,14 +21,13 @@ from hdrlint.graph.trace import Trace
 from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.places import Place, Places
 from hdrlint.impact.replay import Loss, Replay, precede
-from hdrlint.libraries.records import ANY_CLASS, NameKind, Part, Parts, Role
+from hdrlint.libraries.records import ANY_CLASS, Name, NameKind, Part, Parts, Role
 from hdrlint.libraries.table import LibraryHeader, Table
 from hdrlint.preprocessor.builds import ALL, Builds, builds_of
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position
 from hdrlint.project.conventions import is_written_by_qt
 from hdrlint.scanner.keywords import ISO_CXX
-from hdrlint.scanner.records import Form, Kind
-from hdrlint.sema.library_uses import Need
+from hdrlint.scanner.records import Form
 from hdrlint.sema.project_facts import ProjectFacts
 from hdrlint.sema.references import Strength
 from hdrlint.sema.requirements import Requirement
@@ -46,15 +46,15 @@ class LibraryHeaders:
         graph = self._facts.graph
         if not (known := replay.within & self._facts.of_libraries):
             return
-        readings = Memo[Table, _Reading](lambda table: _Reading(replay, graph.nodes(known), table))
         users = [node for node in replay.after.reads if node.kind.has_text and replay.kept(node)]
+        # Two files that stay in place keep their order.
         moved = [user for user in users if user.bit & replay.moved_mask]
+        readings = Memo[Table, _Reading](partial(_Reading, replay, graph.nodes(known)))
         for node in graph.nodes(known if moved else known & replay.moved_mask):
             has_moved = bool(node.bit & replay.moved_mask)
             for header in node.library:
                 change = _Change(self._facts, self._places, readings[header.table], node, header)
-                for user in users if has_moved else moved:
-                    yield from change.for_user(user)
+                yield from change.for_users(users if has_moved else moved)
                 if has_moved:
                     yield from change.for_whole_unit()
                     yield from self._set_up_otherwise(replay, change)
@@ -97,10 +97,14 @@ class _Reading:
         self, is_after: bool, user: Node, position: Position, builds: Builds
     ) -> Parts:
         """Return the parts that all of some builds have surely read by a point of a file."""
-        trace, parts = self.replay.after if is_after else self.replay.before, 0
-        for node in self.among(trace):
-            if not builds & ~precede(trace, [node], user, position):
-                parts |= self.headers[node].always
+        trace = self.replay.after if is_after else self.replay.before
+        read = next((read for read in trace.reads.get(user, ()) if read.builds & builds), None)
+        now, parts = read.time_at(position) if read else 0, 0
+        for node, header in self.headers.items():
+            waiting = builds
+            for other in trace.reads.get(node, ()):
+                waiting &= ~other.builds if other.end < now else ALL
+            parts |= 0 if waiting or not read else header.always
         return parts
 
 
@@ -121,28 +125,28 @@ class _Change:
         self._facts = facts
         self._places = places
         self._replay = reading.replay
-        self._beyond = cache(header.beyond)
+        self._beyond = header.beyond
 
     def is_first_to_read(self, trace: Trace, builds: Builds) -> bool:
         present = self.reading.present(trace is self._replay.after, self.node, 0, builds)
         return bool(self.header.content & ~present)
 
-    def for_user(self, user: Node) -> Iterator[Loss]:
-        replay = self._replay
-        if self.node in replay.before.reads:
-            if user is replay.root or not self._places.stands_alone(user):
+    def for_users(self, users: Sequence[Node]) -> Iterator[Loss]:
+        root = self._replay.root
+        for user in users if self.node in self._replay.before.reads else ():
+            if user is root or not self._places.stands_alone(user):
                 yield from self._taken_from(user, user, self._all_places(user))
-            if user is not replay.root and self._has_templates_on_library(user):
+            if user is not root and self._has_templates_on_library(user):
                 # A template may need what its includer has brought by the time it is instantiated.
-                yield from self._taken_from(user, replay.root, [Place(END_OF_FILE, ALL)])
-        if self.node in replay.after.reads and not replay.root.is_header and self._is_sooner:
+                yield from self._taken_from(user, root, [Place(END_OF_FILE, ALL)])
+        for user in users if self._sooner else ():
             yield from self._given_to(user)
 
     def _has_templates_on_library(self, header: Node) -> bool:
         if not self._facts[header].has_templates:
             return False
         libraries, table = self._facts.libraries[header], self.header.table
-        return table in libraries.tables or any(need.uses for need in libraries.uses[table].needs)
+        return table in libraries.tables or bool(libraries.uses[table].spelled)
 
     def for_whole_unit(self) -> Iterator[Loss]:
         """Yield what concerns no file's names: effects, and headers that cannot be asked."""
@@ -178,11 +182,14 @@ class _Change:
         ]
 
     @cached_property
-    def _is_sooner(self) -> bool:
-        """Whether some of its parts may be read sooner than they were."""
-        replay = self._replay
-        builds = replay.after.builds(self.node)
-        return not self.node.bit & replay.moved_mask or self.is_first_to_read(replay.after, builds)
+    def _sooner(self) -> Parts:
+        """Return the parts that some file may have sooner than it had."""
+        replay, node = self._replay, self.node
+        if replay.root.is_header or node not in replay.after.reads:
+            return 0  # alone, a header lacks what its includers bring: their own replays will tell
+        if not node.bit & replay.moved_mask:
+            return self.header.maybe
+        return self._beyond(self.reading.present(True, node, 0, replay.after.builds(node)))
 
     def _taken_from(self, user: Node, host: Node, places: Sequence[Place]) -> Iterator[Loss]:
         """Yield what a file lacks at some places, which are its own or those of a `host`."""
@@ -190,8 +197,10 @@ class _Change:
         late = [(at, lost) for at, b in places if (lost := b & replay.lost(host, at, [node]))]
         if not late:
             return
+        # No more than this is lost anywhere, so most needs are settled at once.
+        at_most = reduce(or_, (self._lost(host, at, builds) for at, builds in late))
         for need in self._facts.libraries[user].uses[self.header.table].needs:
-            if need.parts & self.header.maybe:
+            if need.parts & at_most:
                 for at, builds in self._places_of(need, user) if user is host else late:
                     builds &= replay.lost(host, at, [node])
                     if builds and need.parts & self._lost(host, at, builds):
@@ -247,26 +256,19 @@ class _Change:
 
     def _given_to(self, user: Node) -> Iterator[Loss]:
         replay, node, file = self._replay, self.node, self._facts[user]
-        if not any(self._gains(user, at) & builds for at, builds in self._all_places(user)):
-            return
-        had = self.reading.among(replay.before)
-        for need in self._facts.libraries[user].uses[self.header.table].needs:
-            name, own = need.name, file.declarations_of.get(need.name.name, ())
-            is_declared = any(d.kind is not Kind.FORWARD and d.scope == name.scope for d in own)
-            if not (
-                need.parts & self.header.maybe and (is_declared or name.kind is NameKind.MACRO)
-            ):
-                continue
+        uses = self._facts.libraries[user].uses[self.header.table]
+        for name in (name for name in uses.exposed if name.parts & self._sooner):
+            had = self.reading.among(replay.before)
             # Code that compiled with a header that may bring a name shows that the two agree.
-            known = [n for n in had if self.reading.headers[n].maybe & need.parts]
+            known = [n for n in had if self.reading.headers[n].maybe & name.parts]
             is_tested = name.name in file.implicit_uses.in_tests
-            for at, builds in self._places_of(need, user):
+            for at, builds in self._places_of(name, user):
                 builds &= self._gains(user, at)
                 builds &= ALL if is_tested else ~precede(replay.before, known, user, at)
-                if builds and need.parts & self._beyond(
+                if builds and name.parts & self._beyond(
                     self.reading.present(False, user, at, builds)
                 ):
-                    kind = HazardKind.NAME_CLASH if is_declared else HazardKind.OTHER_MACRO
+                    kind = HazardKind.NAME_CLASH if uses.declares(name) else HazardKind.OTHER_MACRO
                     hazard = Hazard(kind, user, header=node, name=name.name)
                     yield replay.loss(hazard, builds, [node], user)
                     return
@@ -282,28 +284,26 @@ class _Change:
         has_macros = len(outline.macros) > bool(outline.guard) or not user.is_scanned
         return [*self._places.code(user), *tests, *[Place(END_OF_FILE, ALL)] * has_macros]
 
-    def _places_of(self, need: Need, user: Node) -> list[Place]:
-        word, file = need.name.name, self._facts[user]
-        places = self._places.of_test(user, word) if word in file.implicit_uses.in_tests else []
-        forms = {use.form for use in need.uses}
+    def _places_of(self, name: Name, user: Node) -> list[Place]:
+        word, file = name.name, self._facts[user]
+        tests = self._places.of_test(user, word) if word in file.implicit_uses.in_tests else []
+        forms = {use.form for use in file.uses_of.get(word, ())}
         if forms == {Form.TEST} and word not in file.symbols.words.split():
-            return places
-        # What a class leads to may be needed in any branch, wherever the class is spelled.
-        is_plain = need.name.kind is not NameKind.CLASS
-        code = self._places.of_word(user, word) if is_plain else self._places.code(user)
-        return [
-            *places,
-            *code,
-            *[Place(END_OF_FILE, ALL)] * (not code or Form.IN_OWN_MACRO in forms),
-        ]
+            return tests
+        # A class may be needed in any branch, whichever one spells it.
+        is_class = name.kind is NameKind.CLASS
+        code = self._places.code(user) if is_class else self._places.of_word(user, word)
+        is_deferred = not code or Form.IN_OWN_MACRO in forms
+        return [*tests, *code, *[Place(END_OF_FILE, ALL)] * is_deferred]
 
     def _lost(self, user: Node, position: Position, builds: Builds) -> Parts:
         return self._beyond(self.reading.present(True, user, position, builds))
 
-    def _loss_of_need(self, user: Node, need: Need, position: Position, builds: Builds) -> Loss:
+    def _loss_of_need(self, user: Node, need: Name, position: Position, builds: Builds) -> Loss:
         """Where the header is the name's own, including it in the file puts the loss right."""
-        symbol, is_own = need.name.qualified_name, need.parts & self.header.exported
-        strength = Strength.IMPLIED if is_own and need.uses else Strength.POSSIBLE
+        spelled = self._facts.libraries[user].uses[self.header.table].spelled
+        symbol, is_own = need.qualified_name, need.parts & self.header.exported
+        strength = Strength.IMPLIED if is_own and need in spelled else Strength.POSSIBLE
         requirement = Requirement(symbol, self.node.bit, strength)
         hazard = Hazard(HazardKind.LOST_NAME, user, Level.HARM, name=symbol)
         return self._replay.loss(hazard, builds, [self.node], user, requirement, position)

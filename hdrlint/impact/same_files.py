@@ -124,13 +124,8 @@ class SameFiles:
             self._facts.libraries[node],
             self._availability.platform_condition(node),
         )
-        own = {each.table: each for each in header.library}
-        alike = [other for other in libraries.reached if any(h.table in own for h in other.library)]
-        bringing = mask_of(
-            other
-            for other in alike
-            if all(h.table in own and not own[h.table].content & ~h.always for h in other.library)
-        )
+        bringing = libraries.always_bringing(header)
+        alike = (other for each in header.library for other, _ in libraries.headers(each.table))
         for condition in (ALWAYS, branch):
             if self._reach.assures(earlier, bringing, condition + platform):
                 return condition, None

@@ -9,10 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from hdrlint.graph.model import Mask, Node
 from hdrlint.indexing.reading import Library
-from hdrlint.libraries.records import CONSTRUCTOR, Member, Name, NameKind, member_key, numbers_in
+from hdrlint.libraries.records import CONSTRUCTOR, Member, Name, NameKind
 from hdrlint.project.conventions import PLATFORM_MACRO, is_internal_namespace
 from hdrlint.scanner.records import Declaration, Form, Kind, Trait, qualify
 from hdrlint.sema.expansions import body_of, is_number
@@ -76,10 +77,9 @@ class Names:
     def rows(self) -> Iterator[str]:
         owners: dict[tuple[str, frozenset[str]], list[str]] = defaultdict(list)
         for entity in self._entities:
-            leads = [each.qualified_name for each in entity.leads]
-            leads += map(member_key, entity.accessed)
-            parts = numbers_in(entity.parts)
-            yield Name(entity.name, entity.kind, entity.scope, parts, sorted(set(leads))).row()
+            leads = sorted({each.qualified_name for each in entity.leads})
+            name = Name(entity.name, entity.kind, entity.scope, entity.parts, leads)
+            yield replace(name, accessed=sorted(entity.accessed)).row()
             for member, words in entity.members.items():
                 types = set(self.types_among(words, entity.scope)) - {entity}
                 names = frozenset(each.qualified_name for each in types if _is_or_leads(each))

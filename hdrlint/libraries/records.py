@@ -9,6 +9,7 @@ character of a row tells its kind:
     QTimer      class    7  QObject                a name: its kind, scope, part and leads
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from enum import Enum
 
@@ -75,28 +76,30 @@ class NameKind(Enum):
     NAMESPACE = "namespace"
 
 
-class Name(Struct, frozen=True):
-    """What some parts declare under one name, in one scope."""
+class Name(Struct, frozen=True, eq=False):
+    """What some parts declare under one name, in one scope. A table makes each only once."""
 
     name: str
     kind: NameKind
     scope: str
-    parts: Sequence[int]
-    # What a use brings into play unspelled: qualified names, and `.member` for a member.
-    leads: Sequence[str] = ()
+    parts: Parts
+    leads: Sequence[str] = ()  # the qualified names that a use brings into play, unspelled
+    accessed: Sequence[str] = ()  # the members that a macro names
 
     @property
     def qualified_name(self) -> str:
         return f"{self.scope}::{self.name}" if self.scope else self.name
 
     def row(self) -> str:
-        columns = self.kind.value, self.scope, _joined(self.parts), _joined(self.leads)
-        return _row(self.name, *columns)
+        leads = _joined([*map(member_key, self.accessed), *self.leads])
+        return _row(self.name, self.kind.value, self.scope, _joined(numbers_in(self.parts)), leads)
 
     @classmethod
     def parse(cls, name: str, columns: Sequence[str]) -> "Name":
-        kind, scope, parts, leads = columns
-        return cls(name, NameKind(kind), scope, tuple(map(int, parts.split())), leads.split())
+        kind, scope, parts, words = columns
+        leads = [word for word in words.split() if word[0] != "."]
+        accessed = [word[1:] for word in words.split() if word[0] == "."]
+        return cls(name, NameKind(kind), scope, parts_of(map(int, parts.split())), leads, accessed)
 
 
 class Member(Struct, frozen=True):
@@ -135,7 +138,7 @@ def parts_of(numbers: Iterable[int]) -> Parts:
 
 
 def numbers_in(parts: Parts) -> list[int]:
-    return [number for number, digit in enumerate(bin(parts)[:1:-1]) if digit == "1"]
+    return [match.start() for match in re.finditer("1", bin(parts)[:1:-1])]
 
 
 def _joined(values: Iterable[object]) -> str:

@@ -5,7 +5,7 @@ import re
 import zlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import islice, takewhile
 
 from msgspec import Struct
@@ -44,6 +44,8 @@ class Table:
         self.part = cache(self._read_part)
         self.names = cache(self._read_names)
         self.members = cache(self._read_members)
+        self.leads = cache(lambda name: self._named_by(name.leads))
+        self.member_leads = cache(self._find_member_leads)
         self.header = cache(self._find_header)
         self._has_prefix = cache(self._find_has_prefix)
 
@@ -65,6 +67,10 @@ class Table:
         """Return the part that each spelling of a public header finds."""
         return {key[1:-1]: int(part) for key, part in self._rows_from("<")}
 
+    @cached_property
+    def constructor_leads(self) -> dict[str, list[Name]]:
+        return dict(self.member_leads(records.CONSTRUCTOR))
+
     def spellings_of(self, part: int) -> list[str]:
         return self._spellings_by_part.get(part, [])
 
@@ -84,6 +90,19 @@ class Table:
                 pending += links(self.part(number))
         return seen & ~past
 
+    def _named_by(self, leads: Iterable[str]) -> list[Name]:
+        return [
+            name
+            for scope, _, word in (lead.rpartition("::") for lead in leads)
+            for name in self.names(word)
+            if name.scope == scope and name.kind is not NameKind.OPTION
+        ]
+
+    def _find_member_leads(self, member: str) -> list[tuple[str, list[Name]]]:
+        """Return each class in which a member leads to anything, and to what."""
+        rows = [(row.owners, self._named_by(row.leads)) for row in self.members(member)]
+        return [(owner, leads) for owners, leads in rows if leads for owner in owners]
+
     def _find_has_prefix(self, prefix: str) -> bool:
         return any(
             not scope and kind != NameKind.OPTION.value and _prefix_of(name) == prefix
@@ -95,7 +114,7 @@ class Table:
         return next((LibraryHeader(self, int(part)) for (part,) in rows), None)
 
     def _read_part(self, number: int) -> Part:
-        return Part.parse(next(self._rows(records.part_key(number))))
+        return Part.parse(self._rows(records.part_key(number))[0])
 
     def _read_names(self, word: str) -> list[Name]:
         rows = self._rows(word) if word[:1] not in "#.<" else ()
@@ -104,8 +123,11 @@ class Table:
     def _read_members(self, word: str) -> list[Member]:
         return list(map(Member.parse, self._rows(records.member_key(word))))
 
-    def _rows(self, key: str) -> Iterator[list[str]]:
-        return (columns[1:] for columns in self._rows_from(f"{key}\t"))
+    def _rows(self, key: str) -> list[list[str]]:
+        rows, prefix = self._content[1], key.encode("latin-1", "replace")
+        start = bisect_left(rows, prefix + b"\t")
+        found = rows[start : bisect_left(rows, prefix + b"\n", start)]
+        return [row.decode("latin-1").split("\t")[1:] for row in found]
 
     def _rows_from(self, start: str) -> Iterator[list[str]]:
         rows, prefix = self._content[1], start.encode("latin-1", "replace")
@@ -158,7 +180,7 @@ class LibraryHeader(Struct, frozen=True, dict=True):
 
     @cached_property
     def maybe(self) -> Parts:
-        return self.beyond(0)
+        return _beyond(self, 0)
 
     @cached_property
     def exported(self) -> Parts:
@@ -186,7 +208,7 @@ class LibraryHeader(Struct, frozen=True, dict=True):
 
     def beyond(self, present: Parts) -> Parts:
         """Return what it may add to some parts, each of which has brought its own includes."""
-        return self.table.walk(self.number, lambda part: (*part.always, *part.sometimes), present)
+        return _beyond(self, present & self.maybe)
 
     @property
     def exported_parts(self) -> Iterator[Part]:
@@ -201,3 +223,8 @@ class LibraryHeader(Struct, frozen=True, dict=True):
     def system_headers(self) -> list[str]:
         """Return the standard and system headers that it always includes."""
         return [part.name for part in self.table.parts(self.always) if part.role is Role.SYSTEM]
+
+
+@lru_cache(maxsize=1 << 12)
+def _beyond(header: LibraryHeader, present: Parts) -> Parts:
+    return header.table.walk(header.number, lambda part: (*part.always, *part.sometimes), present)

@@ -8,7 +8,7 @@ from hdrlint.sema.derived import EVERY_SOURCE, FileMemo, Inquiries, Inquiry, Top
 from hdrlint.sema.external_definitions import ExternalDefinitions, defined_in, inquiry_about
 from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.index import SymbolIndex
-from hdrlint.sema.libraries import Libraries, is_of_library
+from hdrlint.sema.libraries.reach import Libraries, is_of_library
 from hdrlint.sema.references import StdlibMasks
 from hdrlint.sema.requirements import Requirements
 from hdrlint.sema.word_index import WordIndex

@@ -7,17 +7,17 @@ Versions of a library move names from file to file, and its manual names only so
 a header is proposed only if it is called what the name is, or if the project includes it elsewhere.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from hdrlint.analysis import AnalysedFile
 from hdrlint.graph.model import Edge, Mask, Node
-from hdrlint.libraries.records import NameKind
+from hdrlint.libraries.records import Name, NameKind
 from hdrlint.libraries.table import LibraryHeader, Table
 from hdrlint.preprocessor.conditions import excludes
 from hdrlint.project.conventions import FORM_PREFIX
 from hdrlint.scanner.records import Form, Use
-from hdrlint.sema.library_uses import Need
 from hdrlint.sema.references import Reference, Strength
 from hdrlint.usage.used import from_preludes
 
@@ -30,25 +30,31 @@ def library_headers(
 ) -> Iterator[tuple[Reference, Node, Sequence[Edge]]]:
     """Yield each use that asks for a header, with the route by which its name may come now."""
     libraries, graph = file.libraries, file.analysis.graph
-    wanting: dict[Use, list[tuple[Table, Need]]] = {}
+    served: set[Use] = set()  # by the table of any version
+    wanting: dict[Use, dict[Table, Name]] = defaultdict(dict)
     for table in libraries.tables:
-        for need in libraries.uses[table].needs:
-            for use in filter(lambda use: _demands(file, use), need.uses):
-                wanting.setdefault(use, []).append((table, need))
+        provided = libraries.provided_by(table, at_hand)
+        for name, uses in libraries.uses[table].spelled.items():
+            for use in (use for use in uses if _demands(file, use)):
+                wanting[use].setdefault(table, name)
+                served.update([use] if name.parts & provided else ())
     for use, meanings in wanting.items():
+        if use in served:
+            continue
         carriers = providers = 0
-        for table, need in meanings:
-            carriers |= libraries.bringing(table, need.parts, _MAYBE)
-            providers |= libraries.bringing(table, need.parts, _PROVIDED)
-        if providers & at_hand or _is_left_to_prelude(file, carriers, meanings[0][0]):
+        for table, name in meanings.items():
+            carriers |= libraries.bringing(table, name.parts, _MAYBE)
+            providers |= libraries.bringing(table, name.parts, _PROVIDED)
+        if any(_is_left_to_prelude(file, carriers, table) for table in meanings):
             continue
-        if not carriers and _includes_form(file):
+        if (not carriers and _includes_form(file)) or _is_the_projects(file, use):
             continue
-        proposals = (_proposal(file, table, need, carriers) for table, need in meanings)
-        if (header := next(filter(None, proposals), None)) and not _is_the_projects(file, use):
-            symbol = meanings[0][1].name.qualified_name
-            route = graph.reach.route(file.includes, providers or carriers)
-            yield Reference(symbol, use, Strength.SPELLED, header.bit), header, route
+        for table, name in meanings.items():
+            if header := _proposal(file, table, name, carriers):
+                route = graph.reach.route(file.includes, providers or carriers)
+                reference = Reference(name.qualified_name, use, Strength.SPELLED, header.bit)
+                yield reference, header, route
+                break
 
 
 def _demands(file: AnalysedFile, use: Use) -> bool:
@@ -81,18 +87,18 @@ def _is_the_projects(file: AnalysedFile, use: Use) -> bool:
     return any(facts[node].defines(word) for node in declarers)
 
 
-def _proposal(file: AnalysedFile, table: Table, need: Need, carriers: Mask) -> Node | None:
-    graph, name = file.analysis.graph, need.name
+def _proposal(file: AnalysedFile, table: Table, name: Name, carriers: Mask) -> Node | None:
+    graph = file.analysis.graph
     if named := _spelled_by_habit(file, table, name.name):
         # Under a class's own name there is no other library's to mistake it for.
         is_telling = carriers or name.kind is NameKind.CLASS
-        return named if is_telling and _view(named, table).exported & need.parts else None
-    if not carriers or any(table.part(part).is_basic for part in name.parts):
+        return named if is_telling and _view(named, table).exported & name.parts else None
+    if not carriers or any(part.is_basic for part in table.parts(name.parts)):
         return None
     in_use = (
         node
         for node in graph.library_headers(table)
-        if not node.system and _view(node, table).exported & need.parts
+        if not node.system and _view(node, table).exported & name.parts
     )
     return min(in_use, key=lambda node: _distance(node, table), default=None)
 

@@ -109,8 +109,8 @@ def _from_libraries(file: AnalysedFile) -> Iterator[tuple[Mask, str]]:
         uses = libraries.uses[table]
         for node, header in libraries.headers(table):
             if header.distinctive & uses.parts:
-                need = next(need for need in uses.needs if need.parts & header.distinctive)
-                yield node.bit, need.name.qualified_name
+                name = next(name for name in uses.needs if name.parts & header.distinctive)
+                yield node.bit, name.qualified_name
 
 
 def implied_includes(file: AnalysedFile, among: Collection[Edge]) -> dict[Edge, str]:

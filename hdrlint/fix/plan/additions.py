@@ -95,7 +95,11 @@ class Adder:
         above = [e for e in node.edges if e.include.position < edge.include.position]
         if is_reread(header) or self._reach.is_in_loop(node):
             return False
-        return self._reach.assures(above, header.bit, edge.condition + node.platform_condition)
+        bringing = (
+            self._analysis.file(node).libraries.always_bringing(header) if header.library else 0
+        )
+        given = edge.condition + node.platform_condition
+        return self._reach.assures(above, header.bit | bringing, given)
 
     def _assures(self, edges: list[Edge], intent: AddInclude) -> bool:
         platform_condition, bit = intent.file.platform_condition, intent.header.bit

@@ -1,7 +1,8 @@
 """The library headers that one file reaches, and what it needs of their libraries."""
 
-from collections.abc import Callable, Container, Iterator
-from functools import cached_property
+from collections.abc import Callable, Container
+from functools import cached_property, partial, reduce
+from operator import or_
 
 from hdrlint.base.memo import Memo
 from hdrlint.graph.model import Mask, Node
@@ -10,24 +11,35 @@ from hdrlint.libraries.records import Parts
 from hdrlint.libraries.table import LibraryHeader, Table
 from hdrlint.scanner.records import Use
 from hdrlint.sema.file_facts import FileFacts
-from hdrlint.sema.library_uses import LibraryUses
+from hdrlint.sema.libraries.uses import LibraryUses
+from hdrlint.sema.libraries.vocabulary import Vocabulary
 
 
 class Libraries:
     def __init__(self, file: FileFacts) -> None:
         self._file = file
         self._graph = graph = file.index.graph
-        self.uses = Memo[Table, LibraryUses](lambda table: LibraryUses(file, table))
-        self.reached = graph.nodes(file.reach & graph.mask_where(is_of_library))
+        self.uses = Memo[Table, LibraryUses](partial(LibraryUses, Vocabulary(file)))
+        self._reached = graph.nodes(file.reach & graph.mask_where(is_of_library))
+        self.tables: dict[Table, list[tuple[Node, LibraryHeader]]] = {}
+        for node in self._reached:
+            for header in node.library:
+                self.tables.setdefault(header.table, []).append((node, header))
 
-    @property
-    def tables(self) -> list[Table]:
-        """Return those of the headers that the file reaches."""
-        return _tables_of(self.reached)
+    def headers(self, table: Table) -> list[tuple[Node, LibraryHeader]]:
+        return self.tables.get(table, [])
 
-    def headers(self, table: Table) -> Iterator[tuple[Node, LibraryHeader]]:
-        for node in self.reached:
-            yield from ((node, each) for each in node.library if each.table is table)
+    def provided_by(self, table: Table, nodes: Mask) -> Parts:
+        return reduce(or_, (h.provided for node, h in self.headers(table) if node.bit & nodes), 0)
+
+    def always_bringing(self, node: Node) -> Mask:
+        """Return the headers in reach that bring another's content, by each of their tables."""
+        content = {header.table: header.content for header in node.library}
+        return mask_of(
+            other
+            for other in self._reached
+            if all(header.always & content.get(header.table, 0) for header in other.library)
+        )
 
     def bringing(
         self, table: Table, wanted: Parts, parts: Callable[[LibraryHeader], Parts]
@@ -58,12 +70,9 @@ class Libraries:
         """A header may rely on its includer, so what that reaches counts too."""
         graph = self._graph
         theirs = graph.context(self._file.node) & graph.mask_where(is_of_library)
-        return _tables_of([*self.reached, *graph.nodes(theirs)])
+        tables = (header.table for node in graph.nodes(theirs) for header in node.library)
+        return list(dict.fromkeys([*self.tables, *tables]))
 
 
 def is_of_library(node: Node) -> bool:
     return bool(node.library)
-
-
-def _tables_of(nodes: list[Node]) -> list[Table]:
-    return list(dict.fromkeys(header.table for node in nodes for header in node.library))

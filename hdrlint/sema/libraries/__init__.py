@@ -1,0 +1,1 @@
+"""What files need of the libraries that are known from tables."""
