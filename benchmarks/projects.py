@@ -403,9 +403,9 @@ LIBRARY_USERS = (
         "galculator",
         "c",
         "galculator",
-        configure="./configure CFLAGS='-O0 -fcommon'",
+        configure="autoreconf -fi && intltoolize && ./configure CFLAGS='-O0 -fcommon'",
         make="make -C src",
-        needs="flex intltool libgtk-3-dev",
+        needs="autopoint flex intltool libgtk-3-dev",
     ),
     Project(
         "source-highlight",

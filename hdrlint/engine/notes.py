@@ -157,9 +157,10 @@ def libraries_note(result: Result) -> str:
     if not counts:
         return ""
     libraries = some_of([f"{name} ({count:,})" for name, count in counts.most_common()])
+    total = f"; {counts.total():,} in all" if len(counts) > 1 else ""
     return (
-        f"Includes that are not judged, as their library is not known: {counts.total():,}, of "
-        f"{display(libraries)}. `hdrlint index` makes a library known."
+        f"Includes of unknown libraries are not judged: {display(libraries)}{total}. "
+        "`hdrlint index` makes a library known."
     )
 
 

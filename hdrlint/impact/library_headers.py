@@ -43,6 +43,10 @@ class LibraryHeaders:
         self._settings = facts.derived.memo(lambda node: Memo(partial(_settings_for, node)))
 
     def losses(self, replay: Replay) -> Iterator[Loss]:
+        """A name's own header is blamed first, as it may bring what others are blamed for."""
+        yield from sorted(self._losses(replay), key=_is_by_accident)
+
+    def _losses(self, replay: Replay) -> Iterator[Loss]:
         graph = self._facts.graph
         if not (known := replay.within & self._facts.of_libraries):
             return
@@ -177,7 +181,7 @@ class _Change:
         return [
             node
             for node in graph.nodes(self._replay.after.headers & self._facts.opaque)
-            if node is not self.node and not stands_alone(node)
+            if node is not self.node and not _stands_alone(node)
             if node.library or not graph.search.is_configuration(node.name)
         ]
 
@@ -318,7 +322,11 @@ class _Change:
         return self._parts(parts & self.header.exported)
 
 
-def stands_alone(header: Node) -> bool:
+def _is_by_accident(loss: Loss) -> bool:
+    return loss.requirement is None or loss.requirement.strength is Strength.POSSIBLE
+
+
+def _stands_alone(header: Node) -> bool:
     """Whether a header with no text is known to need no header of a library above it."""
     if header.library:
         return not (header.system or any(each.part.leans for each in header.library))

@@ -5,10 +5,13 @@
 <SDL.h>     has parts that are named after it
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import reduce
 from operator import or_
+
+from msgspec.structs import replace
 
 from hdrlint.base import limits
 from hdrlint.base.memo import Memo
@@ -23,11 +26,12 @@ from hdrlint.preprocessor.conditions import ALWAYS, Condition, common_prefix
 from hdrlint.preprocessor.iwyu_pragmas import read_iwyu_pragmas
 from hdrlint.preprocessor.lexer import Text, tokenize
 from hdrlint.project.conventions import is_internal_namespace, is_library_detail, is_piece_of
-from hdrlint.scanner.records import Form, Kind, Symbols, Trait
+from hdrlint.scanner.records import Declaration, Form, Kind, Symbols, Trait
 from hdrlint.sema.completions import completions
 from hdrlint.sema.linkage import is_external_definition
-from hdrlint.stdlib.traits import FEATURE_MACRO
+from hdrlint.stdlib.traits import WIDENING_MACRO
 
+_FIRST_ARGUMENT = re.compile(r"^< ([^<>,]*).*")
 _UNDEMANDING = (Form.TEST, Form.IN_OWN_MACRO, Form.FROM_MACRO, Form.TAG_POINTER)
 
 
@@ -104,15 +108,18 @@ class Structure:
                     mapped[door] = mapped.get(door, 0) | entity.parts
         return mapped
 
-    def _exports(self, node: Node) -> Mask:
+    def _is_umbrella(self, node: Node) -> bool:
         is_bare = not self._library.symbols[node].declarations
-        is_umbrella = is_bare and len(node.outline.macros) <= limits.UMBRELLA_MACROS
+        return is_bare and len(node.outline.macros) <= limits.UMBRELLA_MACROS
+
+    def _exports(self, node: Node) -> Mask:
+        is_umbrella = node in self._public and self._is_umbrella(node)
         marked = read_iwyu_pragmas(node.outline).exported
         return _targets(
             edge
             for edge in node.edges
             if edge.target.kind.has_text
-            if (is_umbrella and node in self._public)
+            if is_umbrella
             or edge.target not in self._public
             or edge.include.line in marked
             or is_piece_of(edge.target.name, node.name)
@@ -134,14 +141,15 @@ class Structure:
         symbols, completed = self._library.symbols[node], set()
         classes = (each for each in symbols.declarations if each.kind is Kind.CLASS)
         own = {each.name for each in classes if not each.traits & Trait.SPECIALISATION}
-        for_users = (each for each in symbols.declarations if not is_internal_namespace(each.scope))
-        for primary, words in completions(Symbols(tuple(for_users))):
+        for_users = [each for each in symbols.declarations if not is_internal_namespace(each.scope)]
+        for primary, words in completions(Symbols(tuple(map(_with_subject_only, for_users)))):
             if primary not in own and own.isdisjoint(words):
                 found = (each for word in words for each in self._names.called(word))
                 names = {each.qualified_name for each in found if each.kind is NameKind.CLASS}
                 completed |= names or {ANY_CLASS}
         # Deeper down, a template for any operands is there for the library's own.
-        is_near = node in self._public or any(e.source in self._public for e in node.includers)
+        fronts = (edge.source for edge in node.includers if edge.source in self._public)
+        is_near = node in self._public or any(map(self._is_umbrella, fronts))
         return completed if is_near else completed - {ANY_CLASS}
 
     def _acts(self, node: Node) -> bool:
@@ -153,7 +161,7 @@ class Structure:
             read_iwyu_pragmas(outline).always_keep
             or bool(symbols.problem)
             or (is_repeatable and node in self._public)
-            or any(map(FEATURE_MACRO.fullmatch, outline.definitions))
+            or any(map(WIDENING_MACRO.fullmatch, outline.definitions))
             or any(
                 each.traits & Trait.RUNS_CODE
                 or (each.name == "main" and is_external_definition(each, node))
@@ -183,6 +191,13 @@ class Structure:
         )
         enough = max(limits.BASIC_SHARE * len(self._public), limits.BASIC_HEADERS)
         return sum(1 << number for number, count in counts.items() if count >= enough)
+
+
+def _with_subject_only(declaration: Declaration) -> Declaration:
+    """`formatter<R, enable_if_t<is_range<R>>>` is for any `R`, and not for `is_range`."""
+    if declaration.kind is Kind.CLASS and declaration.traits & Trait.SPECIALISATION:
+        return replace(declaration, signature=_FIRST_ARGUMENT.sub(r"\1", declaration.signature))
+    return declaration
 
 
 def _targets(edges: Iterable[Edge]) -> Mask:

@@ -218,7 +218,7 @@ _INTERNAL_NAMESPACE = re.compile(r"(?i)(?:detail|internal|private|impl|aux)s?_?(
 _SHORTEST_STEM = 3  # `z.h` is no front for `zlib.h`
 # What moc reads a class for. Its output deals with every type that the class's signals, slots and
 # properties have.
-MOC_MACROS = frozenset({"Q_OBJECT", "Q_GADGET", "Q_GADGET_EXPORT"})
+MOC_MACROS = ("Q_OBJECT", "Q_GADGET")
 
 
 def is_library_detail(name: str) -> bool:

@@ -16,7 +16,7 @@ from hdrlint.scanner.macro_index import MacroView
 from hdrlint.scanner.records import Declaration, Form, Kind, Symbols, Trait, Use
 from hdrlint.sema.completions import completions
 from hdrlint.sema.expansions import Body, body_of, is_number
-from hdrlint.sema.implicit_uses import ImplicitUses, type_words
+from hdrlint.sema.implicit_uses import ImplicitUses
 from hdrlint.sema.index import SymbolIndex, declared_names, provides
 from hdrlint.sema.lookup import Lookup
 from hdrlint.sema.references import Resolution, Resolver, StdlibMasks
@@ -127,18 +127,14 @@ class FileFacts:
 
     @cached_property
     def words_for_moc(self) -> set[str]:
-        """Return the words of the classes that Qt's moc writes code for, if that is compiled with
+        """Return the words of the files that Qt's moc writes code for, if that is compiled with
         this file's includes. It needs whole types where the classes do with declarations."""
         outputs = [e.target.basename for e in self.node.edges if is_moc_output(e.target.basename)]
         stems = {name.removeprefix("moc_").rpartition(".")[0].lower() for name in outputs}
         read = [self.node, *(edge.target for edge in self.node.edges if edge.target.stem in stems)]
+        texts = (symbols.words for symbols in map(self.index.symbols, read))
         return {
-            word
-            for symbols in map(self.index.symbols, read)
-            if any(macro in symbols.words for macro in MOC_MACROS)
-            for each in symbols.declarations
-            for signature in (each.members or {}).values()
-            for word in type_words(signature)
+            w for text in texts if any(map(text.__contains__, MOC_MACROS)) for w in text.split()
         }
 
     @cached_property

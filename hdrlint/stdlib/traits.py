@@ -53,6 +53,10 @@ CXX_LIBRARY_PROBE = re.compile(
 
 # Names that a library keeps for itself, such as `__off_t` and `__BEGIN_DECLS`.
 OF_IMPLEMENTATION = re.compile(r"__(?!builtin_|atomic_|sync_|is_|has_|c11_)\w*[^_]")
+# Those of them that a library sets for its users' sake as much as for its own.
+WIDENING_MACRO = re.compile(
+    r"_\w+_SOURCE\w*|_(?:FILE_OFFSET|TIME)_BITS|_USE_MATH_DEFINES|__STDC_\w+_MACROS|NOMINMAX|INITGUID"
+)
 
 # Members of the standard classes, which the table does not list, and that a macro may be called.
 CXX_MEMBERS = frozenset(

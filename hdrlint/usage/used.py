@@ -103,14 +103,20 @@ def named_includes(file: AnalysedFile) -> dict[Edge, str]:
 
 
 def _from_libraries(file: AnalysedFile) -> Iterator[tuple[Mask, str]]:
-    """Yield each library header that is there for something that the file may need."""
-    libraries = file.libraries
-    for table in libraries.tables:
+    """Yield each library header that is there for something that the file may need.
+
+    As an umbrella does, a header yields to an included one that is a part of it.
+    """
+    libraries, sure = file.libraries, mask_of(e.target for e in file.includes if not e.condition)
+    for table, headers in libraries.tables.items():
         uses = libraries.uses[table]
-        for node, header in libraries.headers(table):
-            if header.distinctive & uses.parts:
-                name = next(name for name in uses.needs if name.parts & header.distinctive)
-                yield node.bit, name.qualified_name
+        included = [header.exported for node, header in headers if node.bit & sure]
+        for node, header in headers:
+            if wanted := header.distinctive & uses.parts:
+                whole = header.exported
+                smaller = (each for each in included if each != whole and not each & ~whole)
+                if wanted := wanted & ~reduce(or_, smaller, 0):
+                    yield node.bit, next(n.qualified_name for n in uses.needs if n.parts & wanted)
 
 
 def implied_includes(file: AnalysedFile, among: Collection[Edge]) -> dict[Edge, str]:
