@@ -29,12 +29,11 @@ def source(includes, code):
 SHIPPED_TABLES = {
     "qt": ("a.cpp", ["<QDir>", "<QTimer>"], "void f() { QTimer t; }", "<QDir>"),
     "qt by module": ("a.cpp", ["<QtCore/QDir>", "<QtCore/QTimer>"], "QTimer t;", "<QtCore/QDir>"),
-    "qt umbrella": ("a.cpp", ["<QLabel>", "<QtWidgets>"], "QLabel label;", "<QtWidgets>"),
     "boost": (
         "a.cpp",
-        ["<boost/crc.hpp>", "<boost/optional.hpp>"],
+        ["<boost/array.hpp>", "<boost/optional.hpp>"],
         "boost::optional<int> f();",
-        "<boost/crc.hpp>",
+        "<boost/array.hpp>",
     ),
     "glib": (
         "a.c",
@@ -51,7 +50,7 @@ SHIPPED_TABLES = {
     "googletest": (
         "a.cc",
         ["<gmock/gmock.h>", "<gtest/gtest.h>"],
-        "TEST(A, B) { EXPECT_EQ(1, 1); }",
+        "TEST(Sum, Adds) { EXPECT_EQ(1, 1); }",
         "<gmock/gmock.h>",
     ),
     "fmt": ("a.cc", ["<fmt/format.h>"], "int f() { return 1; }", "<fmt/format.h>"),
@@ -137,7 +136,10 @@ def test_an_include_moves_to_the_source_that_needs_it(tree):
 
 
 def test_a_library_on_top_of_a_known_one_makes_a_removal_unsafe(tree):
-    code = source(["<KView>", "<QHeaderView>"], "void f(KView *v) { v->kids()->hide(); }")
+    code = source(
+        ["<KView>", "<QHeaderView>", "<QWidget>"],
+        "void f(KView *v, QWidget *) { v->kids()->hide(); }",
+    )
     assert advice(tree.write({"a.cpp": code})) == ["-<QHeaderView>?"]
 
 

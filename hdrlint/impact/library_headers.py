@@ -230,12 +230,14 @@ class _Change:
         if not completed.isdisjoint(uses.classes) or (serves_any and uses.needs):
             return Hazard(HazardKind.LOST_COMPLETIONS, root, Level.HARM, node)
         unknown = [use for use in unknown if use.form is not Form.TEST]  # the build's own options
-        roles = {part.role for part in self._parts(lost)}
-        own = [header.table for header in node.library]
-        is_open = unknown and not self._facts[user].reach & self._unknown_headers
-        if is_open or (Role.FOREIGN in roles and (unknown or libraries.uses_other_than(own))):
+        outside = [part for part in self._parts(lost) if part.role in (Role.SYSTEM, Role.FOREIGN)]
+        foreign = [part.name for part in outside if part.role is Role.FOREIGN]
+        is_unexplained = unknown and (
+            foreign or not self._facts[user].reach & self._unknown_headers
+        )
+        if is_unexplained or any(libraries.may_need(part.name) for part in outside):
             return Hazard(HazardKind.LOST_UNKNOWN_NAMES, user, header=node)
-        if not roles.isdisjoint((Role.SYSTEM, Role.FOREIGN)):
+        if outside:
             for name in self._system_names_unprovided(user, host, at, builds):
                 return Hazard(HazardKind.LOST_NAME, user, name=name)
         return None

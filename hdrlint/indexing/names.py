@@ -44,6 +44,7 @@ class Entity(Struct, eq=False):
     words: set[str] = field(default_factory=set)  # in its signatures, bases or bodies
     accessed: set[str] = field(default_factory=set)  # the members that a macro names
     members: dict[str, set[str]] = field(default_factory=dict)  # with the words of each
+    is_trait: bool = True  # a class template with nothing but types and constants in it
     leads: "set[Entity]" = field(default_factory=set)
 
     @property
@@ -81,7 +82,7 @@ class Names:
             name = Name(entity.name, entity.kind, entity.scope, entity.parts, leads)
             yield replace(name, accessed=sorted(entity.accessed)).row()
             for member, words in entity.members.items():
-                types = set(self.types_among(words, entity.scope)) - {entity}
+                types = self._objects_among(words, entity)
                 names = frozenset(each.qualified_name for each in types if _is_or_leads(each))
                 owners[member, names].append(entity.qualified_name)
         for (member, names), classes in owners.items():
@@ -112,6 +113,7 @@ class Names:
         entity = self._entity(declaration.name, _KINDS[declaration.kind], scope)
         if entity.kind is not NameKind.NAMESPACE:
             entity.parts |= node.bit
+            entity.is_trait &= _is_trait(declaration)
             entity.words |= words_of(f"{declaration.signature} {declaration.held}")
             _add_members(entity, declaration)
         return entity
@@ -152,8 +154,13 @@ class Names:
                 entity.leads.add(other)
                 pending.append(entity)
 
+    def _objects_among(self, words: Set[str], user: Entity) -> set[Entity]:
+        """A signature that names a trait does not compile without it, so no user need bring it."""
+        types = self.types_among(words, user.scope)
+        return {each for each in types if not each.is_trait and each is not user}
+
     def _named_by(self, entity: Entity) -> set[Entity]:
-        found = set(self.types_among(entity.words, entity.scope))
+        found = self._objects_among(entity.words, entity)
         if entity.kind is NameKind.MACRO:
             named = (each for word in entity.words for each in self.called(word))
             found.update(
@@ -171,6 +178,17 @@ def words_of(signature: str) -> set[str]:
     """Return the words that may name a library's types. The standard library's are left out."""
     words = type_words(signature)
     return {word.removeprefix("struct ") for word in words if not word.startswith("std::")}
+
+
+def _is_trait(declaration: Declaration) -> bool:
+    signatures = (declaration.members or {}).values()
+    return (
+        declaration.kind is Kind.CLASS
+        and bool(declaration.traits & Trait.TEMPLATE)
+        and all(not each or each.startswith(("typedef", "static const")) for each in signatures)
+        and not any("(" in each for each in signatures)
+        and (bool(signatures) or not declaration.signature)
+    )
 
 
 def _is_or_leads(entity: Entity) -> bool:

@@ -26,6 +26,7 @@ from hdrlint.preprocessor.conditions import ALWAYS, Condition, common_prefix
 from hdrlint.preprocessor.iwyu_pragmas import read_iwyu_pragmas
 from hdrlint.preprocessor.lexer import Text, tokenize
 from hdrlint.project.conventions import is_internal_namespace, is_library_detail, is_piece_of
+from hdrlint.project.languages import Language
 from hdrlint.scanner.records import Declaration, Form, Kind, Symbols, Trait
 from hdrlint.sema.completions import completions
 from hdrlint.sema.linkage import is_external_definition
@@ -159,8 +160,7 @@ class Structure:
         is_repeatable = not outline.is_guarded and bool(outline.code_spans or outline.pragmas)
         return (
             read_iwyu_pragmas(outline).always_keep
-            or bool(symbols.problem)
-            or (is_repeatable and node in self._public)
+            or (node in self._public and (is_repeatable or bool(symbols.problem)))
             or any(map(WIDENING_MACRO.fullmatch, outline.definitions))
             or any(
                 each.traits & Trait.RUNS_CODE
@@ -170,6 +170,8 @@ class Structure:
         )
 
     def _leans(self, node: Node) -> bool:
+        if node.language is Language.CXX:
+            return False  # by custom, a C++ library's headers stand alone
         reached = self._library.reach.maybe(node)
         read = self._library.numbering.nodes(self._library.reach.always(node))
         return any(not wanted & reached for each in read for wanted in self._wanted[each])

@@ -197,9 +197,11 @@ class LibraryHeader(Struct, frozen=True, dict=True):
     @cached_property
     def distinctive(self) -> Parts:
         """Return what it exports, short of the basics that are no reason to choose this one."""
-        basics = (n for n in records.numbers_in(self.exported) if self.table.part(n).is_basic)
-        mask = records.parts_of(basics)
-        return self.exported if self.content & mask else self.exported ^ mask
+        parts = self.exported & ~(1 << self.number) | self.content
+        basics = records.parts_of(
+            n for n in records.numbers_in(parts) if self.table.part(n).is_basic
+        )
+        return parts if self.content & basics else parts & ~basics
 
     @cached_property
     def provided(self) -> Parts:

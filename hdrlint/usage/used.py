@@ -110,10 +110,10 @@ def _from_libraries(file: AnalysedFile) -> Iterator[tuple[Mask, str]]:
     libraries, sure = file.libraries, mask_of(e.target for e in file.includes if not e.condition)
     for table, headers in libraries.tables.items():
         uses = libraries.uses[table]
-        included = [header.exported for node, header in headers if node.bit & sure]
+        included = [header.distinctive for node, header in headers if node.bit & sure]
         for node, header in headers:
             if wanted := header.distinctive & uses.parts:
-                whole = header.exported
+                whole = header.distinctive
                 smaller = (each for each in included if each != whole and not each & ~whole)
                 if wanted := wanted & ~reduce(or_, smaller, 0):
                     yield node.bit, next(n.qualified_name for n in uses.needs if n.parts & wanted)

@@ -1,6 +1,6 @@
 """The library headers that one file reaches, and what it needs of their libraries."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from functools import cached_property, partial, reduce
 from operator import or_
 
@@ -47,8 +47,10 @@ class Libraries:
         """Return the headers in reach of which some set of parts has any that is wanted."""
         return mask_of(node for node, header in self.headers(table) if parts(header) & wanted)
 
-    def uses_other_than(self, tables: Container[Table]) -> bool:
-        return any(self.uses[each].needs for each in self._in_sight if each not in tables)
+    def may_need(self, spelling: str) -> bool:
+        """Whether the file needs any of a header that one library includes of another."""
+        headers = filter(None, (table.header(spelling) for table in self._in_sight))
+        return any(header.maybe & self.uses[header.table].parts for header in headers)
 
     def explains(self, written: str) -> bool:
         return any(self.uses[table].explains(written) for table in self._in_sight)
