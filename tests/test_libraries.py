@@ -31,8 +31,8 @@ SHIPPED_TABLES = {
     "qt by module": ("a.cpp", ["<QtCore/QDir>", "<QtCore/QTimer>"], "QTimer t;", "<QtCore/QDir>"),
     "boost": (
         "a.cpp",
-        ["<boost/array.hpp>", "<boost/optional.hpp>"],
-        "boost::optional<int> f();",
+        ["<boost/array.hpp>", "<boost/shared_ptr.hpp>"],
+        "boost::shared_ptr<int> f();",
         "<boost/array.hpp>",
     ),
     "glib": (
@@ -181,6 +181,13 @@ def test_a_header_is_proposed_that_the_project_includes_elsewhere(tree):
     tree.write({"a.c": source(["<openssl/ssl.h>"], code)})
     tree.write({"b.c": source(["<openssl/x509.h>"], "void g(void) { X509_free(0); }")})
     assert advice(tree) == ["+<openssl/x509.h>"]
+
+
+def test_a_name_is_left_alone_where_a_fork_of_the_library_may_supply_it(tree):
+    includes = ["#ifdef FORK", "<fork/ssl.h>", "#else", "<openssl/ssl.h>", "#endif"]
+    tree.write({"a.c": source(includes, "void f(SSL *s) { X509_free(0); }")})
+    tree.write({"b.c": source(["<openssl/x509.h>"], "void g(void) { X509_free(0); }")})
+    assert advice(tree) == []
 
 
 def test_a_new_include_goes_under_the_condition_of_its_use(tree):

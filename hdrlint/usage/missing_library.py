@@ -50,7 +50,7 @@ def library_headers(
         if (not carriers and _includes_form(file)) or _is_the_projects(file, use):
             continue
         for table, name in meanings.items():
-            if header := _proposal(file, table, name, carriers):
+            if header := _proposal(file, use, table, name, carriers):
                 route = graph.reach.route(file.includes, providers or carriers)
                 reference = Reference(name.qualified_name, use, Strength.SPELLED, header.bit)
                 yield reference, header, route
@@ -87,13 +87,19 @@ def _is_the_projects(file: AnalysedFile, use: Use) -> bool:
     return any(facts[node].defines(word) for node in declarers)
 
 
-def _proposal(file: AnalysedFile, table: Table, name: Name, carriers: Mask) -> Node | None:
+def _proposal(
+    file: AnalysedFile, use: Use, table: Table, name: Name, carriers: Mask
+) -> Node | None:
     graph = file.analysis.graph
     if named := _spelled_by_habit(file, table, name.name):
         # Under a class's own name there is no other library's to mistake it for.
         is_telling = carriers or name.kind is NameKind.CLASS
         return named if is_telling and _view(named, table).exported & name.parts else None
-    if not carriers or any(part.is_basic for part in table.parts(name.parts)):
+    if any(part.is_basic for part in table.parts(name.parts)):
+        return None
+    # In a branch for another library, such as a fork of OpenSSL, the name is that one's.
+    given = use.condition + file.node.platform_condition
+    if not graph.reach.assures(file.includes, carriers, given):
         return None
     in_use = (
         node
