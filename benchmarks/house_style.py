@@ -1,5 +1,6 @@
 """The first run, with no configuration and no database: what it reports, and what it infers."""
 
+import os
 import random
 import re
 import shutil
@@ -13,9 +14,10 @@ from benchmarks.corpus import Release
 from benchmarks.linter import run_hdrlint
 from benchmarks.output import print_table, share, write_sections
 from benchmarks.units import SOURCE_LANGUAGES
+from hdrlint.engine import Request, Session
+from hdrlint.init.template import configuration_for
 
 HABIT_KEYS = ("preludes", "last", "keep", "umbrellas", "indirect", "targets")
-_CONFIGURATION = ".hdrlint.toml"
 _INCLUDE = re.compile(r"\s*#\s*include\b")
 
 Habits = set[tuple[str, str]]  # each key with each of its values
@@ -74,6 +76,7 @@ def stability(releases: Sequence[Release], seed: int, size: int) -> None:
         sources = [path for path in release.files if Path(path).suffix in SOURCE_LANGUAGES]
         drawn = random.Random(seed).sample(sources, min(size, len(sources)))
         with release.copy(database=False) as tree:
+            os.environ["HDRLINT_CACHE_DIR"] = str(tree.parent / "user-cache")
             flips = list(_flips(release, tree, drawn))
         rows.append((release.project.name, len(drawn), len(flips), "; ".join(flips)))
     print_table("Habits", ("Project", "Changes", "Flips", "What flipped"), rows)
@@ -98,23 +101,24 @@ def _in_context(release: Release, number: int, finding: _Finding) -> str:
 
 
 def _flips(release: Release, tree: Path, sources: Sequence[str]) -> Iterator[str]:
-    usual = _habits(release, tree)
+    usual = _habits(tree)
     for number, name in enumerate(sources):
         source = tree / name
         if number % 2:
             twin = shutil.copy(source, source.with_stem(f"{source.stem}2nd"))
-            change, habits = "doubling", _habits(release, tree)
+            change, habits = "doubling", _habits(tree)
             twin.unlink()
         else:
             source.unlink()
-            change, habits = "deleting", _habits(release, tree)
+            change, habits = "deleting", _habits(tree)
             shutil.copy(release.root / name, source)
         if flipped := sorted(usual ^ habits):
             yield f"{change} {name}: {', '.join(' '.join(habit) for habit in flipped)}"
 
 
-def _habits(release: Release, tree: Path) -> Habits:
-    run_hdrlint(release, tree, "init")
-    written = msgspec.toml.decode((tree / _CONFIGURATION).read_bytes())
-    (tree / _CONFIGURATION).unlink()
+def _habits(tree: Path) -> Habits:
+    """Return what `init` would write. The command itself goes on to check every file."""
+    session = Session(Request((str(tree),), jobs=1))
+    written = msgspec.toml.decode(configuration_for(session))
+    session.close()
     return {(key, value) for key in HABIT_KEYS for value in written.get(key, ())}

@@ -368,3 +368,11 @@ def test_a_new_include_joins_its_block_below_a_header_that_sets_things_up(tree):
     }
     tree.write(files).run("--fix")
     assert '"setup.h"\n\n#include <stdint.h>\n#include <stdio.h>\n' in tree.read("main.c")
+
+
+def test_a_prelude_that_is_set_is_not_inferred_to_be_an_umbrella(tree):
+    files = {name.replace("setup", "common"): text for name, text in with_prelude().items()}
+    files = {name: text.replace("setup", "common") for name, text in files.items()}
+    files["src/common.h"] += "#include <errno.h>\n#include <time.h>\n"
+    tree.write(files | {".hdrlint.toml": 'preludes = ["common.h"]'})
+    assert "Inferred" not in tree.run().out

@@ -5,7 +5,7 @@
 
 The graph cannot show this habit: a header that all files reach and few include may as well be one
 that few use. So a sample of the files is asked which of the header's names they spell. Their word
-lists answer that without a scan, and no word list is read until a finding is at stake.
+lists answer that without a scan, and a small run reads none until a finding is at stake.
 """
 
 import zlib
@@ -36,7 +36,7 @@ from hdrlint.sema.project_facts import ProjectFacts
 EVERY_HEADER = "*"  # of the project, as a pattern
 
 _MARGIN = 2  # times as many files must lean on a header as include it
-_STRAY = 0.1
+_STRAY = 0.1  # of the files that spell a rare word may do so for another reason
 _CORE = 32  # the most widely reached headers, which speak for all
 _MOST = 0.6  # of their uses
 _FEWEST_LEANED_ON = 6  # of them, for the habit to be the whole project's

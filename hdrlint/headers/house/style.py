@@ -64,12 +64,12 @@ class Habits:
     @_habit
     def last(self) -> Evidence:
         found = find_last_headers(self._census) if self._config.last is None else {}
-        return {header: why for header, why in found.items() if header not in self.preludes}
+        return self._without(found, "preludes", self.preludes)
 
     @_habit
     def umbrellas(self) -> Evidence:
         found = find_umbrellas(self._census) if self._config.umbrellas is None else {}
-        return {header: why for header, why in found.items() if header not in self.preludes}
+        return self._without(found, "preludes", self.preludes)
 
     @property
     def by_key(self) -> dict[str, Evidence]:
@@ -85,8 +85,9 @@ class Habits:
         if self._config.keep is not None:
             return {}
         found = find_prerequisites(self._census) | find_safety_nets(self._census)
-        staying = self.preludes | self.last | self.umbrellas
-        return {header: why for header, why in found.items() if header not in staying}
+        found = self._without(found, "preludes", self.preludes)
+        found = self._without(found, "last", self.last)
+        return self._without(found, "umbrellas", self.umbrellas)
 
     @cached_property
     def ports(self) -> set[str]:
@@ -100,6 +101,14 @@ class Habits:
         if self._config.targets is None:
             return find_targets(self._census, self._scripts)
         return self._config.targets or DEFAULT_TARGETS, ""
+
+    def _without(self, found: Evidence, key: str, inferred: Evidence) -> Evidence:
+        """Leave out the headers that have a stronger habit, be it inferred or set."""
+        return {
+            header: why
+            for header, why in found.items()
+            if header not in inferred and not self.settings.match(key, header.path)
+        }
 
 
 class HouseStyle:
