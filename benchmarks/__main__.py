@@ -14,6 +14,7 @@ from benchmarks import (
     explain,
     fix,
     house_style,
+    incremental,
     interfaces,
     kernel,
     prepare,
@@ -46,6 +47,10 @@ def _run(options: argparse.Namespace) -> None:
         return
     if options.command == "kernel":
         kernel.main(options.tree.resolve())
+        return
+    if options.command == "incremental":
+        if not incremental.main([path.resolve() for path in options.histories], options.commits):
+            sys.exit(1)
         return
     work = options.work.resolve()
     if options.command == "replay":
@@ -166,6 +171,9 @@ def _parser() -> argparse.ArgumentParser:
     replaying.add_argument(
         "--most", type=int, default=12, metavar="N", help="commits of each kind (default: 12)"
     )
+    walking = add("incremental", help="compare warm and kept with cold along a history")
+    walking.add_argument("histories", nargs="+", type=Path, metavar="REPOSITORY")
+    walking.add_argument("--commits", type=int, default=50, metavar="N", help="default: 50")
     drawing = add("sample", parents=[common], help="draw findings of a first run, to be labelled")
     drawing.add_argument("--saved", action="store_true", help="draw from the last run's findings")
     _add_draw_options(drawing, size=25)

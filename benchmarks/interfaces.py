@@ -27,7 +27,7 @@ def _measure(release: Release, repeats: int) -> Iterator[tuple[str, float]]:
         git = ["git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@localhost"]
         tools.must_run([*git, "add", "--all"], tree)
         tools.must_run([*git, "commit", "--quiet", "--message", "As released"], tree)
-        run_hdrlint(release, tree, ".")
+        run_hdrlint(release, tree, *release.roots)
         for name, arguments, prepare in _steps(release, tree):
 
             def run(arguments: list[str] = arguments) -> None:
@@ -55,6 +55,7 @@ def _steps(release: Release, tree: Path) -> Iterator[Step]:
         (tree / ".hdrlint.toml").unlink(missing_ok=True)
 
     yield "one changed source, as in a hook", [source], edit
+    yield "the project, after such a change", list(roots), edit
     for name in FORMATS:
         yield f"check, {name}", ["--output-format", name, *roots], nothing
     yield "--write-baseline", ["--write-baseline", scratch, *roots], nothing

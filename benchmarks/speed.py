@@ -22,8 +22,11 @@ class Interface(Struct, frozen=True):
 
 
 INTERFACES = (
-    Interface("Cold", ("--no-cache", "--output-format", "json")),
-    Interface("Warm", ("--output-format", "json"), warm=True),
+    Interface("Cold", ("--no-cache",)),
+    Interface("Cold, JSON", ("--no-cache", "--output-format", "json")),
+    Interface("Warm", (), warm=True),
+    Interface("Warm, JSON", ("--output-format", "json"), warm=True),
+    Interface("--diff, cold", ("--no-cache", "--diff")),
 )
 
 

@@ -9,10 +9,11 @@ import sys
 
 import pytest
 from generator import generate
+from msgspec.structs import replace
 from test_cases import CASES
 
 from hdrlint.base import limits, tuning
-from hdrlint.engine import jobs, loader, workers
+from hdrlint.engine import ipc, jobs, loader, workers
 
 C_FAMILY = re.compile(r"\.(c|cc|cpp|h|hh|hpp|inc|def)$")
 DECLARING = {
@@ -34,7 +35,7 @@ def eager_workers(monkeypatch):
     run = workers.WorkerPool.run
 
     def run_shared(crew, stage, *rest):
-        return run(crew, workers.Stage(stage.name, weight_per_worker=1), *rest)
+        return run(crew, replace(stage, weight_per_worker=1), *rest)
 
     monkeypatch.setattr(workers.WorkerPool, "run", run_shared)
     monkeypatch.setattr(workers, "_LIGHTEST_CHUNK", 1)
@@ -173,6 +174,16 @@ def test_load_order_changes_nothing_in_a_random_project(seed, tree, eager_worker
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_load_order_changes_nothing_in_a_case(case, tree, eager_workers, monkeypatch):
     assert_load_order_changes_nothing(tree.copy(case), monkeypatch)
+
+
+@pytest.mark.parametrize("options", [[], ["--no-cache"]])
+def test_workers_that_are_no_forks_share_the_checking(options, tree, eager_workers, monkeypatch):
+    expected = tree.write(generate(4).files(tree.root)).run("--no-cache", "-j", "1")
+    received, receive = [], ipc.Channel.receive
+    monkeypatch.setattr(workers, "_start_method", lambda: "spawn")
+    monkeypatch.setattr(ipc.Channel, "receive", lambda *each: received.append(1) or receive(*each))
+    assert tree.run("-j", "2", *options) == expected
+    assert received
 
 
 def test_a_table_of_macros_counts_like_any_other_header(tree, monkeypatch):

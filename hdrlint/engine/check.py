@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -25,7 +26,7 @@ from hdrlint.preprocessor.records import Annotation
 from hdrlint.project.project import Origin
 from hdrlint.project.settings import Settings
 
-_CHECKING = Stage("Checking", weight_per_worker=800_000)
+_CHECKING = Stage("Checking", weight_per_worker=800_000, is_portable=True)
 
 
 class Result(Struct, frozen=True):
@@ -85,35 +86,36 @@ def _check_files(
     """Run the rules on some of a session's files, and those that follow headers on some others."""
     analysis, selection = session.analysis, session.selection
     nodes = sorted({*files, *dependants}, key=lambda node: node.name)
-    indirect = _indirect(session) if only is None and len(nodes) >= limits.HABIT_FILES else []
     given = {node: node in dependants for node in nodes}
     if fresh := session.unanswered(_CHECKING, given):
         analysis.index.prepare(fresh)
         for rule in selection.rules:
             if rule.prepare:
                 rule.prepare(analysis, [node for node in fresh if node not in dependants])
-
-    def check_one(node: Node) -> _Checked:
-        file, rules = analysis.file(node), selection.for_file(node)
-        selected = selection.names_for(node.path)
-        if node in dependants:
-            following = [rule for rule in rules if rule.follows_headers]
-            return _Checked(list(_check_file(file, following, selected)))
-        if file.problem and (is_piece(node, session.project) or is_fixture(node, session.project)):
-            return _Checked([], fault=f" ({file.problem})")
-        if file.problem:
-            return _Checked([], file.problem)
-        return _Checked(
-            list(_check_file(file, rules, selected)), "", _fault(file), file.unread_language
-        )
-
-    checked = session.each_kept(_CHECKING, check_one, given)
+    indirect = _indirect(session) if only is None and len(nodes) >= limits.HABIT_FILES else []
+    checked = session.each_kept(_CHECKING, partial(_check_one, session, dependants), given)
     findings = [finding for outcome in checked.values() for finding in outcome.findings]
     findings.sort(key=lambda d: (d.file.name, d.line, d.column, d.rule, d.message))
     errors = [(node, outcome.problem) for node, outcome in checked.items() if outcome.problem]
     malformed = {node: fault for node in nodes if (fault := checked[node].fault)}
     unjudged = {n: language for n in nodes if (language := checked[n].unread_language)}
     return Result(session, findings, errors, malformed, unjudged, indirect, only)
+
+
+def _check_one(session: Session, dependants: Collection[Node], node: Node) -> _Checked:
+    selection = session.selection
+    file, rules = session.analysis.file(node), selection.for_file(node)
+    selected = selection.names_for(node.path)
+    if node in dependants:
+        following = [rule for rule in rules if rule.follows_headers]
+        return _Checked(list(_check_file(file, following, selected)))
+    if file.problem and (is_piece(node, session.project) or is_fixture(node, session.project)):
+        return _Checked([], fault=f" ({file.problem})")
+    if file.problem:
+        return _Checked([], file.problem)
+    return _Checked(
+        list(_check_file(file, rules, selected)), "", _fault(file), file.unread_language
+    )
 
 
 def _indirect(session: Session) -> list[str]:

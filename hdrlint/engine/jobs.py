@@ -6,15 +6,16 @@ from contextlib import contextmanager
 
 from msgspec import Struct, field
 
-from hdrlint.base import limits, tuning
+from hdrlint.base import disk, limits, tuning
 from hdrlint.base.budget import Budget
 from hdrlint.base.errors import InternalError, UnreadableError
 from hdrlint.base.packing import pack
 from hdrlint.graph.model import Node
+from hdrlint.graph.unscanned import loose_text
 from hdrlint.preprocessor.lexer import Text
 from hdrlint.preprocessor.loose_outline import loose_includes
 from hdrlint.preprocessor.outline import read_outline
-from hdrlint.preprocessor.records import Outline
+from hdrlint.preprocessor.records import Include, Outline
 from hdrlint.project.languages import classify
 from hdrlint.project.source import Sources
 from hdrlint.scanner.macro_index import MacroIndex
@@ -56,6 +57,16 @@ class Outlining(Struct, frozen=True):
                 return pack(read_outline(text, language_is_known, encoding_is_known, is_bulk))
         except UnreadableError as error:
             return Refusal(pack(Outline(loose_includes(text), problem=str(error))))
+
+
+class LooseReading(Struct, frozen=True):
+    sources: Sources
+    root: str
+    paths: Sequence[str]
+
+    def __call__(self, number: int) -> tuple[Include, ...]:
+        with disk.set_apart():  # the loader vouches for it
+            return loose_includes(loose_text(self.sources, self.root, self.paths[number]))
 
 
 class Scanning(Struct, frozen=True):

@@ -2,25 +2,23 @@
 
 import os
 import time
-from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from stat import S_ISREG
 from typing import TYPE_CHECKING, Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from hdrlint.base import disk, tuning
 from hdrlint.base.errors import UnreadableError
 from hdrlint.base.packing import digest, pack, unpack
 from hdrlint.engine.faces import face_of
-from hdrlint.engine.jobs import Outlining, Refusal, Scanning, read_words
+from hdrlint.engine.jobs import LooseReading, Outlining, Refusal, Scanning, read_words
 from hdrlint.engine.workers import Stage, WorkerPool
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Mask, Node
-from hdrlint.graph.unscanned import loose_text
-from hdrlint.preprocessor.loose_outline import loose_includes
 from hdrlint.preprocessor.records import Include, Outline
 from hdrlint.project.project import Project
 from hdrlint.project.source import Sources
@@ -35,31 +33,39 @@ _OUTLINING = Stage("Reading", weight_per_worker=2_000_000)
 _SCANNING = Stage("Scanning", weight_per_worker=300_000)
 # A file this young could be edited again without its timestamp moving.
 _SETTLING_NANOSECONDS = 2_000_000_000
+_WEIGHT_OF_ANY_FILE = 1_000  # that is only searched for includes
 _LOOSE = "loose includes"
+
+
+class Memory(Struct):
+    """What a loader hands on to the next. All of it is kept under a key, so none goes stale."""
+
+    facts: dict[str, dict[str, tuple[bytes, Any]]] = {}  # by kind and path, each with its key
+    loose: dict[bytes, tuple[Include, ...]] = {}  # by a file's path and stamp
 
 
 class Loader:
     """Holds each file's facts packed, which takes a small part of the room that the text does."""
 
     def __init__(
-        self, project: Project, use_cache: bool, workers: WorkerPool, earlier: "Loader | None"
+        self, project: Project, use_cache: bool, workers: WorkerPool, memory: Memory
     ) -> None:
         self._project = project
         self._sources = project.sources
         self._workers = workers
         self.cache = _open_cache(project.root) if use_cache else None
-        self._known: dict[str, dict[str, tuple[bytes, Any]]] = (  # by kind and path, with the key
-            earlier._known if earlier else defaultdict(dict)
-        )
+        self.memory = memory
         self.contents: dict[str, bytes] = {}  # a digest of each file
-        self._loose: dict[bytes, tuple[Include, ...]] = earlier._loose if earlier else {}
-        self.written: dict[str, tuple[Include, ...]] = earlier.written if earlier else {}
+        self.written: Mapping[str, tuple[Include, ...]] = {}  # in the files that are not scanned
         self._symbols: dict[str, bytes] = {}
         self._words: dict[str, bytes] = {}
 
-    def build_graph(self, is_same_tree: bool) -> Graph:
-        read = (lambda _: self.written) if is_same_tree else self.loose_includes
-        return Graph(self._project, self.outlines, read)
+    def build_graph(self, earlier: "Loader | None") -> Graph:
+        """An earlier loader of the same tree spares a look at the files that are not scanned."""
+        if earlier is None:
+            return Graph(self._project, self.outlines, self.loose_includes)
+        self.written = earlier.written
+        return Graph(self._project, self.outlines, lambda _: self.written)
 
     def attach(self, graph: Graph) -> None:
         """Take the graph, built or stored, that scans need."""
@@ -67,7 +73,7 @@ class Loader:
         self.identify(list(graph.files))
         self._as_read = {node: node.outline for node in graph.files.values()}
         self._macros = MacroIndex(graph.numbering)
-        for facts in self._known.values():
+        for facts in self.memory.facts.values():
             for path in facts.keys() - graph.files:
                 del facts[path]
 
@@ -108,7 +114,10 @@ class Loader:
 
     def changed_on_disk(self) -> list[str] | None:
         """Return the scanned files that may have been written, or None if the graph is void."""
-        files, known = list(filter(self.is_scanned, self.graph.files)), self._known["digest"]
+        files, known = (
+            list(filter(self.is_scanned, self.graph.files)),
+            self.memory.facts.get("digest", {}),
+        )
         for path in self.written:
             self._sources.stamps.pop(path, None)
         if (before := self.written) != self.loose_includes(list(before)):
@@ -186,7 +195,7 @@ class Loader:
         held_as: Callable[[bytes], Any] = bytes,
     ) -> dict[str, Any]:
         """Look in memory, then in the cache, and only then do the work."""
-        known = self._known[kind]
+        known = self.memory.facts.setdefault(kind, {})
         found = {p: known[p][1] for p, key in keys.items() if p in known and known[p][0] == key}
         missing, packed = [path for path in keys if path not in found], dict[str, bytes]()
         # A run on a planned fix or an editor's buffer leaves the rows of the real files alone.
@@ -244,19 +253,18 @@ class Loader:
         Such files are many and few have any, so one row holds them all, by their stamps. Those
         that matter join the graph, and are vouched for by their digests.
         """
-        row, found = {_LOOSE: b""}, {}
-        if not self._loose and self.cache and (stored := self.cache.load(_LOOSE, [_LOOSE], row)):
-            self._loose = unpack(stored[_LOOSE], dict[bytes, tuple[Include, ...]])
+        known, row = self.memory.loose, {_LOOSE: b""}
+        if not known and self.cache and (stored := self.cache.load(_LOOSE, [_LOOSE], row)):
+            known = unpack(stored[_LOOSE], dict[bytes, tuple[Include, ...]])
         stamps = {p: os.fsencode(p) + stamp for p, stamp in self._stamps(paths, os.lstat).items()}
-        with disk.set_apart():
-            for path in paths:
-                if (includes := self._loose.get(stamps.get(path, b""))) is None:
-                    includes = loose_includes(loose_text(self._project, path))
-                found[path] = includes
-        settled = {stamp: found[path] for path, stamp in stamps.items()}
-        if self.cache and settled.keys() - self._loose.keys():
-            self.cache.store(_LOOSE, [(_LOOSE, b"", pack(settled))])
-        self._loose, self.written = settled, found
+        found = {path: known[stamp] for path, stamp in stamps.items() if stamp in known}
+        missing = [path for path in paths if path not in found]
+        work = LooseReading(self._sources, self._project.root, missing)
+        read = self._workers.run(_OUTLINING, work, [_WEIGHT_OF_ANY_FILE] * len(missing))
+        self.written = found = found | dict(zip(missing, read, strict=True))
+        self.memory.loose = {stamp: found[path] for path, stamp in stamps.items()}
+        if self.cache and not stamps.keys().isdisjoint(missing):
+            self.cache.store(_LOOSE, [(_LOOSE, b"", pack(self.memory.loose))])
         return found
 
     def _keys(self, files: Mapping[str, tuple[Node, MacroSources]]) -> dict[str, bytes]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,15 +12,16 @@ from msgspec.structs import replace
 from hdrlint.analysis import Analysis
 from hdrlint.api.model import all_rules
 from hdrlint.base import disk
+from hdrlint.base.errors import ChangedError
 from hdrlint.base.packing import digest
 from hdrlint.engine.answers import Answer, Answers, Topic
 from hdrlint.engine.foreign import is_foreign
 from hdrlint.engine.jobs import working_on
-from hdrlint.engine.loader import Loader
+from hdrlint.engine.loader import Loader, Memory
 from hdrlint.engine.selection import Selection
 from hdrlint.engine.store.ledger import Ledger
 from hdrlint.engine.store.stored_graph import StoredGraph
-from hdrlint.engine.workers import Progress, Stage, WorkerPool, available_cores
+from hdrlint.engine.workers import Outfit, Progress, Stage, Work, WorkerPool, available_cores
 from hdrlint.graph.model import Node
 from hdrlint.headers.house.fixtures import Fixtures
 from hdrlint.project.project import Options, Project
@@ -58,6 +60,7 @@ class Session:
         progress: Progress | None = None,
         earlier: "Session | None" = None,
         is_same_tree: bool = False,
+        memory: Memory | None = None,
     ) -> None:
         self.request = request
         self.progress: Progress = progress or (lambda stage, done, total: None)
@@ -73,13 +76,14 @@ class Session:
             self.project, request.select, request.extend_select, request.ignore
         )
         self._workers = WorkerPool(request.jobs or available_cores(), self.progress)
-        self.loader: Loader = Loader(
-            self.project, request.use_cache, self._workers, earlier.loader if earlier else None
-        )
+        memory = earlier.loader.memory if earlier else memory or Memory()
+        self.loader: Loader = Loader(self.project, request.use_cache, self._workers, memory)
         cache = None if earlier else self.loader.cache
         self._stored_graph = cache and StoredGraph(cache, self.loader, self.project)
         stored = self._stored_graph and self._stored_graph.read()
-        self.graph = stored or self.loader.build_graph(is_same_tree)
+        self.graph = stored or self.loader.build_graph(
+            earlier.loader if earlier and is_same_tree else None
+        )
         self.loader.attach(self.graph)
         self.analysis = Analysis(self.graph, self.loader)
         selected, suite_of = self._select(), Fixtures(self.graph).suite_of
@@ -182,34 +186,52 @@ class Session:
         self, stage: Stage, question: Callable[[Node], T], nodes: Sequence[Node]
     ) -> dict[Node, tuple[T, list[Node]]]:
         """Return each answer with the files that it opened, and learn what workers have read."""
-        analysis, observed = self.analysis, disk.observed()
-        analysis.derived.news()
-
-        def answer(number: int) -> tuple[T, list[Node], _News, disk.Observations]:
-            analysis.make_room()
-            count, was_sound, self.is_sound = len(observed), self.is_sound, False
-            with working_on(nodes[number].path), analysis.derived.query(nodes[number]) as opened:
-                value = question(nodes[number])
-            self.is_sound = was_sound
-            read = list(islice(reversed(observed.items()), len(observed) - count))
-            return value, list(opened), analysis.derived.news(), dict(reversed(read))
-
+        derived, answers = self.analysis.derived, {}
+        work = partial(Session._answer, self, question, nodes)
         weights = [node.outline.size + _WEIGHT_OF_A_FILE for node in nodes]
-        answers = {}
-        for node, (value, opened, news, read) in zip(
-            nodes, self._workers.run(stage, answer, weights, self._channel), strict=True
-        ):
+        replica = partial(self._replica, work) if stage.is_portable else None
+        derived.news()
+        results = self._workers.run(stage, work, weights, self._channel, replica)
+        for node, (value, opened, news, read) in zip(nodes, results, strict=True):
             answers[node] = value, opened
-            observed.update(read)
+            self.observed.update(read)
             for path, inquiry in news:
-                analysis.derived.inquiries[path].add(inquiry)
+                derived.inquiries[path].add(inquiry)
         return answers
+
+    def _answer(
+        self, question: Callable[[Node], T], nodes: Sequence[Node], number: int
+    ) -> tuple[T, list[Node], _News, disk.Observations]:
+        analysis, node, observed = self.analysis, nodes[number], disk.observed()
+        analysis.make_room()
+        count, was_sound, self.is_sound = len(observed), self.is_sound, False
+        with working_on(node.path), analysis.derived.query(node) as opened:
+            value = question(node)
+        self.is_sound = was_sound
+        read = list(islice(reversed(observed.items()), len(observed) - count))
+        return value, list(opened), analysis.derived.news(), dict(reversed(read))
 
     def _channel(self) -> "Channel":
         from hdrlint.engine.ipc import Channel
 
         self.loader.pause()
-        return Channel(self.graph)
+        return Channel(self, self.graph)
+
+    def _replica(self, work: Work[object]) -> Outfit:
+        request, sent = replace(self.request, jobs=1), self._channel().send(work)
+        return partial(_replicate, request, self.loader.memory, self.loader.contents, sent)
+
+
+def _replicate(
+    request: Request, memory: Memory, contents: Mapping[str, bytes], work: bytes
+) -> "tuple[Work[Any], Channel]":
+    """Open the same session in a worker that is no fork. Its parent has read the files for it."""
+    session = Session(request, memory=memory)
+    for path in session.graph.files:
+        if contents.get(path) != session.loader.contents[path]:
+            raise ChangedError(path)
+    channel = session._channel()
+    return channel.receive(work), channel
 
 
 def _is_read_with_headers(node: Node) -> bool:

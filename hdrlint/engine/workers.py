@@ -1,10 +1,12 @@
 """Sharing a list of jobs between this process and, where it pays, some workers."""
 
+import gc
 import os
 import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct
@@ -29,8 +31,10 @@ _SWITCH_SECONDS = 0.0002  # a thread of ours hands out the chunks, and workers w
 _MOST_WINDOWS_WORKERS = 61  # `ProcessPoolExecutor` refuses more
 _KILLED = "a worker process was killed; if memory is short, try -j 1"
 
-_work: Work[object]
-_channel: "Channel | None"
+# What a worker is given: it returns the work, and the channel for the results if they need one.
+Outfit = Callable[[], "tuple[Work[Any], Channel | None]"]
+
+_outfit: Outfit
 
 
 class Stage(Struct):
@@ -38,6 +42,7 @@ class Stage(Struct):
 
     name: str
     weight_per_worker: int
+    is_portable: bool = False  # its question can be pickled for a worker that is no fork
 
 
 def available_cores() -> int:
@@ -58,11 +63,12 @@ class WorkerPool:
         work: Work[T],
         weights: Sequence[int],
         channel: "Callable[[], Channel] | None" = None,
+        replica: Callable[[], Outfit] | None = None,
     ) -> list[T]:
         """Return the result of each job.
 
-        Work that comes with a channel lives in this process's memory, so only a fork can share it.
-        Any other must be picklable.
+        Work that comes with a channel lives in this process's memory. A fork can share it, and
+        other workers need a `replica` that makes it anew. Any other work must be picklable.
         """
         if self._is_busy:  # one job needs some others done
             return list(map(work, range(len(weights))))
@@ -73,8 +79,11 @@ class WorkerPool:
         results: dict[int, T] = {}
         self._is_busy = True
         try:
-            if workers > 0 and (channel is None or _start_method() == "fork"):
-                for number, result in _shared(work, weights, workers, channel and channel()):
+            is_copied = workers > 0 and channel is not None and _start_method() != "fork"
+            if workers > 0 and (replica or not is_copied):
+                opened = channel() if channel else None
+                outfit = replica() if replica and is_copied else partial(_given, work, opened)
+                for number, result in _shared(work, weights, workers, opened, outfit):
                     results[number] = result
                     self._progress(stage.name, len(results), len(weights))
             for number in range(len(weights)):
@@ -87,13 +96,13 @@ class WorkerPool:
 
 
 def _shared(
-    work: Work[T], weights: Sequence[int], workers: int, channel: "Channel | None"
+    work: Work[T], weights: Sequence[int], workers: int, channel: "Channel | None", outfit: Outfit
 ) -> Iterator[tuple[int, T]]:
     """Workers take chunks from the front, and this process from the back, until they meet."""
     from concurrent.futures import BrokenExecutor
 
     try:
-        pool = _start_pool(workers, work, channel)
+        pool = _start_pool(workers, outfit)
         chunks = _chunks(weights, (workers + 1) * _CHUNKS_PER_PROCESS)
         pending = deque((chunk, pool.submit(_run_chunk, chunk)) for chunk in chunks)
     except (OSError, ImportError, NotImplementedError):  # no processes or semaphores here
@@ -115,6 +124,10 @@ def _shared(
     pool.shutdown()
 
 
+def _given(work: Work[T], channel: "Channel | None") -> "tuple[Work[T], Channel | None]":
+    return work, channel
+
+
 def _chunks(weights: Sequence[int], count: int) -> Iterator[range]:
     """Group the jobs by weight. Neighbours stay together, as they need the same headers."""
     target = min(max(sum(weights) / count, _LIGHTEST_CHUNK), _HEAVIEST_CHUNK)
@@ -132,14 +145,14 @@ def _start_method() -> str:
     return get_start_method(allow_none=True) or ("fork" if sys.platform == "linux" else "spawn")
 
 
-def _start_pool(workers: int, work: Work[object], channel: "Channel | None") -> "Executor":
+def _start_pool(workers: int, outfit: Outfit) -> "Executor":
     import threading
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     threading.excepthook = _report_thread_error
     context = get_context(_start_method())
-    return ProcessPoolExecutor(workers, context, _start_worker, (work, channel))
+    return ProcessPoolExecutor(workers, context, _start_worker, (outfit, gc.get_threshold()))
 
 
 def _report_thread_error(error: "ExceptHookArgs") -> None:
@@ -151,11 +164,12 @@ def _report_thread_error(error: "ExceptHookArgs") -> None:
         threading.__excepthook__(error)
 
 
-def _start_worker(work: Work[object], channel: "Channel | None") -> None:
+def _start_worker(outfit: Outfit, thresholds: tuple[int, int, int]) -> None:
     import threading
 
-    global _work, _channel
-    _work, _channel = work, channel
+    global _outfit
+    _outfit = cache(outfit)  # called by the first job, through which an error reaches the parent
+    gc.set_threshold(*thresholds)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process answers Ctrl-C
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
@@ -170,5 +184,6 @@ def _end_with_parent() -> None:
 
 
 def _run_chunk(numbers: range) -> Any:
-    results = list(map(_work, numbers))
-    return _channel.send(results) if _channel else results
+    work, channel = _outfit()
+    results = list(map(work, numbers))
+    return channel.send(results) if channel else results

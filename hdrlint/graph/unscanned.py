@@ -24,7 +24,7 @@ from hdrlint.project import conventions
 from hdrlint.project.discovery import is_inside
 from hdrlint.project.languages import is_c_family
 from hdrlint.project.project import Project
-from hdrlint.project.source import from_path, to_path
+from hdrlint.project.source import Sources, from_path, to_path
 
 ReadIncludes = Callable[[Sequence[str]], Mapping[str, tuple[Include, ...]]]
 
@@ -42,12 +42,14 @@ class UnscannedFiles:
             if path not in scanned and conventions.may_hold_code(project.relative(path))
         ]
         self._written = Memo[str, tuple[Include, ...]](
-            lambda path: loose_includes(loose_text(project, path))
+            lambda path: loose_includes(loose_text(project.sources, project.root, path))
         )
         self._written.update(read(self._paths))
 
     def outline(self, path: str) -> Outline:
-        return loose_outline(loose_text(self._project, path), self._includes(path))
+        return loose_outline(
+            loose_text(self._project.sources, self._project.root, path), self._includes(path)
+        )
 
     @cached_property
     def readers(self) -> list[str]:
@@ -124,12 +126,12 @@ class UnscannedFiles:
         return tabs
 
 
-def loose_text(project: Project, path: str) -> str:
+def loose_text(sources: Sources, root: str, path: str) -> str:
     """Return nothing for data, or for a link to a file that is read at its real place."""
     with suppress(OSError, UnreadableError):
         status = os.lstat(path)
-        if S_ISLNK(status.st_mode) and is_inside(os.path.realpath(path), project.root):
+        if S_ISLNK(status.st_mode) and is_inside(os.path.realpath(path), root):
             return ""
         if status.st_size <= limits.UNSCANNED_BYTES or is_c_family(path):
-            return "" if "\0" in (text := project.sources.text(path)) else text
+            return "" if "\0" in (text := sources.text(path)) else text
     return ""

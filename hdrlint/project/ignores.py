@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from hdrlint.base import disk
@@ -65,7 +66,7 @@ class PatternIgnores(Ignores):
         if folder == self._unheeded or (IGNORE_FILE not in names and ".git" not in names):
             return self
         paths = (os.path.join(folder, name) for name in (".git/info/exclude", IGNORE_FILE))
-        patterns = _valid_patterns([line for path in paths for line in _lines(path)])
+        patterns = _valid_patterns(tuple(line for path in paths for line in _lines(path)))
         return PatternIgnores(self._unheeded, (os.path.join(folder, ""), patterns), *self._files)
 
 
@@ -99,12 +100,13 @@ def _lines(path: str) -> Iterator[str]:
             yield from disk.read(path).decode("utf-8-sig", "surrogateescape").splitlines()
 
 
-def _valid_patterns(lines: list[str]) -> Patterns:
+@lru_cache(maxsize=64)
+def _valid_patterns(lines: tuple[str, ...]) -> Patterns:
     """To git, a line that is no pattern matches nothing, and the other lines still hold."""
     return _compiled(lines) or Patterns(line for line in lines if _compiled([line]))
 
 
-def _compiled(lines: list[str]) -> Patterns | None:
+def _compiled(lines: Iterable[str]) -> Patterns | None:
     try:
         return Patterns(lines)
     except UserError:
