@@ -426,6 +426,19 @@ async def test_an_editor_with_no_capabilities_gets_plain_edits_and_may_pass_opti
     assert client._server.returncode == 0
 
 
+async def test_a_scratch_file_in_the_home_folder_is_checked_without_all_below_it(tree, monkeypatch):
+    monkeypatch.setenv("HOME", str(tree.root))
+    header = "#pragma once\nint b(void);\n"
+    tree.write(
+        {"a.c": '#include "near.h"\n#include "far.h"\n', "near.h": header, "b/far.h": header}
+    )
+    client, _ = await start(CAPABLE, tree.root)
+    editor = Editor(client, tree.root)
+    editor.open("a.c")
+    assert [link.target for link in await editor.links("a.c")] == [editor.uri("near.h")]
+    await stop(client)
+
+
 async def test_messages_that_make_no_sense_are_answered_and_it_ends_with_its_input():
     requests = [("no/such/method", {}), ("textDocument/hover", {"position": "here"})]
     bodies = [

@@ -7,14 +7,18 @@ from collections.abc import Callable, Iterable, Set
 
 from msgspec import Struct
 
+from hdrlint.analysis import Analysis, per_project
 from hdrlint.api.model import all_rules
 from hdrlint.base.errors import UserError
+from hdrlint.base.memo import Memo
 from hdrlint.baseline.identity import Key, beyond, portable, renamed, tally
 from hdrlint.engine.check import Result
 from hdrlint.engine.diagnostics import Diagnostic
 from hdrlint.engine.session import Session
+from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Node
 from hdrlint.project.discovery import is_inside, name_in
+from hdrlint.project.source import Stamp, stamp_of
 
 _VERSION = "1"
 _TITLE = "# hdrlint baseline, version "
@@ -34,6 +38,16 @@ class Baseline(Struct, frozen=True):
 def read_baseline(path: str, folder: str, session: Session) -> Baseline:
     if not os.path.isfile(path):
         raise UserError(f"{path}: no such baseline file; --write-baseline makes one")
+    return _baselines(session.analysis)[path, folder, stamp_of(os.stat(path))]
+
+
+@per_project
+def _baselines(analysis: Analysis) -> Memo[tuple[str, str, Stamp], Baseline]:
+    """An editor asks after every key, and a baseline may be as long as the project's code."""
+    return Memo(lambda key: _read(*key[:2], analysis.graph))
+
+
+def _read(path: str, folder: str, graph: Graph) -> Baseline:
     try:
         with open(path, encoding="utf-8-sig", errors="replace") as file:
             entries = _parse(file.read())
@@ -41,7 +55,7 @@ def read_baseline(path: str, folder: str, session: Session) -> Baseline:
         raise UserError(f"{path}: {error.strerror}") from error
     except ValueError as error:
         raise UserError(f"{path}: {error}") from error
-    return Baseline(folder, renamed(entries, _moves(entries, _files_in(folder, session).keys())))
+    return Baseline(folder, renamed(entries, _moves(entries, _files_in(folder, graph).keys())))
 
 
 def baseline_text(old: Baseline, findings: Iterable[Diagnostic], result: Result) -> str:
@@ -104,7 +118,7 @@ def _distance(one: str, other: str) -> int:
 def _judged_by(result: Result, folder: str) -> Callable[[Key], bool]:
     """Return a test of whether a run would have come upon a finding, were it still there."""
     session = result.session
-    present = _files_in(folder, session)
+    present = _files_in(folder, session.graph)
     checked = set(session.files) - {node for node, _ in result.errors}
     named = (max(path, folder, key=len) for path in session.project.named if _meet(path, folder))
     prefixes = tuple(portable(name_in(folder, os.path.join(path, ""))) for path in named)
@@ -122,7 +136,7 @@ def _meet(one: str, other: str) -> bool:
     return is_inside(one, other) or is_inside(other, one)
 
 
-def _files_in(folder: str, session: Session) -> dict[str, Node]:
+def _files_in(folder: str, graph: Graph) -> dict[str, Node]:
     """Return the files of a folder, by the names that its baseline has for them."""
-    files = session.graph.files.items()
+    files = graph.files.items()
     return {portable(name_in(folder, p)): node for p, node in files if is_inside(p, folder)}

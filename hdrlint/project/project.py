@@ -28,13 +28,14 @@ from hdrlint.project.discovery import (
     repository_of,
 )
 from hdrlint.project.flags import Flags, check_standard
+from hdrlint.project.ignores import PatternIgnores
 from hdrlint.project.imported import imported_folders
 from hdrlint.project.languages import is_c_family
 from hdrlint.project.patterns import Patterns
 from hdrlint.project.platforms import platform_of
 from hdrlint.project.settings import Settings, SettingsTree
 from hdrlint.project.source import Sources
-from hdrlint.project.tree import list_tree
+from hdrlint.project.tree import Tree, list_tree
 
 
 class Origin(Enum):
@@ -59,6 +60,7 @@ class Options(Struct, frozen=True):
     exclude: tuple[str, ...] = ()
     force_exclude: bool = False
     skips_sub_projects: bool = False
+    is_flat: bool = False  # the files in the named folder are all there is
 
 
 class Project:
@@ -82,7 +84,10 @@ class Project:
         self.named = [os.path.realpath(path) for path in paths if path not in escaping]
         start = common_folder(self.named or [os.path.realpath(os.curdir)])
         self.options = options
-        self.tree = list_tree(home := find_home(start))
+        if options.is_flat:
+            self.tree = Tree(home := start, start, PatternIgnores(), is_flat=True)
+        else:
+            self.tree = list_tree(home := find_home(start))
         self.root = self.tree.root
         self._prefix = os.path.join(self.root, "")
         settings = SettingsTree(self.root, home, self.tree.configured, options.config, rule_names)

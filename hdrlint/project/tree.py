@@ -36,7 +36,9 @@ class Tree:
     The way to `home` leads through hidden folders too. git is asked, unless `ignores` is given.
     """
 
-    def __init__(self, root: str, home: str, ignores: Ignores | None = None) -> None:
+    def __init__(
+        self, root: str, home: str, ignores: Ignores | None = None, is_flat: bool = False
+    ) -> None:
         self.root = root
         self.has_home = False
         self.configured: list[str] = []  # the folders with a `.hdrlint.toml`
@@ -46,6 +48,7 @@ class Tree:
         self.templates: dict[str, list[str]] = {}  # by the stem of what a build writes from each
         self.build_scripts: list[str] = []
         self._home = home
+        self._is_flat = is_flat  # no folder in it is entered
         self._links: set[str] = set()
         self._left_out: set[str] = set()  # folders that tools own
         self._others: list[str] = []
@@ -113,6 +116,8 @@ class Tree:
                     continue
                 if not entry.is_dir(follow_symlinks=False):
                     self._add_file(entry, ignores, lints)
+                elif self._is_flat:
+                    self._left_out.add(entry.path)
                 elif not ignores.hides(entry.path, is_folder=True):
                     is_hidden = name[0] == "." and not is_inside(self._home, entry.path)
                     (self._put_off if is_hidden else pending).append((entry.path, ignores))

@@ -1,6 +1,7 @@
 """Which project each open file belongs to, and one kept engine for each project."""
 
 import os
+import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
@@ -12,7 +13,12 @@ from hdrlint.engine.workers import Progress
 from hdrlint.engine.workspace import Change, Edited, Touched, Workspace
 from hdrlint.fix.rounds import Choose
 from hdrlint.graph.model import Node
-from hdrlint.project.discovery import configured_folders, repository_of, widest_root
+from hdrlint.project.discovery import (
+    configured_folders,
+    is_inside,
+    repository_of,
+    widest_root,
+)
 from hdrlint.server.editor import Document, Editor
 
 T = TypeVar("T")
@@ -73,7 +79,8 @@ class Projects:
         os.chdir(folder := self._folder_of(document.path))
         if folder not in self._workspaces:
             overlay = {path: each.contents for path, each in self._editor.documents.items()}
-            request = replace(self._request, paths=(folder,), overlay=overlay)
+            options = replace(self._request.options, is_flat=_is_no_project(folder))
+            request = replace(self._request, paths=(folder,), options=options, overlay=overlay)
             self._workspaces[folder] = Workspace(request, self._progress)
         result = self._workspaces[folder].check([document.path])
         return Checked(document, result, self._choose(result))
@@ -88,7 +95,9 @@ class Projects:
         """Return a file's workspace folder, unless its repository starts further in."""
         beside = os.path.dirname(path)
         top = max(self._editor.folder_of(path), repository_of(beside) or "", key=len)
-        return top or [beside, *configured_folders(beside)][-1]
+        if top and not _is_no_project(top):
+            return top
+        return [beside, *configured_folders(beside)][-1]
 
     def _apply(self, changes: Sequence[Change]) -> None:
         for workspace in self._workspaces.values():  # one may read another's headers
@@ -100,3 +109,10 @@ class Projects:
         for folder in self._workspaces.keys() - in_use:
             if not self._editor.folder_of(folder):
                 self._workspaces.pop(folder).close()
+
+
+def _is_no_project(folder: str) -> bool:
+    """Whether a folder holds all sorts, which is too much to read for a scratch file."""
+    crowded = map(os.path.realpath, (os.path.expanduser("~"), tempfile.gettempdir()))
+    is_marked = repository_of(folder) or any(configured_folders(folder))
+    return not is_marked and any(is_inside(each, folder) for each in crowded)
