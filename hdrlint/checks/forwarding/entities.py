@@ -65,7 +65,7 @@ def read_entities(tokens: Tokens, is_macro: Callable[[str], bool]) -> Entities:
 
 class _Reader:
     def __init__(self, tokens: Tokens, is_macro: Callable[[str], bool]) -> None:
-        self._tokens = [*tokens, "", ""]
+        self._tokens = [*tokens, "", "", "", ""]  # so that looking ahead needs no test
         self._is_macro = is_macro
         self._found = Entities()
         self._owner: ClassBody | None = None
