@@ -210,33 +210,30 @@ def test_advice_names_the_body_to_move(tree):
 
 
 @needs_gcc
-def test_verify_drops_a_step_that_changes_the_code(tree):
+def test_verify_drops_a_step_that_changes_the_code(tree, monkeypatch):
     text = """
-    == .hdrlint.toml
-    public = ["api.h"]
-    == api.h
-    #pragma once
-    #include "pack.h"
-    int api(void);
-    == pack.h
-    #pragma once
-    #define CHOICE 2
-    int rather_a_long_declaration(void);
+    == idle.c
+    #include <stdio.h>
+    int idle(void) { return 0; }
     == main.c
     #include <stdio.h>
-    #include "api.h"
-    int main(void) { return api() + PICKED; }
+    #include "hook.h"
+    int main(void) { return 0; }
+    == hook.h
+    #pragma once
+    int rather_a_long_declaration(void);
+    #include <absent_hook.h>
     """
-    entry = {
-        "directory": str(tree.root),
-        "file": "main.c",
-        "arguments": ["gcc", "@flags", "main.c"],
-    }
-    write(tree, text).write({"compile_commands.json": json.dumps([entry])})
-    tree.write({"flags": "-Wp,-DPICKED=CHOICE\n"})
-    tree.run("slim", "--fix", "--unsafe-fixes", "--verify", "-p", ".")
-    assert "<stdio.h>" not in tree.read("main.c")
-    tree.shell("gcc @flags -fsyntax-only main.c")
+    system = tree.root.parent / "system"
+    system.mkdir()
+    hook = "__attribute__((constructor)) static void hook(void) { __builtin_trap(); }\n"
+    (system / "absent_hook.h").write_text(hook)
+    write(tree, text)
+    assert 'main.c: remove #include "hook.h"' in str(edits(plan(tree, "--unsafe-fixes")["steps"]))
+    monkeypatch.setenv("CPATH", str(system))
+    run = tree.run("slim", "--fix", "--unsafe-fixes", "--verify", "--compiler", "gcc")
+    assert "--verify dropped the fix at main.c:2" in run.err
+    assert ("hook.h" in tree.read("main.c"), "stdio" in tree.read("idle.c")) == (True, False)
 
 
 def test_verify_needs_a_compiler(tree):

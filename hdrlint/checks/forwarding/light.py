@@ -17,6 +17,7 @@ from hdrlint.scanner.keywords import looks_like_macro
 from hdrlint.scanner.records import Form, Kind, Trait, qualify
 from hdrlint.sema.completions import completions
 from hdrlint.sema.file_facts import FileFacts
+from hdrlint.sema.index import Entry
 from hdrlint.sema.references import Reference
 from hdrlint.sema.requirements import Requirement, Requirements
 
@@ -119,26 +120,28 @@ class LightView:
             is_stream = all(_is_stream(reference.stdlib_name) for reference in references)
             return is_stream and self.bodies.can_spare(name, Nature(is_known_to_moc=True))
         bodies = [(node, each) for node, each in entries if each.kind is not Kind.FORWARD]
-        if (
-            len({each.scope for _, each in entries}) > 1
-            or any(each.kind not in _TYPES or each.traits & Trait.NESTED for _, each in entries)
-            or not all(map(_is_found_without_directive, references))
-            or any(node is self._file.node for node, _ in bodies)
-        ):
-            return False
+        return (
+            len({each.scope for _, each in entries}) == 1
+            and all(each.kind in _TYPES and not each.traits & Trait.NESTED for _, each in entries)
+            and all(map(_is_found_without_directive, references))
+            and all(node is not self._file.node for node, _ in bodies)
+            and self._can_spare_bodies(name, bodies)
+        )
+
+    def _can_spare_bodies(self, name: str, bodies: list[Entry]) -> bool:
         homes = [self._file.analysis.facts[node].symbols for node, _ in bodies]
-        # Its specialisations go with it, and so do its operators. An enum needs no body for those.
-        templates = [each for home in homes for each, types in completions(home) if name in types]
+        # Specialisations and operators go with the body. A class's operators need that anyway.
+        primaries = [each for home in homes for each, types in completions(home) if name in types]
         is_known_to_moc = any(_KNOWN_TO_MOC.search(home.words) for home in homes)
         if bodies and all(each.tag == "enum" for _, each in bodies):
             may_have_more = is_known_to_moc or any(home.has_unknown_macro_call for home in homes)
-            return not (templates or may_have_more) and self.bodies.can_spare_enumerators(name)
+            return not (primaries or may_have_more) and self.bodies.can_spare_enumerators(name)
         nature = Nature(
             has_bases=not bodies or any(each.signature for _, each in bodies),
             is_alias=any(each.kind is Kind.ALIAS for _, each in bodies),
             is_known_to_moc=is_known_to_moc,
         )
-        return not any(templates) and self.bodies.can_spare(name, nature)
+        return not any(primaries) and self.bodies.can_spare(name, nature)
 
 
 def _key(requirement: Requirement) -> tuple[str, Mask]:
