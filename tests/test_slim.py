@@ -222,7 +222,9 @@ def test_verify_drops_a_step_that_changes_the_code(tree, monkeypatch):
     == hook.h
     #pragma once
     int rather_a_long_declaration(void);
+    #ifdef __GNUC__
     #include <absent_hook.h>
+    #endif
     """
     system = tree.root.parent / "system"
     system.mkdir()
