@@ -146,7 +146,8 @@ async def test_a_fix_in_a_header_mends_its_readers(editor, example):
     assert has_it == {UTILS: False, MAIN: True, "src/utils.c": True}
 
 
-async def test_an_unsafe_fix_says_why_and_one_that_cannot_be_made_is_disabled(editor, tree):
+@pytest.mark.parametrize("trigger", [None, IN_PASSING])
+async def test_an_unsafe_fix_says_why_and_a_barred_one_is_disabled(editor, tree, trigger):
     tree.write(
         {
             "include/api.h": "#pragma once\n#include <math.h>\nint api(void);\n",
@@ -156,7 +157,7 @@ async def test_an_unsafe_fix_says_why_and_one_that_cannot_be_made_is_disabled(ed
         }
     )
     editor.open("include/api.h")
-    title, unsafe = next(iter((await editor.actions("include/api.h", 2)).items()))
+    title, unsafe = next(iter((await editor.actions("include/api.h", 2, trigger=trigger)).items()))
     assert title == (
         "Remove #include <math.h> "
         "(unsafe: public header: code outside the project may rely on this include)"
@@ -165,7 +166,7 @@ async def test_an_unsafe_fix_says_why_and_one_that_cannot_be_made_is_disabled(ed
     await editor.apply(unsafe)
     assert editor.buffers["include/api.h"] == "#pragma once\nint api(void);\n"
     editor.open("b.h")
-    barred = (await editor.actions("b.h", 2, 18))['Add #include "a.h"']
+    barred = (await editor.actions("b.h", 2, 18, trigger=trigger))['Add #include "a.h"']
     assert (barred.edit, barred.disabled.reason) == (None, '"a.h" includes this file')
 
 

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from hdrlint.base.errors import UserError
 from hdrlint.engine import Diagnostic, Result
-from hdrlint.fix import Plan, plan_fixes, preview_fixes
+from hdrlint.fix import Fix, Plan, plan_fixes, preview_fixes
 from hdrlint.fix.rounds import Choose, fix_in_memory
 from hdrlint.fix.write.render import render
 from hdrlint.impact.edits import AddInclude, RemoveInclude, RespellInclude, SortIncludes
@@ -44,6 +44,7 @@ class Deferred(Struct, frozen=True):
     kind: str
     place: tuple[int, int] = (0, 0)  # of the cursor, for a quick fix
     subject: tuple[int, str, str] = (0, "", "")  # its finding's line, rule and header
+    is_unsafe: bool = False  # and its title has said so
 
 
 class Actions:
@@ -79,15 +80,13 @@ class Actions:
         if deferred.kind != _QUICK_FIX:
             return self._edit(self._fixed(deferred.kind))
         candidates = [*self._checked.findings, *self._undeclared(types.Position(*deferred.place))]
-        finding = next(
-            (f for f in candidates if f.intent and _subject(f) == deferred.subject), None
-        )
+        finding = {_subject(each): each for each in candidates if each.intent}.get(deferred.subject)
         if finding is None:
             raise UserError("the file has changed; ask for the fixes again")
-        plan = plan_fixes(self._result, [finding])
-        if hazard := plan.fixes[finding].hazard:
-            advice = "" if hazard.level is Level.NEVER else "; ask for the fixes again to apply it"
-            raise UserError(f"the fix proves unsafe: {hazard_text(hazard)}{advice}")
+        plan = plan_fixes(self._result, [finding], deferred.is_unsafe)
+        if not (fix := plan.fixes[finding]).is_planned:
+            advice = "" if _is_barred(fix) else "; ask for the fixes again to apply it"
+            raise UserError(f"the fix proves unsafe: {hazard_text(fix.hazard)}{advice}")
         return self._edit(render(plan))
 
     def _quick_fixes(self, place: types.Range, may_defer: bool) -> Iterator[types.CodeAction]:
@@ -95,37 +94,38 @@ class Actions:
         here = [finding for finding in self._checked.findings if finding.line in lines]
         proposed = {finding.target for finding in here if isinstance(finding.intent, AddInclude)}
         offers = [offer for offer in self._undeclared(place.start) if offer.target not in proposed]
-        for finding in (*here, *offers):
-            if finding.intent and (action := self._quick_fix(finding, place.start, may_defer)):
-                if finding.rule:
-                    action.diagnostics = [to_diagnostic(finding, self._editor)]
-                else:
-                    action.is_preferred = None
+        shows_disabled = self._editor.can("text_document.code_action.disabled_support")
+        for finding in (each for each in (*here, *offers) if each.intent):
+            action = self._quick_fix(finding, place.start, may_defer)
+            if finding.rule:
+                action.diagnostics = [to_diagnostic(finding, self._editor)]
+            if shows_disabled or not action.disabled:
                 yield action
         yield from map(self._suppress, {(f.line, f.rule): f for f in here}.values())
 
     def _quick_fix(
         self, finding: Diagnostic, cursor: types.Position, may_defer: bool
-    ) -> types.CodeAction | None:
+    ) -> types.CodeAction:
         plan = (preview_fixes if may_defer else plan_fixes)(self._result, [finding])
+        if plan.fixes[finding].hazard and not may_defer:
+            plan = plan_fixes(self._result, [finding], unsafe=True)
         fix = plan.fixes[finding]
         action = types.CodeAction(fix.description[0].upper() + fix.description[1:], _QUICK_FIX)
-        if not (fix.hazard or plan.is_proven):
-            uri, place = self._checked.document.uri, (cursor.line, cursor.character)
-            action.data = msgspec.to_builtins(Deferred(uri, _QUICK_FIX, place, _subject(finding)))
+        if _is_barred(fix):
+            action.disabled = types.CodeActionDisabled(hazard_text(fix.hazard))
             return action
-        if fix.hazard:
-            plan = plan_fixes(self._result, [finding], unsafe=True)
-        if not (contents := render(plan)):
-            action.disabled = types.CodeActionDisabled(hazard_text(plan.fixes[finding].hazard))
-            return (
-                action if self._editor.can("text_document.code_action.disabled_support") else None
-            )
-        if others := len(contents.keys() - {finding.path}):
-            action.title += f", with edits to {plural(others, 'other file')}"
+        if plan.is_proven and fix.is_planned:
+            contents = render(plan)
+            action.edit = self._edit(contents)
+            action.is_preferred = bool(finding.rule) and not fix.hazard
+            if others := len(contents.keys() - {finding.path}):
+                action.title += f", with edits to {plural(others, 'other file')}"
+        else:
+            uri, place = self._checked.document.uri, (cursor.line, cursor.character)
+            deferred = Deferred(uri, _QUICK_FIX, place, _subject(finding), bool(fix.hazard))
+            action.data = msgspec.to_builtins(deferred)
         if fix.hazard:
             action.title += f" (unsafe: {hazard_text(fix.hazard)})"
-        action.edit, action.is_preferred = self._edit(contents), not fix.hazard
         return action
 
     def _undeclared(self, cursor: types.Position) -> Iterator[Diagnostic]:
@@ -186,3 +186,7 @@ def _within(kind: str, findings: Sequence[Diagnostic]) -> list[Diagnostic]:
 
 def _subject(finding: Diagnostic) -> tuple[int, str, str]:
     return finding.line, finding.rule, finding.header
+
+
+def _is_barred(fix: Fix) -> bool:
+    return fix.hazard is not None and fix.hazard.level is Level.NEVER

@@ -43,6 +43,14 @@ def real_path(uri: str) -> str | None:
     return os.path.realpath(path) if path else None
 
 
+def touched_paths(uri: str) -> set[str]:
+    """Return what a change on disk may be to: a link, or what it leads to."""
+    if not (path := to_fs_path(uri)):
+        return set()
+    folder, name = os.path.split(path)
+    return {os.path.join(os.path.realpath(folder), name), os.path.realpath(path)}
+
+
 class Editor:
     def __init__(self, introduction: types.InitializeParams, codec: PositionCodec) -> None:
         self.documents: dict[str, Document] = {}  # by real path

@@ -15,7 +15,7 @@ from hdrlint.fix.rounds import Choose
 from hdrlint.server import includes
 from hdrlint.server.actions import KINDS, Actions, Deferred
 from hdrlint.server.diagnostics import Diagnostics
-from hdrlint.server.editor import Document, Editor, real_path
+from hdrlint.server.editor import Document, Editor, real_path, touched_paths
 from hdrlint.server.progress import show_progress
 from hdrlint.server.projects import Checked, Projects
 from hdrlint.server.protocol import Connection, error_text
@@ -112,7 +112,7 @@ class Handlers:
             self._change(lambda: self._projects.close(document))
 
     def _touch(self, params: types.DidChangeWatchedFilesParams) -> None:
-        paths = filter(None, (real_path(change.uri) for change in params.changes))
+        paths = [path for change in params.changes for path in touched_paths(change.uri)]
         self._change(lambda: self._projects.touch(paths))
 
     def _set_folders(self, _: object) -> None:

@@ -17,7 +17,6 @@ from hdrlint.project.discovery import (
     configured_folders,
     is_inside,
     repository_of,
-    widest_root,
 )
 from hdrlint.server.editor import Document, Editor
 
@@ -62,9 +61,8 @@ class Projects:
     def look_around(self, document: Document) -> None:
         """Take up the changes on disk that the editor would not report. It lists the tree again."""
         folder = self._folder_of(document.path)
-        root = widest_root([folder])
-        is_watched = self._editor.watches_files and self._editor.folder_of(root)
-        self.touch([document.path if is_watched else root])
+        is_in_sight = self._editor.folder_of(repository_of(folder) or folder)
+        self.touch([document.path if self._editor.watches_files and is_in_sight else folder])
 
     def set_folders(self, uris: Iterable[str]) -> None:
         self._editor.set_folders(uris)

@@ -1,6 +1,8 @@
 """Where pygls's defaults do not do."""
 
 import logging
+import os
+import traceback
 from typing import Any
 
 from lsprotocol import types
@@ -51,7 +53,11 @@ class Connection(LanguageServer):
 
 
 def error_text(error: Exception) -> str:
-    return str(error) if isinstance(error, UserError | OSError) else internal_error_text(error)
+    if isinstance(error, UserError | OSError):
+        return str(error)
+    if os.environ.get("HDRLINT_TRACEBACK"):
+        traceback.print_exception(error)
+    return internal_error_text(error)
 
 
 def pulls_diagnostics(editor: types.ClientCapabilities) -> bool:
