@@ -243,6 +243,8 @@ class _Search:
             return False
         if self._imports_headers or (reference.stdlib_name and self._may_import_stdlib):
             return False
+        if self._analysed.libraries.may_inherit(reference.use):
+            return False
         if self._reaches_opaque and not reference.providers:
             return False  # the class is only declared, and its body may be a library's
         if reference.use.form is not Form.TAG_POINTER:

@@ -63,7 +63,8 @@ def _demands(file: AnalysedFile, use: Use) -> bool:
         return False
     if use.form is Form.PLAIN and "::" not in use.name and file.facts.lookup.visible(use.name):
         return False  # the project's `class Name;` may be all that this use needs
-    return use.name.partition("::")[0] not in file.facts.declared
+    is_own = use.name.partition("::")[0] in file.facts.declared
+    return not (is_own or (use.form is Form.CALL and file.libraries.may_inherit(use)))
 
 
 def _is_left_to_prelude(file: AnalysedFile, carriers: Mask, table: Table) -> bool:
@@ -97,6 +98,8 @@ def _proposal(
         return named if is_telling and _view(named, table).exported & name.parts else None
     if any(part.is_basic for part in table.parts(name.parts)):
         return None
+    if name.kind is NameKind.FUNCTION and name.parts.bit_count() > 1 and file.node.has_cxx_syntax:
+        return None  # overloads in several headers leave open which one a call needs
     # In a branch for another library, such as a fork of OpenSSL, the name is that one's.
     given = use.condition + file.node.platform_condition
     if not graph.reach.assures(file.includes, carriers, given):

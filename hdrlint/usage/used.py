@@ -88,7 +88,7 @@ def named_includes(file: AnalysedFile) -> dict[Edge, str]:
             wanted.setdefault(providers | reference.declarers, symbol)
         for spelling in exports.mappings.symbols.get(symbol, ()):
             wanted.setdefault(exports.named(spelling, file.node).bit, symbol)
-    for providers, symbol in _from_libraries(file):
+    for providers, symbol in _from_libraries(file, offered):
         wanted.setdefault(providers, symbol)
     named: dict[Edge, str] = {}
     for providers, symbol in wanted.items():
@@ -102,21 +102,20 @@ def named_includes(file: AnalysedFile) -> dict[Edge, str]:
     return named
 
 
-def _from_libraries(file: AnalysedFile) -> Iterator[tuple[Mask, str]]:
-    """Yield each library header that is there for something that the file may need.
+def _from_libraries(file: AnalysedFile, offered: Mask) -> Iterator[tuple[Mask, str]]:
+    """Yield each library header on offer that is there for something that the file may need.
 
     As an umbrella does, a header yields to an included one that is a part of it.
     """
     libraries, sure = file.libraries, mask_of(e.target for e in file.includes if not e.condition)
     for table, headers in libraries.tables.items():
-        uses = libraries.uses[table]
         included = [header.distinctive for node, header in headers if node.bit & sure]
         for node, header in headers:
-            if wanted := header.distinctive & uses.parts:
+            if node.bit & offered:
                 whole = header.distinctive
                 smaller = (each for each in included if each != whole and not each & ~whole)
-                if wanted := wanted & ~reduce(or_, smaller, 0):
-                    yield node.bit, next(n.qualified_name for n in uses.needs if n.parts & wanted)
+                if name := libraries.uses[table].first_in(whole & ~reduce(or_, smaller, 0)):
+                    yield node.bit, name.qualified_name
 
 
 def implied_includes(file: AnalysedFile, among: Collection[Edge]) -> dict[Edge, str]:

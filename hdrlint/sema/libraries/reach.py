@@ -50,7 +50,12 @@ class Libraries:
     def may_need(self, spelling: str) -> bool:
         """Whether the file needs any of a header that one library includes of another."""
         headers = filter(None, (table.header(spelling) for table in self._in_sight))
-        return any(header.maybe & self.uses[header.table].parts for header in headers)
+        return any(self.uses[header.table].first_in(header.maybe) for header in headers)
+
+    def may_inherit(self, use: Use) -> bool:
+        """Whether `raise()` in a class may call a member of a library's base."""
+        has_base = "::" not in use.name and self._file.lookup.view(use.scope).has_unknown_base
+        return has_base and any(self.uses[table].has_member(use.name) for table in self._in_sight)
 
     def explains(self, written: str) -> bool:
         return any(self.uses[table].explains(written) for table in self._in_sight)

@@ -47,6 +47,11 @@ class LibraryUses:
     def parts(self) -> Parts:
         return reduce(or_, (name.parts for name in self.needs), 0)
 
+    def first_in(self, parts: Parts) -> Name | None:
+        """Return something that it needs of some parts. What it spells is quicker to find."""
+        spelled = next((name for name in self.spelled if name.parts & parts), None)
+        return spelled or next((name for name in self.needs if name.parts & parts), None)
+
     @cached_property
     def classes(self) -> set[str]:
         return {name.qualified_name for name in self.needs if name.kind is NameKind.CLASS}
@@ -67,8 +72,10 @@ class LibraryUses:
         names = (name for part in parts for name in self._table.names(part))
         if any(name.kind is not NameKind.NAMESPACE and self._is_in_sight(name) for name in names):
             return True
-        owners = (member.owners for member in self._table.members(first))
-        return not all(map(self.classes.isdisjoint, owners)) or first in self._in_macro_arguments
+        return self.has_member(first) or first in self._in_macro_arguments
+
+    def has_member(self, word: str) -> bool:
+        return any(not self.classes.isdisjoint(each.owners) for each in self._table.members(word))
 
     def may_hold(self, written: str) -> bool:
         """Whether a name that the table lacks looks like the library's, of another version."""
