@@ -155,6 +155,33 @@ def test_random_changes_to_a_case(case, holds, tree):
     holds(tree.copy(case), random.Random(case.name), EDITS or 6)
 
 
+def assert_code_may_go_and_come(tree):
+    """No edit says more, and leaves the graph as it is, than to empty a source of its code."""
+    request = Request(select=("ALL",), use_cache=False)
+    kept = Workspace(request)
+    whole = said(kept)
+    for name in filter(SOURCE.search, tree.contents()):
+        path, text = str(tree.root / name), (tree.root / name).read_bytes()
+        start = text.find(b"\n", text.rfind(b"#include") + 1)
+        emptied = text[:start] + re.sub(rb"(?<!\\)\n[ \t]*[^#\s].*", b"\n;", text[start:])
+        new = Workspace(replace(request, overlay={path: emptied}))
+        kept.apply([Edited(path, emptied)])
+        assert said(kept) == said(new), name
+        for workspace in kept, new:
+            workspace.apply([Edited(path, text)])
+            assert said(workspace) == whole, name
+
+
+@pytest.mark.parametrize("seed", range(EDITS or 2))
+def test_code_goes_and_comes_in_a_random_project(seed, tree):
+    assert_code_may_go_and_come(tree.write(generate(seed).files(tree.root)))
+
+
+@pytest.mark.parametrize("case", CASES[:: 1 if EDITS else 10], ids=lambda case: case.name)
+def test_code_goes_and_comes_in_a_case(case, tree):
+    assert_code_may_go_and_come(tree.copy(case))
+
+
 @pytest.fixture
 def asked(monkeypatch):
     """Collect the names of the files about which a session works out an answer."""
