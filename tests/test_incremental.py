@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 from conftest import REPOSITORY
 from generator import generate
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 from test_cases import CASES
 
 from hdrlint.base import limits
@@ -409,3 +409,13 @@ def test_what_is_derived_from_a_sources_code_has_one_owner(seed, tree):
     memos = set(memos_of_main_files(result.session.analysis))
     assert ("SymbolIndex", "_symbols") in memos
     assert {each for each in memos if each[1] not in NOT_OF_CODE.get(each[0], ())} == set()
+
+
+def test_the_two_sides_of_since_share_their_answers(tree, asked):
+    tree.write(LIBRARY).shell(
+        "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm a"
+    )
+    tree.write({"other.c": "int other, more;\n"}).run("--write-baseline", "../out/baseline")
+    asked.clear()
+    assert tree.run("--since", "HEAD").code == 0
+    assert asked == {"other.c"}

@@ -109,7 +109,6 @@ class Loader:
             self._words.pop(node.path, None)
         if any(node.kind.is_includable for node in edited):
             self._macros.forget()
-            self.graph.forget_facts()
         return edited
 
     def changed_on_disk(self) -> list[str] | None:

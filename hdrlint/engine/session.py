@@ -98,7 +98,7 @@ class Session:
         request, cache = self.request, self.loader.cache
         # A hook names other files each time, and git's last commit bears on its findings.
         if cache and all(map(os.path.isdir, request.paths)):
-            question = replace(request, use_cache=True, jobs=0, overlay={}), bool(request.overlay)
+            question = replace(request, use_cache=True, jobs=0, overlay={})
             self._ledger = Ledger(cache, self.loader, self.analysis, question, self.shaping)
             self._answers = self._ledger.read()
 

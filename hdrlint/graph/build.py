@@ -72,18 +72,14 @@ class Graph:
                 self.numbering.add(node)
 
     def fact(self, key: Hashable, find: Callable[[], T]) -> T:
-        """Return something costly that follows from the project and the graph, and from no code.
+        """Return something costly that follows from the project, the graph and its directives.
 
-        It is stored with the graph, so it is made of what `engine.store.codec` can encode.
+        It outlasts any edit to code alone (`engine.faces`), and is stored with the graph.
         """
         if key not in self.facts:
             self.facts[key] = find()
         found: T = self.facts[key]
         return found
-
-    def forget_facts(self) -> None:
-        """Call after an edit to a header, of which a fact may have read more than the face."""
-        self.facts = {_UNFOLLOWED: self.facts[_UNFOLLOWED]}
 
     def snapshot(self) -> Snapshot:
         return take_snapshot(list(self.files.values()), self._first_headers)

@@ -23,10 +23,10 @@ class Basis(Struct, array_like=True):
 
     observations: list[tuple[str, bytes, Any]]
     contents: list[bytes]
-    faces: dict[int, bytes]  # of the main files
+    faces: dict[int, bytes]  # but for tables of macros, which are slow to unpack
 
     def edited(self, paths: Sequence[str], loader: Loader) -> list[int] | None:
-        """Return the main files whose code differs, or None if anything else does."""
+        """Return the files whose code differs, or None if anything else does."""
         now = loader.identify(paths)
         edited = [number for number, path in enumerate(paths) if now[path] != self.contents[number]]
         if not self.faces.keys() >= set(edited):
@@ -40,7 +40,9 @@ class Basis(Struct, array_like=True):
 
 def basis_of(loader: Loader) -> Basis:
     files = loader.graph.files
-    faces = loader.faces([path for path, node in files.items() if not node.kind.is_includable])
+    faces = loader.faces(
+        [p for p, node in files.items() if node.is_scanned and not node.outline.is_table]
+    )
     observed = (each for each in disk.observed().items() if not loader.vouches_for(*each[0]))
     return Basis(
         [(name, os.fsencode(path), answer) for (name, path), answer in observed],

@@ -1,7 +1,7 @@
 """A run's answers in the cache, with all that they depend on.
 
-They hold on the same terms as the graph (`stored_graph`), and for the same request. A main file
-whose code differs must also bear out what other files have learnt of it (`sema.derived`).
+They hold on the same terms as the graph (`stored_graph`), and for the same request. A file whose
+code differs must also be a main file, and bear out what other files have learnt of it (`sema.derived`).
 """
 
 from typing import TYPE_CHECKING, Any
@@ -48,13 +48,22 @@ class Ledger:
         project, overlay = graph.project, graph.project.sources.overlay
         laid_over = [(p, digest(overlay[p])) for p in sorted(overlay) if not loader.is_scanned(p)]
         inputs = project.listing(), project.named, list(graph.files), sorted(shaping.items())
-        self._page = Page(cache, loader, _AnswerPage, request, (inputs, laid_over))
+        # The two sides of `--since` keep a page each, and either may spare the other its work.
+        self._pages = [
+            Page(cache, loader, _AnswerPage, (request, is_laid_over), (inputs, laid_over))
+            for is_laid_over in (bool(overlay), not overlay)
+        ]
 
     def read(self) -> Answers:
         """Return the stored answers that still hold."""
-        answers, files, page = Answers(), self._codec.files, self._page.read()
+        return next(filter(None, map(self._read, self._pages)), Answers())
+
+    def _read(self, stored: Page[_AnswerPage]) -> Answers:
+        answers, files, page = Answers(), self._codec.files, stored.read()
         edited = page.basis.edited([node.path for node in files], self._loader) if page else None
         if page is None or edited is None:
+            return answers
+        if any(files[number].kind.is_includable for number in edited):
             return answers
         if not all(self._analysis.answers_alike(files[n], page.inquiries) for n in edited):
             return answers
@@ -77,7 +86,7 @@ class Ledger:
     def write(self, answers: Answers) -> None:
         if self._is_behind:
             self._is_behind = False
-            self._page.write(lambda: self._fill(answers))
+            self._pages[0].write(lambda: self._fill(answers))
 
     def _fill(self, answers: Answers) -> _AnswerPage:
         numbers = self._codec.numbers

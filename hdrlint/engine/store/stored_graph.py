@@ -1,7 +1,7 @@
 """The include graph in the cache, with the facts that follow from it alone, such as house style.
 
 It holds while the tree lists the same files, the disk gives the same answers, files that are not
-scanned have the same includes, and only the code of main files differs.
+scanned have the same includes, and the others have the same faces.
 """
 
 import os
