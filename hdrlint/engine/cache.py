@@ -1,4 +1,4 @@
-"""Facts about files, kept between runs. Any trouble with the cache only costs time.
+"""Facts about files and projects, kept between runs. Any trouble with the cache only costs time.
 
 Each project has one SQLite file, with one row for each kind of fact about each file. A row is used
 only if its key still matches, and is replaced otherwise, so the cache never outgrows the project.
@@ -56,6 +56,14 @@ class Cache:
             with self._tolerance(), self._connection() as database:
                 database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)", rows)
                 self._has_grown = True
+
+    def keep_latest(self, kind: str, count: int) -> None:
+        latest = "SELECT rowid FROM facts WHERE kind = :kind ORDER BY rowid DESC LIMIT :count"
+        with self._tolerance(), self._connection() as database:
+            database.execute(
+                f"DELETE FROM facts WHERE kind = :kind AND rowid NOT IN ({latest})",
+                {"kind": kind, "count": count},
+            )
 
     def disconnect(self) -> None:
         """Close the file until it is next needed."""

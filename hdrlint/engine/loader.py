@@ -132,13 +132,9 @@ class Loader:
         self.graph.numbering.forget_tests()
 
     def pause(self) -> None:
-        """Let go of what a forked process may not inherit."""
+        """Close the cache until it is next needed. A forked process may not inherit it."""
         if self.cache:
             self.cache.disconnect()
-
-    def close(self) -> None:
-        if self.cache:
-            self.cache.close(self.graph.files)
 
     def scan(self, nodes: Sequence[Node]) -> None:
         fresh = (n for n in nodes if n.path not in self._symbols and not n.outline.problem)

@@ -85,6 +85,7 @@ class Session:
             earlier.loader if earlier and is_same_tree else None
         )
         self.loader.attach(self.graph)
+        self._is_restored = bool(stored)
         self.analysis = Analysis(self.graph, self.loader)
         selected, suite_of = self._select(), Fixtures(self.graph).suite_of
         self.files = [node for node in selected if not suite_of(node)]
@@ -164,7 +165,9 @@ class Session:
             self._stored_graph.write()
         if self._ledger:
             self._ledger.write(self._answers)
-        self.loader.close()
+        if (cache := self.loader.cache) and not self._is_restored:  # else no file has gone
+            cache.close(self.graph.files)
+        self.loader.pause()
 
     def _select(self) -> list[Node]:
         return [

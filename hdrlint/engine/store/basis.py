@@ -52,7 +52,7 @@ def basis_of(loader: Loader) -> Basis:
 
 
 class Page(Generic[T]):
-    """One row of the cache. A project has a few of each kind, which requests share by chance."""
+    """One row of the cache. Of each kind, those of the latest few requests are kept."""
 
     def __init__(
         self, cache: "Cache", loader: Loader, shape: type[T], request: object, inputs: object
@@ -62,7 +62,7 @@ class Page(Generic[T]):
         self._shape = shape
         self._observed = disk.observed()
         question = ascii((request, os.getcwd())).encode()
-        self._name = str(int.from_bytes(digest(question), "big") % tuning.STORED_REQUESTS)
+        self._name = digest(question).hex()
         self._key = digest(question + ascii(inputs).encode())
 
     def read(self) -> T | None:
@@ -73,6 +73,7 @@ class Page(Generic[T]):
         if disk.observed() is self._observed and self._is_undisturbed():
             with suppress(UnicodeError, TypeError):  # what cannot be encoded only costs time
                 self._cache.store(self._shape.__name__, [(self._name, self._key, pack(fill()))])
+                self._cache.keep_latest(self._shape.__name__, tuning.STORED_REQUESTS)
 
     def _is_undisturbed(self) -> bool:
         """A file that went during the run has had no findings."""

@@ -1,7 +1,8 @@
 """A run's answers in the cache, with all that they depend on.
 
 They hold on the same terms as the graph (`stored_graph`), and for the same request. A file whose
-code differs must also be a main file, and bear out what other files have learnt of it (`sema.derived`).
+code differs must also be a main file, and bear out what other files have learnt of it
+(`sema.derived`).
 """
 
 from typing import TYPE_CHECKING, Any

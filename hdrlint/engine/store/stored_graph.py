@@ -8,6 +8,7 @@ import os
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hdrlint.base import disk
 from hdrlint.engine.loader import Loader
@@ -35,8 +36,9 @@ class StoredGraph:
         self._project = project
         self._facts: int | None = None  # how many the page has
         scope = [settings.folder for settings in project.reported_settings]
+        options = replace(project.options, force_exclude=False)  # a hook shares the page
         inputs = project.listing(), sorted(disk.observed().items())
-        self._page = Page(cache, loader, _GraphPage, (project.options, scope), inputs)
+        self._page = Page(cache, loader, _GraphPage, (options, scope), inputs)
 
     def read(self) -> Graph | None:
         loader, page = self._loader, self._page.read()
