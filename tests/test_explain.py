@@ -198,3 +198,9 @@ def test_typical_sizes_count_what_headers_share_once(tree):
     assert total("iosfwd") < total("ostream") < total("iostream") == total("iostream", "ostream")
     assert total("map") < total("map", "set") < total("map") + total("set")
     assert total("QString") < total("QWidget") == total("QWidget", "QString")
+
+
+def test_a_route_through_a_template_names_no_test(tree):
+    template = "#if @WITH_IO@\n#include <stdio.h>\n#endif\n"
+    tree.write({"system.h.in": template, "main.c": '#include "system.h"\nint n;\n'})
+    assert "<stdio.h>  if a test that is not read\n" in tree.run("why", "main.c", "<stdio.h>").out

@@ -107,6 +107,8 @@ def condition_of(edge: Edge) -> str:
     """Return an include's condition for showing. What files outside the project say stays there."""
     if edge.source.origin is Origin.EXTERNAL:
         return ""
+    if edge.include.condition and not edge.source.is_scanned:
+        return "a test that is not read"
     return display(to_expression(edge.include.condition))
 
 
