@@ -18,6 +18,7 @@ from hdrlint.engine import Request, Session, jobs, loader
 from hdrlint.engine.check import check_again
 from hdrlint.engine.workspace import Edited, Touched, Workspace
 from hdrlint.fix import plan_fixes
+from hdrlint.fix.rounds import fix_in_memory
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Node
 
@@ -280,6 +281,32 @@ def test_a_file_that_is_only_probed_for_is_an_input(tree):
     assert tree.places(*arguments) == ["unresolved-include a.c:1"]
     (tree.root.parent / "out" / "board.h").write_text("#pragma once\nint board(void);\n")
     assert tree.places(*arguments) == ["unused-include a.c:1"]
+
+
+def test_a_workspace_stores_no_graph_that_it_has_found_stale(tree):
+    tree.write(LIBRARY | {"start.S": "nop\n"})
+    workspace = Workspace(Request())
+    workspace.check()
+    tree.write({"start.S": '#include "count.h"\ncall rand\n'})
+    workspace.apply([Touched(str(tree.root))])
+    assert str(tree.root / "start.S") in workspace.session.graph.files
+    assert str(tree.root / "start.S") in Session(Request()).graph.files
+
+
+def test_a_workspace_sees_an_edit_to_clang_format(tree):
+    def fixed():
+        outcome = fix_in_memory(workspace.check(), lambda result: result.findings, unsafe=False)
+        return outcome.contents[str(tree.root / "a.c")].decode().split()[1:6:2]
+
+    source = "#include <ctype.h>\n#include <string.h>\n"
+    source += "int a(char *s) { return isdigit(puts(strchr(s, 0))); }\n"
+    tree.write({"a.c": source, ".clang-format": "SortIncludes: true\n"})
+    workspace = Workspace(Request())
+    assert fixed() == ["<ctype.h>", "<stdio.h>", "<string.h>"]
+    first = "IncludeCategories: [{Regex: stdio, Priority: 1}, {Regex: '.*', Priority: 2}]\n"
+    tree.write({".clang-format": first})
+    workspace.apply([Touched(str(tree.root / ".clang-format"))])
+    assert fixed() == ["<stdio.h>", "<ctype.h>", "<string.h>"]
 
 
 def test_changes_that_change_nothing_keep_a_workspaces_answers(tree, asked, monkeypatch):

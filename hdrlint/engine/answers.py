@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from hdrlint.graph.model import Node
 
-Topic = tuple[str, Node | None]  # a stage's name, and the file unless it is the whole project
+Question = tuple[str, Node | None]  # a stage's name, and the file unless it is the whole project
 
 
 class Answer(Struct):
@@ -22,13 +22,13 @@ class Answer(Struct):
     packed: bytes = b""  # as the cache has it; unpacked when it is first asked for
 
 
-class Answers(dict[Topic, Answer]):
+class Answers(dict[Question, Answer]):
     def drop(self, edited: Collection[Node]) -> None:
         """Drop what is lost by edits to some main files that all other files can overlook."""
         lost = [
-            topic
-            for topic, answer in (self.items() if edited else ())
-            if topic[1] is None or any(node in edited for node in answer.opened)
+            key
+            for key, answer in (self.items() if edited else ())
+            if key[1] is None or any(node in edited for node in answer.opened)
         ]
-        for topic in lost:
-            del self[topic]
+        for key in lost:
+            del self[key]

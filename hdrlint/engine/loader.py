@@ -62,10 +62,12 @@ class Loader:
 
     def build_graph(self, earlier: "Loader | None") -> Graph:
         """An earlier loader of the same tree spares a look at the files that are not scanned."""
-        if earlier is None:
-            return Graph(self._project, self.outlines, self.loose_includes)
-        self.written = earlier.written
-        return Graph(self._project, self.outlines, lambda _: self.written)
+
+        def read_includes(paths: Sequence[str]) -> Mapping[str, tuple[Include, ...]]:
+            self.written = earlier.written if earlier else self.loose_includes(paths)
+            return self.written
+
+        return Graph(self._project, self.outlines, read_includes)
 
     def attach(self, graph: Graph) -> None:
         """Take the graph, built or stored, that scans need."""
@@ -119,7 +121,7 @@ class Loader:
         )
         for path in self.written:
             self._sources.stamps.pop(path, None)
-        if (before := self.written) != self.loose_includes(list(before)):
+        if self.written != self.loose_includes(list(self.written)):
             return None
         stamps = self._stamps(files, os.stat)
         doubtful = (p for p in files if (stamps.get(p), self.contents[p]) != known.get(p))
@@ -256,7 +258,7 @@ class Loader:
         missing = [path for path in paths if path not in found]
         work = LooseReading(self._sources, self._project.root, missing)
         read = self._workers.run(_OUTLINING, work, [_WEIGHT_OF_ANY_FILE] * len(missing))
-        self.written = found = found | dict(zip(missing, read, strict=True))
+        found.update(zip(missing, read, strict=True))
         self.memory.loose = {stamp: found[path] for path, stamp in stamps.items()}
         if self.cache and not stamps.keys().isdisjoint(missing):
             self.cache.store(_LOOSE, [(_LOOSE, b"", pack(self.memory.loose))])

@@ -14,7 +14,7 @@ from hdrlint.api.model import all_rules
 from hdrlint.base import disk
 from hdrlint.base.errors import ChangedError
 from hdrlint.base.packing import digest
-from hdrlint.engine.answers import Answer, Answers, Topic
+from hdrlint.engine.answers import Answer, Answers, Question
 from hdrlint.engine.foreign import is_foreign
 from hdrlint.engine.jobs import working_on
 from hdrlint.engine.loader import Loader, Memory
@@ -64,11 +64,12 @@ class Session:
     ) -> None:
         self.request = request
         self.progress: Progress = progress or (lambda stage, done, total: None)
-        self.observed: disk.Observations = earlier.observed if earlier and is_same_tree else {}
+        same = earlier if is_same_tree else None
+        self.observed: disk.Observations = same.observed if same else {}
         disk.observe(self.observed)
-        if earlier and is_same_tree:
-            self.project: Project = earlier.project.with_overlay(request.overlay)
-            self.shaping: disk.Observations = earlier.shaping
+        if same:
+            self.project: Project = same.project.with_overlay(request.overlay)
+            self.shaping: disk.Observations = same.shaping
         else:
             self.project = open_project(request)
             self.shaping = dict(self.observed)  # all that the project was made from
@@ -80,12 +81,10 @@ class Session:
         self.loader: Loader = Loader(self.project, request.use_cache, self._workers, memory)
         cache = None if earlier else self.loader.cache
         self._stored_graph = cache and StoredGraph(cache, self.loader, self.project)
-        stored = self._stored_graph and self._stored_graph.read()
-        self.graph = stored or self.loader.build_graph(
-            earlier.loader if earlier and is_same_tree else None
-        )
+        restored = self._stored_graph and self._stored_graph.read()
+        self._is_restored = bool(restored)
+        self.graph = restored or self.loader.build_graph(same.loader if same else None)
         self.loader.attach(self.graph)
-        self._is_restored = bool(stored)
         self.analysis = Analysis(self.graph, self.loader)
         selected, suite_of = self._select(), Fixtures(self.graph).suite_of
         self.files = [node for node in selected if not suite_of(node)]
@@ -177,8 +176,8 @@ class Session:
             and not is_foreign(node, self.project)
         ]
 
-    def _kept(self, topic: Topic, given: object) -> bool:
-        return topic in self._answers and self._answers[topic].given == _gist(given)
+    def _kept(self, key: Question, given: object) -> bool:
+        return key in self._answers and self._answers[key].given == _gist(given)
 
     def _value(self, answer: Answer) -> Any:
         if answer.value is None and answer.packed and self._ledger:

@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 from hdrlint.graph.model import FileKind, Node
 
@@ -135,4 +135,5 @@ class FileMemo(dict[Node, V]):
         if id(self) not in values:
             with self._owner.query(node):
                 values[id(self)] = self._compute(node)
-        return cast("V", values[id(self)])
+        known: V = values[id(self)]
+        return known

@@ -70,8 +70,8 @@ class Ledger:
             return answers
         self._inquiries = page.inquiries
         for stage, number, given, opened, packed in page.answers:
-            topic = stage, None if number == _NO_FILE else files[number]
-            answers[topic] = Answer(given, [files[n] for n in opened], packed=packed)
+            key = stage, None if number == _NO_FILE else files[number]
+            answers[key] = Answer(given, [files[n] for n in opened], packed=packed)
         answers.drop({files[number] for number in edited})
         return answers
 

@@ -50,6 +50,7 @@ class StoredGraph:
             return None
         if page.basis.edited([node.path for node in page.snapshot.nodes], loader) is None:
             return None
+        loader.written = written
         graph = Graph(self._project, loader.outlines, loader.loose_includes, page.snapshot)
         graph.facts = Codec(graph).decode(page.facts)
         self._facts = len(graph.facts)

@@ -8,6 +8,7 @@ from functools import cache
 import msgspec
 from msgspec import Struct
 
+from hdrlint.base import disk
 from hdrlint.project.discovery import ancestors
 from hdrlint.project.regexes import RegexError, Regexes, as_llvm_reads
 
@@ -86,17 +87,21 @@ class SortStyle:
         return self._known[spelling]
 
 
-@cache
-def sort_style(folder: str) -> SortStyle:
-    """Return the style for a folder. With no usable file that is LLVM's, as in clang-format."""
-    return _style_in(_nearest_file(folder))
+class FormatFiles:
+    """Each is read once, and noted, so that a workspace sees an edit to one."""
+
+    def __init__(self) -> None:
+        self._nearest = cache(_nearest_file)
+        self._styles = cache(_style_in)
+
+    def sort_style(self, folder: str) -> SortStyle:
+        """Return the style for a folder. With no usable file that is LLVM's, as in clang-format."""
+        return self._styles(self._nearest(folder))
+
+    def cover(self, folder: str) -> bool:
+        return self._nearest(folder) is not None
 
 
-def has_format_file(folder: str) -> bool:
-    return _nearest_file(folder) is not None
-
-
-@cache
 def _style_in(path: str | None) -> SortStyle:
     try:
         return _style(msgspec.convert(_settings(path), _Options, strict=False))
@@ -122,7 +127,7 @@ def _is_on(value: str) -> bool:
 
 def _nearest_file(folder: str) -> str | None:
     paths = (os.path.join(above, name) for above in ancestors(folder) for name in _FILE_NAMES)
-    return next(filter(os.path.isfile, paths), None)
+    return next(filter(disk.is_file, paths), None)
 
 
 def _settings(path: str | None) -> dict[str, object]:

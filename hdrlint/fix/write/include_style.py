@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from hdrlint.analysis import AnalysedFile
+from hdrlint.analysis import AnalysedFile, Analysis, per_project
 from hdrlint.checks.include_groups import group_of
-from hdrlint.fix.write.clang_format import SortKey, has_format_file, sort_style
+from hdrlint.fix.write.clang_format import FormatFiles, SortKey
 from hdrlint.fix.write.layout import FIRST_BLOCK, Row
 from hdrlint.graph.build import Graph
 from hdrlint.graph.model import Edge
@@ -16,13 +16,19 @@ from hdrlint.project import conventions
 _MAIN_KEY: SortKey = (0, "", "")
 
 
+@per_project
+def _format_files(_: Analysis) -> FormatFiles:
+    return FormatFiles()
+
+
 class IncludeStyle:
     def __init__(self, file: AnalysedFile, rows: Sequence[Row]) -> None:
         """The rows are those in the file's blocks, before any is added."""
         node = self._node = file.node
         self._tested = file.tested_header
-        self._style = sort_style(os.path.dirname(node.path))
-        self.is_formatted = has_format_file(os.path.dirname(node.path))
+        formats, folder = _format_files(file.analysis), os.path.dirname(node.path)
+        self._style = formats.sort_style(folder)
+        self.is_formatted = formats.cover(folder)
         self._main = self._main_include(rows)
         # Whether the blocks are the ones that `.clang-format` would make, one for each priority.
         self.regroups = self._style.blocks == "Regroup" and all(
