@@ -191,6 +191,13 @@ def test_a_name_is_left_alone_where_a_fork_of_the_library_may_supply_it(tree):
     assert advice(tree) == []
 
 
+def test_a_form_provides_its_widgets_before_and_after_it_is_written(tree):
+    tree.write({"a.cpp": source(["<QTimer>", '"ui_a.h"'], "QTimer t; QLabel l; Ui::A a;")})
+    assert advice(tree) == []
+    form = "#pragma once\n#include <QtWidgets/QLabel>\nnamespace Ui { struct A { QLabel l; }; }\n"
+    assert advice(tree.write({"../gen/ui_a.h": form}), "-I", "../gen") == []
+
+
 def test_a_new_include_goes_under_the_condition_of_its_use(tree):
     code = "QTimer t;\n#ifdef WITH_GUI\nQLabel label;\n#endif"
     tree.write({"a.cpp": source(["<QTimer>"], code)}).run("--fix")

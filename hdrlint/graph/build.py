@@ -97,10 +97,9 @@ class Graph:
         return node
 
     def library_headers(self, table: Table) -> Iterator[Node]:
-        """Yield the headers of a library that some file includes."""
-        for node in self._others.values():
-            if node.includers and any(header.table is table for header in node.library):
-                yield node
+        """Yield the headers of a library that the project's own files include."""
+        known = (n for n in self._others.values() if any(h.table is table for h in n.library))
+        return (n for n in known if any(edge.source.origin is Origin.OWN for edge in n.includers))
 
     def own_files(self, settings: Settings) -> list[Node]:
         """Return the project's own files that have these settings."""

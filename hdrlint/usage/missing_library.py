@@ -30,6 +30,9 @@ def library_headers(
 ) -> Iterator[tuple[Reference, Node, Sequence[Edge]]]:
     """Yield each use that asks for a header, with the route by which its name may come now."""
     libraries, graph = file.libraries, file.analysis.graph
+    # A header that uic writes brings the widgets of its form, whether or not it is there yet.
+    includes = [e for e in file.includes if not e.target.basename.startswith(FORM_PREFIX)]
+    has_form = len(includes) < len(file.includes)
     served: set[Use] = set()  # by the table of any version
     wanting: dict[Use, dict[Table, Name]] = defaultdict(dict)
     for table in libraries.tables:
@@ -47,11 +50,14 @@ def library_headers(
             providers |= libraries.bringing(table, name.parts, _PROVIDED)
         if any(_is_left_to_prelude(file, carriers, table) for table in meanings):
             continue
-        if (not carriers and _includes_form(file)) or _is_the_projects(file, use):
+        is_forms = has_form and not carriers & graph.reach.maybe_through(includes)
+        if is_forms or _is_the_projects(file, use):
             continue
         for table, name in meanings.items():
             if header := _proposal(file, use, table, name, carriers):
-                route = graph.reach.route(file.includes, providers or carriers)
+                route = graph.reach.route(includes, providers) or graph.reach.route(
+                    includes, carriers
+                )
                 reference = Reference(name.qualified_name, use, Strength.SPELLED, header.bit)
                 yield reference, header, route
                 break
@@ -70,12 +76,6 @@ def _demands(file: AnalysedFile, use: Use) -> bool:
 def _is_left_to_prelude(file: AnalysedFile, carriers: Mask, table: Table) -> bool:
     theirs = (node for node, _ in file.libraries.headers(table) if node.bit & from_preludes(file))
     return any(node.bit & carriers or not carriers for node in theirs)
-
-
-def _includes_form(file: AnalysedFile) -> bool:
-    """A header that uic writes brings the widgets of its form, and is included for that."""
-    unread = (edge.target for edge in file.includes if not edge.target.kind.has_text)
-    return any(header.basename.startswith(FORM_PREFIX) for header in unread)
 
 
 def _is_the_projects(file: AnalysedFile, use: Use) -> bool:
