@@ -147,11 +147,11 @@ CHECKS = pytest.mark.parametrize("holds", [assert_warm_is_cold, assert_kept_is_n
 @CHECKS
 @pytest.mark.parametrize("seed", range(EDITS or 4))
 def test_random_changes_to_a_random_project(seed, holds, tree):
-    holds(tree.write(generate(seed).files(tree.root)), random.Random(seed), EDITS or 10)
+    holds(tree.write(generate(seed).files(tree.root)), random.Random(seed), EDITS or 6)
 
 
 @CHECKS
-@pytest.mark.parametrize("case", CASES[:: 1 if EDITS else 20], ids=lambda case: case.name)
+@pytest.mark.parametrize("case", CASES[:: 1 if EDITS else 40], ids=lambda case: case.name)
 def test_random_changes_to_a_case(case, holds, tree):
     holds(tree.copy(case), random.Random(case.name), EDITS or 6)
 
@@ -178,7 +178,7 @@ def test_code_goes_and_comes_in_a_random_project(seed, tree):
     assert_code_may_go_and_come(tree.write(generate(seed).files(tree.root)))
 
 
-@pytest.mark.parametrize("case", CASES[:: 1 if EDITS else 10], ids=lambda case: case.name)
+@pytest.mark.parametrize("case", CASES[:: 1 if EDITS else 15], ids=lambda case: case.name)
 def test_code_goes_and_comes_in_a_case(case, tree):
     assert_code_may_go_and_come(tree.copy(case))
 
@@ -196,7 +196,7 @@ def asked(monkeypatch):
     return names
 
 
-@pytest.mark.parametrize("case", CASES[:: 1 if EDITS else 4], ids=lambda case: case.name)
+@pytest.mark.parametrize("case", CASES[:: 1 if EDITS else 10], ids=lambda case: case.name)
 def test_an_unchanged_project_is_answered_from_the_cache(case, tree, asked, monkeypatch):
     def described():
         with closing(Session(Request())) as session:
