@@ -77,6 +77,7 @@ class Leaning:
         self._graph = facts.graph
         self._style = style
         self._settings = settings
+        self._companions = Memo(_companions_of)
         self._tallies = Memo(self._tally)
         self._names = Memo(self._find_names)
         self._files_by_word: dict[bytes, _Files] = defaultdict(int)
@@ -220,8 +221,8 @@ class Leaning:
         mask = reduce(or_, map(self._graph.reach.maybe, house), style.behind_umbrellas(node))
         for header in (edge.target for edge in node.edges):
             is_own = header.stem == node.stem
-            mask |= style.parts[header] | (header.bit if is_own else 0)
-            mask |= mask_of(edge.target for edge in header.edges if is_own or is_companion(edge))
+            mask |= style.parts[header] | self._companions[header]
+            mask |= header.bit | mask_of(edge.target for edge in header.edges) if is_own else 0
         return mask
 
     @cached_property
@@ -236,6 +237,10 @@ class Leaning:
                 self._read |= (bit := self._bits[node])
                 for word in words[node.path].split():
                     self._files_by_word[word] |= bit
+
+
+def _companions_of(header: Node) -> Mask:
+    return mask_of(edge.target for edge in header.edges if is_companion(edge))
 
 
 def _lot(node: Node) -> int:
