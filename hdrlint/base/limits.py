@@ -86,6 +86,8 @@ FIX_ROUNDS = 12  # then `--fix` stops, and reports the fixes that are left
 
 # A library's table.
 UMBRELLA_MACROS = 3  # a header that declares nothing and defines more has content of its own
+OVERLOADING_PARTS = 4  # a function that so many declare is overloaded class by class
+CONVERTIBLE_TYPES = 20  # constructors that take more are only given what they take
 BASIC_SHARE = 0.75  # no include is asked for a part that so many of the public headers bring
 BASIC_HEADERS = 20  # if they are at least so many
 

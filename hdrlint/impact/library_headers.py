@@ -25,7 +25,7 @@ from hdrlint.libraries.records import ANY_CLASS, Name, NameKind, Part, Parts, Ro
 from hdrlint.libraries.table import LibraryHeader, Table
 from hdrlint.preprocessor.builds import ALL, Builds, builds_of
 from hdrlint.preprocessor.lexer import END_OF_FILE, Position
-from hdrlint.project.conventions import is_written_by_qt
+from hdrlint.project.conventions import is_written_by_build, is_written_by_qt
 from hdrlint.scanner.keywords import ISO_CXX
 from hdrlint.scanner.records import Form
 from hdrlint.sema.project_facts import ProjectFacts
@@ -165,7 +165,7 @@ class _Change:
                 yield self._loss(Hazard(HazardKind.LOST_EFFECT, root, Level.HARM, node), builds)
             # A header that is built on the library may hand out a class that it only declares.
             if root.has_cxx_syntax and any(part.has_classes for part in self._parts(lost)):
-                for other in (each for each in self._strangers if not each.system):
+                for other in filter(_may_be_built_on_library, self._strangers):
                     kind = HazardKind.LOST_CLASSES_FOR_OPAQUE
                     yield self._loss(Hazard(kind, root, header=node, other=other), builds)
         for other in self._strangers if node in replay.before.reads else ():
@@ -326,6 +326,10 @@ class _Change:
 
 def _is_by_accident(loss: Loss) -> bool:
     return loss.requirement is None or loss.requirement.strength is Strength.POSSIBLE
+
+
+def _may_be_built_on_library(header: Node) -> bool:
+    return not (header.system or (is_written_by_build(header.name) and not header.kind.has_text))
 
 
 def _stands_alone(header: Node) -> bool:

@@ -5,12 +5,14 @@
 The member leads to `QHeaderView`, so a file that calls it may need that class without spelling it.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Set
+from itertools import chain
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from hdrlint.base import limits
 from hdrlint.graph.model import Mask, Node
 from hdrlint.indexing.reading import Library
 from hdrlint.libraries.records import CONSTRUCTOR, Member, Name, NameKind
@@ -32,6 +34,7 @@ _KINDS = {
     Kind.NAMESPACE_ALIAS: NameKind.NAMESPACE,
 }
 _TYPES = (NameKind.CLASS, NameKind.ALIAS)
+_STREAM_OPERATORS = ("operator<<", "operator>>")  # each returns an operand
 
 
 class Entity(Struct, eq=False):
@@ -57,6 +60,9 @@ class Names:
         self._library = library
         self._by_name: dict[str, dict[tuple[NameKind, str], Entity]] = defaultdict(dict)
         self._opened_in = _openings(library)
+        self._classes = {node: _names_of(library, node, Kind.CLASS) for node in library.files}
+        functions = (_names_of(library, node, Kind.FUNCTION) for node in library.files)
+        self._overloaders = Counter(chain.from_iterable(functions))  # how many parts have each
         for node in library.files:
             self._add_declarations(node)
             self._add_macros(node)
@@ -111,12 +117,24 @@ class Names:
 
     def _declare(self, node: Node, declaration: Declaration, scope: str) -> Entity:
         entity = self._entity(declaration.name, _KINDS[declaration.kind], scope)
-        if entity.kind is not NameKind.NAMESPACE:
+        if self._comes_with_its_class(node, declaration):
+            entity.words |= words_of(declaration.signature.partition("@")[0]) - self._classes[node]
+        elif entity.kind is not NameKind.NAMESPACE:
             entity.parts |= node.bit
             entity.is_trait &= _is_trait(declaration)
             entity.words |= words_of(f"{declaration.signature} {declaration.held}")
             _add_members(entity, declaration)
         return entity
+
+    def _comes_with_its_class(self, node: Node, declaration: Declaration) -> bool:
+        """Match `swap(QPen &, QPen &)`, which matters only to a file that has a `QPen`."""
+        return (
+            declaration.kind is Kind.FUNCTION
+            and self._overloaders[declaration.name] >= limits.OVERLOADING_PARTS
+            and not self._classes[node].isdisjoint(
+                words_of(declaration.signature.partition("@")[2])
+            )
+        )
 
     def _add_macros(self, node: Node) -> None:
         for macro in node.outline.macros:
@@ -180,6 +198,15 @@ def words_of(signature: str) -> set[str]:
     return {word.removeprefix("struct ") for word in words if not word.startswith("std::")}
 
 
+def _names_of(library: Library, node: Node, kind: Kind) -> set[str]:
+    declarations = library.symbols[node].declarations
+    return {
+        d.name
+        for d in declarations
+        if d.kind is kind and provides(d) and not d.traits & Trait.NESTED
+    }
+
+
 def _is_trait(declaration: Declaration) -> bool:
     signatures = (declaration.members or {}).values()
     return (
@@ -197,7 +224,8 @@ def _is_or_leads(entity: Entity) -> bool:
 
 def _add_members(entity: Entity, declaration: Declaration) -> None:
     for name, signature in (declaration.members or {}).items():
-        if name != CONSTRUCTOR and (name in SILENT_MEMBERS or name.startswith("operator")):
+        is_silent = name in SILENT_MEMBERS or name.startswith("operator")
+        if is_silent and name not in (CONSTRUCTOR, *_STREAM_OPERATORS):
             entity.words |= words_of(signature.partition("(")[0])
         if name == CONSTRUCTOR or name.isidentifier():
             entity.members.setdefault(name, set()).update(words_of(signature))

@@ -10,7 +10,7 @@ from itertools import islice, takewhile
 
 from msgspec import Struct
 
-from hdrlint.base import disk
+from hdrlint.base import disk, limits
 from hdrlint.base.errors import UserError
 from hdrlint.libraries import records
 from hdrlint.libraries.records import Member, Name, NameKind, Part, Parts, Role
@@ -69,7 +69,10 @@ class Table:
 
     @cached_property
     def constructor_leads(self) -> dict[str, list[Name]]:
-        return dict(self.member_leads(records.CONSTRUCTOR))
+        """Return what an argument of each class's constructors may be converted to. Where they
+        take very many types, as a variant's do, a conversion would be ambiguous."""
+        rows = self.member_leads(records.CONSTRUCTOR)
+        return {owner: leads for owner, leads in rows if len(leads) <= limits.CONVERTIBLE_TYPES}
 
     def spellings_of(self, part: int) -> list[str]:
         return self._spellings_by_part.get(part, [])

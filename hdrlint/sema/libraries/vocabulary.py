@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from hdrlint.graph.model import FileKind, Node
-from hdrlint.project.conventions import OPTIONS_HEADER, is_moc_output
+from hdrlint.project.conventions import FORM_PREFIX, is_written_by_build
 from hdrlint.scanner.records import Kind, Use
 from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.implicit_uses import type_words
@@ -85,7 +85,8 @@ class Vocabulary:
 
 def _may_hand_out_objects(node: Node) -> bool:
     is_unknown = node.kind is FileKind.UNKNOWN_HEADER and not node.library
-    return is_unknown and not (is_moc_output(node.basename) or OPTIONS_HEADER.search(node.name))
+    is_form = node.basename.startswith(FORM_PREFIX)
+    return is_unknown and (is_form or not is_written_by_build(node.name))
 
 
 def _parts_of(names: Iterable[str]) -> set[str]:
