@@ -18,6 +18,7 @@ from hdrlint.preprocessor.conditions import excludes
 from hdrlint.project.platforms import platform_test
 
 _EXPLAINING = (*ADDITION_RULES, "include-cycle", "unresolved-include")
+_MOST_PRELUDES = 2
 
 
 class Outcome(Enum):
@@ -67,7 +68,9 @@ def _judge(result: Result, tree: Path, unit: Unit, header: Node) -> tuple[Outcom
     analysis = result.session.analysis
     if analysis.exports.is_fragment(header):
         return Outcome.FRAGMENT, ""
-    preludes = (*analysis.style.preludes_reached(header), *analysis.style.preludes_assumed(header))
+    # A header may assume the preludes of several folders. The commonest are those of them all.
+    assumed = sorted(analysis.style.preludes_assumed(header), key=lambda each: -len(each.includers))
+    preludes = (*analysis.style.preludes_reached(header), *assumed[:_MOST_PRELUDES])
     source = "".join(f'#include "{_path_of(each)}"\n' for each in (*preludes, header))
     command = [
         "gcc",
