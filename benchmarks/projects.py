@@ -398,7 +398,7 @@ FIRST_CONTACT = (
 
 # Programs that are written in the libraries for which hdrlint has tables.
 LIBRARY_USERS = (
-    Project("qgit", "c++", "qgit", needs="qtbase5-dev"),
+    Project("qgit", "c++", "qgit", generate="qgit_autogen", needs="qtbase5-dev", sample=12),
     Project(
         "galculator",
         "c",

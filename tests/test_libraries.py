@@ -166,6 +166,7 @@ def test_mocs_output_keeps_the_classes_of_its_signals(tree):
         (["<QLabel>"], "struct A : QLabel { Q_OBJECT QString s; QWidget w; };", ["+<QString>"]),
         (["<QtWidgets/QLabel>"], "QLabel a; QString s;", ["+<QtCore/QString>"]),
         (["<QLabel>"], "struct A : QLabel { void f() { raise(); } };", []),
+        (["<QDir>"], "QDir d; QStringListIterator i(d.entryList());", []),
         (["<QtWidgets>"], "QLabel a; QString s;", []),
         (["<QLabel>"], "QLabel a; qint64 n = qMax(1, 2); QTimer *t;", []),
         (["<QLabel>"], "QLabel a; struct QTimer {}; QTimer t;", []),

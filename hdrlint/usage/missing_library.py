@@ -8,7 +8,7 @@ a header is proposed only if it is called what the name is, or if the project in
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from operator import attrgetter
 
 from hdrlint.analysis import AnalysedFile
@@ -53,14 +53,11 @@ def library_headers(
         is_forms = has_form and not carriers & graph.reach.maybe_through(includes)
         if is_forms or _is_the_projects(file, use):
             continue
-        for table, name in meanings.items():
-            if header := _proposal(file, use, table, name, carriers):
-                route = graph.reach.route(includes, providers) or graph.reach.route(
-                    includes, carriers
-                )
-                reference = Reference(name.qualified_name, use, Strength.SPELLED, header.bit)
-                yield reference, header, route
-                break
+        table, name = next(iter(meanings.items()))
+        header = _proposal(file, use, table, name, carriers)
+        if header and _surely_exists(header, meanings.keys()):
+            route = graph.reach.route(includes, providers) or graph.reach.route(includes, carriers)
+            yield Reference(name.qualified_name, use, Strength.SPELLED, header.bit), header, route
 
 
 def _demands(file: AnalysedFile, use: Use) -> bool:
@@ -71,6 +68,11 @@ def _demands(file: AnalysedFile, use: Use) -> bool:
         return False  # the project's `class Name;` may be all that this use needs
     is_own = use.name.partition("::")[0] in file.facts.declared
     return not (is_own or (use.form is Form.CALL and file.libraries.may_inherit(use)))
+
+
+def _surely_exists(header: Node, versions: Set[Table]) -> bool:
+    """Qt 6 still has `QStringListIterator`, and no longer the header of that name."""
+    return bool(header.includers) or versions <= {each.table for each in header.library}
 
 
 def _is_left_to_prelude(file: AnalysedFile, carriers: Mask, table: Table) -> bool:
