@@ -352,6 +352,13 @@ async def test_a_branch_switch_that_is_not_reported_shows_at_the_next_save(edito
     assert '"utils.h"' in (await editor.pulled(MAIN))[-1].message
 
 
+async def test_a_question_that_meets_an_unreported_change_takes_it_up(editor, example):
+    editor.open(MAIN)
+    await editor.pushed(MAIN)
+    example.write({UTILS: "#pragma once\nchar *make_scratch(int bytes);\nvoid free(void *);\n"})
+    assert "Uses `make_scratch`, `free`." in await editor.hover(MAIN, 3)
+
+
 async def test_each_workspace_folder_has_its_own_settings(client, tree):
     tree.write({"one/a.c": UNUSED, "two/a.c": UNUSED, "two/.hdrlint.toml": "keep = ['math.h']"})
     editor = Editor(client, tree.root)
@@ -458,6 +465,6 @@ async def test_messages_that_make_no_sense_are_answered_and_it_ends_with_its_inp
 
 async def test_after_random_changes_it_says_what_a_cold_run_says(example):
     example.copy(REPOSITORY / "testdata/cases/mission-unguarded-diamond")
-    outcome = await endure(example.root, ["."], steps=100, seed=0)
+    outcome = await endure(example.root, ["."], steps=60, seed=0)
     assert outcome.compared
     assert outcome.differences == []

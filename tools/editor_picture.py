@@ -3,7 +3,6 @@
 It needs editors/vscode/hdrlint.vsix, and `hdrlint` and `code-server` on the PATH.
 """
 
-import argparse
 import json
 import os
 import re
@@ -14,12 +13,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from platformdirs import user_cache_path
 from playwright.sync_api import Page, expect, sync_playwright
 
-from benchmarks.corpus import Release
-from benchmarks.projects import PROJECTS
-from tools.pictures import IMAGES, save
+from tools.pictures import IMAGES, find_leveldb, save
 
 _EXTENSION = Path(__file__).parent.parent / "editors/vscode/hdrlint.vsix"
 _FILE = "table/format.cc"
@@ -36,10 +32,7 @@ _PATIENCE = 60_000  # milliseconds
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m tools.editor_picture", description=__doc__)
-    work = user_cache_path("hdrlint-benchmarks")
-    parser.add_argument("--work", type=Path, default=work, help="the benchmarks' work folder")
-    root = Release(PROJECTS["leveldb"], parser.parse_args().work.resolve()).root
+    root = find_leveldb("editor_picture", __doc__)
     expect.set_options(timeout=_PATIENCE)
     with code_server() as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(

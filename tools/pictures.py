@@ -46,10 +46,7 @@ _FRAME = (
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m tools.pictures", description=__doc__)
-    work = user_cache_path("hdrlint-benchmarks")
-    parser.add_argument("--work", type=Path, default=work, help="the benchmarks' work folder")
-    root = Release(PROJECTS["leveldb"], parser.parse_args().work.resolve()).root
+    root = find_leveldb("pictures", __doc__)
     IMAGES.mkdir(exist_ok=True)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
@@ -58,6 +55,14 @@ def main() -> None:
         for name, command in TERMINALS.items():
             _draw_terminal(browser, command, root, IMAGES / f"{name}.png")
         _draw_report(browser, root)
+
+
+def find_leveldb(tool: str, description: str | None) -> Path:
+    """Read a tool's command line, and return the project that the pictures show."""
+    parser = argparse.ArgumentParser(prog=f"python -m tools.{tool}", description=description)
+    work = user_cache_path("hdrlint-benchmarks")
+    parser.add_argument("--work", type=Path, default=work, help="the benchmarks' work folder")
+    return Release(PROJECTS["leveldb"], parser.parse_args().work.resolve()).root
 
 
 def _hdrlint(root: Path, *arguments: str) -> str:

@@ -39,7 +39,8 @@ class Editor:
         def complain(params: types.ShowMessageParams) -> None:
             self.complaints.append(params.message)
 
-        client.feature(types.CLIENT_REGISTER_CAPABILITY)(lambda params: None)
+        for method in types.CLIENT_REGISTER_CAPABILITY, types.WINDOW_LOG_MESSAGE:
+            client.feature(method)(lambda params: None)
 
     @property
     def server(self) -> psutil.Process:

@@ -29,7 +29,6 @@ def main(trees: Mapping[Path, Sequence[str]], edits: int) -> None:
 
 async def _measure(tree: Path, roots: Sequence[str], edits: int) -> list[str]:
     sources, header = _choose(tree, roots)
-    tools.stderr.print(f"editing {', '.join(sources)} and {header}")
     with tempfile.TemporaryDirectory() as cache:
         async with editing(tree, Path(cache)) as editor:
             start = perf_counter()
@@ -62,6 +61,7 @@ async def _time(editor: Editor, names: Sequence[str], edit: Edit, count: int) ->
             own.append((start, clocks()))
             await editor.settle()
             everyone.append((start, clocks()))
+        tools.stderr.print(f"{name}, {edit.__name__}: {_medians(own[-count:])}")
     return _medians(own), _medians(everyone)
 
 

@@ -127,7 +127,7 @@ class Handlers:
             self._progress = asyncio.create_task(show_progress(bar, self._worker, task, is_first))
 
     def _diagnose(self, document: Document) -> list[types.Diagnostic]:
-        return self._diagnostics.of(self._projects.check(document))
+        return self._projects.ask(document, self._diagnostics.of)
 
     async def _pull(
         self, params: types.DocumentDiagnosticParams

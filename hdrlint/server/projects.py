@@ -8,6 +8,7 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hdrlint.base.errors import ChangedError
 from hdrlint.engine import Diagnostic, Request, Result
 from hdrlint.engine.workers import Progress
 from hdrlint.engine.workspace import Change, Edited, Touched, Workspace
@@ -72,22 +73,29 @@ class Projects:
         while self._workspaces:
             self._workspaces.popitem()[1].close()
 
-    def check(self, document: Document) -> Checked:
-        """Check a file as a plain `hdrlint` in the folder of its project would."""
+    def ask(self, document: Document, question: Callable[[Checked], T]) -> T:
+        """Check a file as a plain `hdrlint` in the folder of its project would, and go on."""
         os.chdir(folder := self._folder_of(document.path))
+        try:
+            return self._ask(self._workspace(folder), document, question)
+        except ChangedError:  # the editor has yet to report it, or never will
+            self.touch([folder])
+            return self._ask(self._workspace(folder), document, question)
+
+    def _ask(self, workspace: Workspace, document: Document, question: Callable[[Checked], T]) -> T:
+        result = workspace.check([document.path])
+        checked = Checked(document, result, self._choose(result))
+        # Outside a query, reading the file would make its next edit void every answer.
+        with result.session.analysis.derived.query(*filter(None, [checked.node])):
+            return question(checked)
+
+    def _workspace(self, folder: str) -> Workspace:
         if folder not in self._workspaces:
             overlay = {path: each.contents for path, each in self._editor.documents.items()}
             options = replace(self._request.options, is_flat=_is_no_project(folder))
             request = replace(self._request, paths=(folder,), options=options, overlay=overlay)
             self._workspaces[folder] = Workspace(request, self._progress)
-        result = self._workspaces[folder].check([document.path])
-        return Checked(document, result, self._choose(result))
-
-    def ask(self, document: Document, question: Callable[[Checked], T]) -> T:
-        """Answer a question as a query on the file, so that its next edit stays cheap."""
-        checked = self.check(document)
-        with checked.result.session.analysis.derived.query(*filter(None, [checked.node])):
-            return question(checked)
+        return self._workspaces[folder]
 
     def _folder_of(self, path: str) -> str:
         """Return a file's workspace folder, unless its repository starts further in."""
