@@ -115,10 +115,8 @@ class Loader:
 
     def changed_on_disk(self) -> list[str] | None:
         """Return the scanned files that may have been written, or None if the graph is void."""
-        files, known = (
-            list(filter(self.is_scanned, self.graph.files)),
-            self.memory.facts.get("digest", {}),
-        )
+        files = list(filter(self.is_scanned, self.graph.files))
+        known = self.memory.facts.get("digest", {})
         for path in self.written:
             self._sources.stamps.pop(path, None)
         if self.written != self.loose_includes(list(self.written)):

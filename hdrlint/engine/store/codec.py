@@ -61,7 +61,7 @@ class Codec:
         return [f"{kind.__module__.removeprefix('hdrlint.')} {kind.__name__}", *flat]
 
     def _build(self, flat: Any, records: list[object]) -> Any:
-        # Dense: it runs for every part of every finding, and is most of an unchanged project's run.
+        # Dense: it runs for every part of every finding.
         if type(flat) is not list:
             return flat
         tag = flat[0]
