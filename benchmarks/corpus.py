@@ -131,6 +131,7 @@ class Release:
         (self.root / ".git/info/exclude").write_text(f"/{BUILD}/\n")
         self._configure()
         self._make_generated_includes_relative()
+        self._make_links_relative()
         (self.root / _LAID_OUT).touch()
 
     @property
@@ -169,6 +170,14 @@ class Release:
             if file.suffix in _SUFFIXES and absolute in (content := file.read_bytes()):
                 relative = f'include "{os.path.relpath(self.root, file.parent)}/'.encode()
                 file.write_bytes(content.replace(absolute, relative))
+
+    def _make_links_relative(self) -> None:
+        """A build may link to the sources, and a copy would then compile the unedited ones."""
+        for path in must_run(["find", ".", "-lname", f"{self.root}/*"], self.root).splitlines():
+            link = self.root / path
+            target = os.path.relpath(link.readlink(), link.parent)
+            link.unlink()
+            link.symlink_to(target)
 
     def _write_plain_database(self) -> None:
         build = self.root / BUILD

@@ -1,6 +1,7 @@
 """Options that are tested where their header is not reached."""
 
-from marked import assert_reports_marks, projects
+import pytest
+from marked import assert_reports_marks, files_of, projects
 
 OPTIONS = """
     == options.h
@@ -46,3 +47,14 @@ OTHER = """
 )
 def test_a_test_asks_for_the_header_of_options(tree, text):
     assert_reports_marks(tree, "missing-include", text)
+
+
+@pytest.mark.parametrize(
+    ("guarded", "safety"),
+    [("struct meter {{\n{}long level;\n}};", "safe"), ("struct meter {{ int n; }};\n{}", "unsafe")],
+)
+def test_only_a_layout_in_dispute_is_changed_unasked(tree, guarded, safety):
+    meter = "#pragma once\n" + guarded.format("#ifdef WITH_PEAKS\nlong peak;\n#endif\n")
+    tree.write(files_of(OPTIONS + OTHER.format("")) | {"meter.h": meter + "\n"})
+    fixes = [each["fix"] for each in tree.findings() if each["rule"] == "missing-include"]
+    assert [fix["safety"] for fix in fixes] == [safety]

@@ -15,11 +15,11 @@ from hdrlint.analysis import AnalysedFile, Analysis, per_project
 from hdrlint.graph.model import Mask, Node
 from hdrlint.graph.reach import includers_of
 from hdrlint.headers.effects import describes_options
-from hdrlint.preprocessor.lexer import END_OF_FILE
+from hdrlint.preprocessor.lexer import END_OF_FILE, Position
 from hdrlint.project.conventions import BUILD_OPTION, PLATFORM_MACRO, TEST_PATH
 from hdrlint.project.project import Origin
 from hdrlint.scanner.macro_index import MacroView
-from hdrlint.scanner.records import Form
+from hdrlint.scanner.records import Form, Kind
 from hdrlint.sema.references import Reference, Strength
 
 
@@ -35,6 +35,25 @@ def unreached_options(file: AnalysedFile) -> Iterator[tuple[Reference, Node]]:
         ((header, macro),) = definitions
         if not macro.condition and _is_option(analysis, use.name, header) and _is_for(file, header):
             yield Reference(use.name, use, Strength.SPELLED, header.bit, macros=definitions), header
+
+
+def options_of_layout(file: AnalysedFile, header: Node) -> set[str]:
+    """Return the options of a header that pick members of a file's classes, for some readers only.
+
+    Those readers disagree on the layout today, so to change what the test sees is the repair.
+    """
+    if not file.node.is_header or header.bit & file.facts.reach:
+        return set()
+    branches, declarations = file.outline.branches, file.symbols.declarations
+
+    def is_in_class(test: Position) -> bool:
+        end = max(branch.end for branch in branches if branch.position <= test <= branch.end)
+        above = [each for each in declarations if each.position < end]
+        last = max(above, key=lambda each: each.position, default=None)
+        return last is not None and last.kind is Kind.CLASS and last.position < test
+
+    options = (each.use for each, setter in unreached_options(file) if setter is header)
+    return {use.name for use in options if is_in_class(use.position)}
 
 
 @per_project

@@ -1,6 +1,7 @@
 """Deciding where an include is added, and whether adding it is safe."""
 
 import re
+from collections.abc import Set
 from functools import lru_cache
 
 from msgspec import Struct
@@ -24,6 +25,7 @@ from hdrlint.preprocessor.conditions import (
 )
 from hdrlint.preprocessor.lexer import NAME, Position
 from hdrlint.preprocessor.records import Include
+from hdrlint.usage.options import options_of_layout
 
 
 class Addition(Struct, frozen=True, eq=False):
@@ -35,6 +37,7 @@ class Addition(Struct, frozen=True, eq=False):
     hazard: Hazard | None
     arrival: list[Position]  # of the route by which the header comes now; it orders new lines
     is_inert: bool  # the header has always been read by then, so the line changes nothing
+    reconciled: Set[str]  # macros that it is meant to change for the file
 
 
 class Adder:
@@ -88,7 +91,8 @@ class Adder:
         )
         route = [link.include.position for link in self._reach.route(node.edges, header.bit)]
         order = route or [point.position]
-        return Addition(edge, point, new_condition, hazard, order, self._is_inert(edge))
+        is_inert, reconciled = self._is_inert(edge), options_of_layout(file, header)
+        return Addition(edge, point, new_condition, hazard, order, is_inert, reconciled)
 
     def _is_inert(self, edge: Edge) -> bool:
         node, header = edge.source, edge.target

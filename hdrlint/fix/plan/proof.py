@@ -127,6 +127,8 @@ class Proof:
         numbers = {edge: number for number, edge in enumerate(edits)}
         for_size = any(removal.is_for_size for removal in self.removals.values())
 
+        intended = {(e.source, name) for e, a in self.additions.items() for name in a.reconciled}
+
         def ask(node: Node) -> list[_Objection]:
             return [
                 _Objection(
@@ -135,6 +137,7 @@ class Proof:
                 for loss in objections_of(
                     analysis, node, edit, self.removals, self._unsafe, for_size
                 )
+                if (loss.hazard.other, loss.hazard.name) not in intended
             ]
 
         edited, maybe = mask_of(after), self._graph.reach.maybe

@@ -21,6 +21,7 @@ from hdrlint.impact.hazards import Hazard, HazardKind, Level
 from hdrlint.impact.replay import Loss, Replay
 from hdrlint.impact.same_text.bindings import settings_of
 from hdrlint.impact.same_text.macros import Macros
+from hdrlint.preprocessor.builds import REAL, Builds
 from hdrlint.preprocessor.conditions import Condition
 from hdrlint.preprocessor.lexer import NAME
 from hdrlint.sema.project_facts import ProjectFacts
@@ -36,11 +37,11 @@ class EarlyTests:
         behind: Mask = 0
         for edge in removed:
             behind |= maybe(edge.target)
-        last_set = Memo(partial(self._last_set, replay))
+        settings = Memo(partial(self._settings, replay))
         for node in reads if behind else ():
             for read in reads[node] if maybe(node) & behind else ():
                 for name in _names(read.edge.condition) if read.edge else ():
-                    if last_set[name] <= read.end:
+                    if not any(at > read.end and b & read.builds for at, b in settings[name]):
                         continue
                     causes = [
                         edge
@@ -52,16 +53,15 @@ class EarlyTests:
                         kind = HazardKind.TESTED_TOO_EARLY
                         yield Loss(Hazard(kind, replay.root, Level.DOUBT, node, name=name), causes)
 
-    def _last_set(self, replay: Replay, name: str) -> Time:
+    def _settings(self, replay: Replay, name: str) -> list[tuple[Time, Builds]]:
         """A default, as in `#ifndef N / #define N 0`, leaves most builds' answers as they were."""
-        times = (
-            read.time_at(setting.position)
+        return [
+            (read.time_at(setting.position), read.builds & setting.builds & REAL)
             for node in self._definers(replay, name)
-            for read in replay.after.reads.get(node, ())[-1:]
             for setting in settings_of(node, name)
             if not setting.is_default
-        )
-        return max(times, default=0)
+            for read in replay.after.reads.get(node, ())
+        ]
 
 
 @lru_cache(maxsize=1 << 12)
