@@ -398,7 +398,15 @@ FIRST_CONTACT = (
 
 # Programs that are written in the libraries for which hdrlint has tables.
 LIBRARY_USERS = (
-    Project("qgit", "c++", "qgit", generate="qgit_autogen", needs="qtbase5-dev", sample=12),
+    Project(
+        "qgit",
+        "c++",
+        "qgit",
+        finish="make -f CMakeFiles/qgit.dir/build.make CMakeFiles/qgit.dir/depend",
+        generate="qgit_autogen",
+        needs="qtbase5-dev",
+        sample=12,
+    ),
     Project(
         "galculator",
         "c",
