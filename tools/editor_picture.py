@@ -87,7 +87,6 @@ def _use(page: Page) -> None:
     page.keyboard.press("Control+B")
     page.keyboard.press("Control+Shift+M")
     faded.first.click()
-    page.locator(".lightBulbWidget, .codicon-gutter-lightbulb-auto-fix").wait_for()
     page.keyboard.press("Control+.")
     expect(page.locator(".action-widget").first).to_contain_text("Remove #include")
     save(page.screenshot(), IMAGES / "editor.png")

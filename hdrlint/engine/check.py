@@ -68,7 +68,7 @@ def check_session(session: Session, only: Set[str] | None = None) -> Result:
     """Run the rules on the files that the request reports, or on those among some paths."""
     if only is None:
         return _check_files(session, session.files, set(_dependants(session)), None)
-    files = [node for node in session.files if node.path in only]
+    files = filter(None, map(session.files_by_path.get, only))
     return _check_files(session, files, (), only)
 
 

@@ -88,6 +88,7 @@ class Session:
         self.analysis = Analysis(self.graph, self.loader)
         selected, suite_of = self._select(), Fixtures(self.graph).suite_of
         self.files = [node for node in selected if not suite_of(node)]
+        self.files_by_path = {node.path: node for node in self.files}
         self.fixture_suites = sorted(set(filter(None, map(suite_of, selected))))
         self._answers = Answers()
         self._ledger: Ledger | None = None
