@@ -118,12 +118,12 @@ class Compiler:
             if all(self._digest(path) == known for path, known in outcome.reads.items()):
                 return outcome
         run = self._run(compilation, "-E", "-P", "-H")
-        reads = {
-            each: self._digest(each) for each in {path, *project_files_opened(run.diagnostics)}
-        }
+        opened = map(self._unlinked, project_files_opened(run.diagnostics))
+        reads = {each: self._digest(each) for each in {path, *opened}}
         marks = marks_reached(run.diagnostics)
         outcome = Outcome(reads, marks, run.warnings, run.error, digest(run.output))
-        self._store.put(key, [outcome, *earlier])
+        if not run.error:  # it may lack a file, which is not among what it read
+            self._store.put(key, [outcome, *earlier])
         return outcome
 
     def compile(self, compilation: Compilation) -> Outcome:
@@ -170,6 +170,10 @@ class Compiler:
         if not error or "signal terminated program" in error:
             raise tools.BenchmarkError(f"{command[0]} died on {unit.path}: {done.stderr[-500:]}")
         return _Run(b"", done.stderr, error)
+
+    def _unlinked(self, path: str) -> str:
+        """Edits go by a file's own path, and a build may read it through a link."""
+        return os.path.relpath((self._tree / path).resolve(), self._tree.resolve())
 
     def _digest(self, path: str) -> str:
         if path not in self._digests:

@@ -323,6 +323,20 @@ def test_the_same_names(tree, text):
         int n;
         int main() { return n; }
         """,
+    class_that_a_template_reaches_through_a_member="""
+        == owner.hh
+        struct Entry;
+        struct Owner { Entry *last() { return nullptr; } };
+        == count.hh
+        template <class T> int count(T &owner) { return sizeof owner.last()->size; }
+        == entry.hh
+        struct Entry { int size; };
+        == main.cc
+        #include "owner.hh"
+        #include "count.hh"
+        #include "entry.hh" /*!*/
+        int main() { Owner owner; return count(owner); }
+        """,
 )
 def test_the_same_definitions(tree, text):
     assert_fix_is_harmless(tree, text)

@@ -13,7 +13,7 @@ from collections.abc import Set
 from hdrlint import stdlib
 from hdrlint.graph.model import Mask, Node
 from hdrlint.impact.roster import Roster
-from hdrlint.scanner.records import Kind
+from hdrlint.scanner.records import Declaration, Kind
 from hdrlint.sema.implicit_uses import type_words
 from hdrlint.sema.project_facts import ProjectFacts, Visits
 
@@ -24,6 +24,7 @@ class Templates:
         self._callers: dict[str, Mask] = defaultdict(int)
         self._caller_visits = Visits(facts.graph)
         self._library_callers = Roster(facts.graph, self._algorithms_of)
+        self._generic = Roster(facts.graph, self._words_of_generic_code)
         self._lacking: dict[str, list[Node]] = defaultdict(list)  # a class's body, by its name
         self._lacking_visits = Visits(facts.graph)
 
@@ -60,16 +61,39 @@ class Templates:
         """Whether a header has the body of a class whose members others' templates may use."""
         classes = [d for d in self._facts[header].symbols.declarations if d.members]
         for node in self._lacking_visits.fresh(within) if classes else ():
-            if self._facts[node].has_templates:
-                for name in self._facts[node].incomplete:
-                    self._lacking[name].append(node)
+            for name in self._facts[node].incomplete:
+                self._lacking[name].append(node)
         return any(
-            not (members | self._facts[user].symbols.members).isdisjoint(each.members or ())
-            or self._passes_on(user, each.name)
+            self._uses_itself(user, each, members) or self._hands_to_templates(user, each, within)
             for each in classes
             for user in self._lacking.get(each.name, ())
             if user.bit & within
         )
+
+    def _uses_itself(self, header: Node, body: Declaration, members: Set[str]) -> bool:
+        facts = self._facts[header]
+        return facts.has_templates and (
+            not (members | facts.symbols.members).isdisjoint(body.members or ())
+            or self._passes_on(header, body.name)
+        )
+
+    def _hands_to_templates(self, header: Node, body: Declaration, within: Mask) -> bool:
+        """Match `Entry *last()` in a header, and `owner.last()->size` in another's template."""
+        handles = {
+            name
+            for each in self._facts[header].symbols.declarations
+            for name, signature in (each.members or {each.name: each.signature}).items()
+            if body.name in signature.split()
+        }
+        return bool(handles) and any(
+            not words.isdisjoint(handles) and not words.isdisjoint(body.members or ())
+            for words in self._generic.among(within).values()
+        )
+
+    def _words_of_generic_code(self, header: Node) -> Set[str]:
+        facts = self._facts[header]
+        is_generic = facts.has_templates or "auto" in facts.symbols.words.split()
+        return facts.symbols.members | facts.open_calls if is_generic else frozenset()
 
     def _passes_on(self, header: Node, name: str) -> bool:
         """Whether a header's templates get an object of a class, which their callers may copy."""
