@@ -87,7 +87,7 @@ def test_other_shells_get_a_script(tree, shell):
 def test_a_plain_check_imports_nothing_that_it_does_not_use(tree):
     log = tree.write(LEGACY).shell(f'! "{sys.executable}" -v -m hdrlint 2>&1')
     imported = set(re.findall(r"^import '([\w.]+)'", log, re.MULTILINE))
-    assert "hdrlint.cli.check" in imported
+    assert "hdrlint.cli.commands.check" in imported
     unwanted = {"subprocess", "shtab", "xml", "hdrlint.baseline.identity", "hdrlint.init"}
     if sys.version_info < (3, 11):  # there msgspec brings it along, through `uuid`
         unwanted.remove("subprocess")

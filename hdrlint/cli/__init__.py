@@ -21,7 +21,7 @@ def main(arguments: Sequence[str]) -> int:
     """Run a command line. Each command is the function `run` of the module with its name."""
     try:
         options = parse_arguments(arguments)
-        code: int = import_module(f"hdrlint.cli.{options.command}").run(options)
+        code: int = import_module(f"hdrlint.cli.commands.{options.command}").run(options)
         sys.stdout.flush()
     except UserError as error:
         return _fail(str(error), _FAILED)

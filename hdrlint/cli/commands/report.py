@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from hdrlint.cli.check import check_new_and_old, complain
+from hdrlint.cli.commands.check import check_new_and_old, complain
 from hdrlint.cli.output import write_file
 from hdrlint.cli.request import make_request
 from hdrlint.cli.translating import open_compiler, refuse_unknown

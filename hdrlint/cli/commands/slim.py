@@ -5,7 +5,7 @@ from argparse import Namespace
 from contextlib import ExitStack
 
 from hdrlint.cli import fixing
-from hdrlint.cli.check import check_verify_usage
+from hdrlint.cli.commands.check import check_verify_usage
 from hdrlint.cli.output import emit
 from hdrlint.cli.request import make_request
 from hdrlint.cli.translating import refuse_unknown
