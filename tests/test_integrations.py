@@ -64,7 +64,7 @@ def test_options_that_do_not_go_together(tree, arguments):
 @pytest.mark.parametrize(
     ("line", "offer"),
     [
-        ("in", "init"),
+        ("ini", "init"),
         ("--write", "--write-baseline"),
         ("check --output-format sa", "sarif"),
         ("--select unused-i", "unused-include"),

@@ -421,7 +421,7 @@ def test_the_treemap_is_one_stop_for_the_keyboard(report):
     page.get_by_role("button", name="project", exact=True).focus()
     for key in ("Tab", "Tab"):
         page.keyboard.press(key)
-    expect(card(page, "Heaviest headers").get_by_role("link")).to_be_focused()
+    expect(card(page, "Heaviest headers").get_by_role("link").first).to_be_focused()
     for key in ("Shift+Tab", "ArrowRight", "Enter"):
         page.keyboard.press(key)
     expect(page.locator(".trail button")).to_have_text(["project", "src/", re.compile("part./")])

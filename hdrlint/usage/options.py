@@ -37,13 +37,13 @@ def unreached_options(file: AnalysedFile) -> Iterator[tuple[Reference, Node]]:
             yield Reference(use.name, use, Strength.SPELLED, header.bit, macros=definitions), header
 
 
-def options_of_layout(file: AnalysedFile, header: Node) -> set[str]:
+def options_of_layout(file: AnalysedFile, header: Node) -> list[str]:
     """Return the options of a header that pick members of a file's classes, for some readers only.
 
     Those readers disagree on the layout today, so to change what the test sees is the repair.
     """
     if not file.node.is_header or header.bit & file.facts.reach:
-        return set()
+        return []
     branches, declarations = file.outline.branches, file.symbols.declarations
 
     def is_in_class(test: Position) -> bool:
@@ -53,7 +53,7 @@ def options_of_layout(file: AnalysedFile, header: Node) -> set[str]:
         return last is not None and last.kind is Kind.CLASS and last.position < test
 
     options = (each.use for each, setter in unreached_options(file) if setter is header)
-    return {use.name for use in options if is_in_class(use.position)}
+    return [use.name for use in options if is_in_class(use.position)]
 
 
 @per_project

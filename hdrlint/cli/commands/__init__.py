@@ -1,1 +1,1 @@
-"""One module for each command, with its name. `run` takes the options, and returns the exit code."""
+"""One module for each command. Its `run` takes the options, and returns the exit code."""

@@ -1,7 +1,6 @@
 """Deciding where an include is added, and whether adding it is safe."""
 
 import re
-from collections.abc import Set
 from functools import lru_cache
 
 from msgspec import Struct
@@ -37,7 +36,7 @@ class Addition(Struct, frozen=True, eq=False):
     hazard: Hazard | None
     arrival: list[Position]  # of the route by which the header comes now; it orders new lines
     is_inert: bool  # the header has always been read by then, so the line changes nothing
-    reconciled: Set[str]  # macros that it is meant to change for the file
+    reconciled: list[str]  # macros that it is meant to change for the file
 
 
 class Adder:

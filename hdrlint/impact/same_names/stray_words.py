@@ -15,6 +15,7 @@ from hdrlint.graph.model import Node
 from hdrlint.impact.hazards import Hazard, HazardKind
 from hdrlint.impact.replay import Loss, Replay
 from hdrlint.project.conventions import may_be_flag
+from hdrlint.scanner.keywords import CXX
 from hdrlint.scanner.records import Form, Kind, Trait
 from hdrlint.sema.file_facts import FileFacts
 from hdrlint.sema.project_facts import ProjectFacts
@@ -33,7 +34,7 @@ class StrayWords:
         if not gone:
             return
         symbols = file.symbols
-        words = set(symbols.words.split()) - symbols.members - symbols.dropped
+        words = set(symbols.words.split()) - symbols.members - symbols.dropped - CXX.keywords
         unknown, pieces = self._unexplained(replay, file), self._pieces(file)
         for header in gone:
             if names := (

@@ -54,13 +54,15 @@ class EarlyTests:
                         yield Loss(Hazard(kind, replay.root, Level.DOUBT, node, name=name), causes)
 
     def _settings(self, replay: Replay, name: str) -> list[tuple[Time, Builds]]:
-        """A default, as in `#ifndef N / #define N 0`, leaves most builds' answers as they were."""
+        """A default, as in `#ifndef N / #define N 0`, and a file's own clean-up change no answer
+        that counts. Nor does a header that an include only may mean."""
         return [
             (read.time_at(setting.position), read.builds & setting.builds & REAL)
             for node in self._definers(replay, name)
             for setting in settings_of(node, name)
-            if not setting.is_default
+            if setting.value is not None and not setting.is_default
             for read in replay.after.reads.get(node, ())
+            if not any(edge.is_guess for edge in read.edges())
         ]
 
 

@@ -15,6 +15,7 @@ from operator import or_
 
 from hdrlint.libraries.records import Name, NameKind, Parts
 from hdrlint.libraries.table import Table
+from hdrlint.scanner.keywords import ISO_CXX
 from hdrlint.scanner.records import Kind, Use, qualify
 from hdrlint.sema.implicit_uses import type_words
 from hdrlint.sema.libraries.vocabulary import Vocabulary
@@ -138,6 +139,8 @@ class LibraryUses:
         word, words = name.name, self._words
         if name.kind is NameKind.OPTION:  # a file that sets one wants what it changes
             return word in self._file.node.outline.definitions
+        if word in ISO_CXX and name.kind is not NameKind.MACRO:  # the table's scan misread it
+            return False
         if word in words.used:  # a function may be found by its arguments
             return name.kind is NameKind.FUNCTION or self._is_in_sight(name)
         if word in words.types and name.kind in _TYPES:
