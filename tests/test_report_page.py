@@ -418,10 +418,11 @@ def test_a_phone_shows_readable_tables_and_the_chosen_file(report):
 
 def test_the_treemap_is_one_stop_for_the_keyboard(report):
     page = report(LARGE, "#cost")
-    page.get_by_role("button", name="project", exact=True).focus()
+    treemap = card(page, "Where the compiled bytes come from")
+    treemap.get_by_role("checkbox").focus()
     for key in ("Tab", "Tab"):
         page.keyboard.press(key)
-    expect(card(page, "Heaviest headers").get_by_role("link").first).to_be_focused()
+    expect(treemap.locator(":focus")).to_have_count(0)
     for key in ("Shift+Tab", "ArrowRight", "Enter"):
         page.keyboard.press(key)
     expect(page.locator(".trail button")).to_have_text(["project", "src/", re.compile("part./")])
