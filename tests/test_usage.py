@@ -705,3 +705,14 @@ def test_a_stub_macro_does_not_swallow_the_function_that_other_builds_define(tre
     source = f"#include <math.h>\ntypedef void result;\n{function}(int level) {{}}\n#endif"
     project(tree, "main.c", source, {"trace.h": trace})
     assert verdicts(tree, "main.c") == ["unused-include <math.h>"]
+
+
+def test_a_header_that_only_lends_a_standard_name_is_not_asked_for(tree):
+    tree.write(
+        {
+            "options.h": "#pragma once\n#include <string>\nusing std::string;\nstring option();\n",
+            "name.h": "#pragma once\nstring name();\n",
+            "main.cc": '#include "options.h"\n#include "name.h"\nauto n = name() + option();\n',
+        }
+    )
+    assert not [each for each in tree.findings() if "options.h" in each["message"]]

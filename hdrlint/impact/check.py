@@ -45,7 +45,7 @@ class Impact:
         self._as_it_is = Tracer()
         self._names = LostNames(facts, places)
         self._macros = Macros(facts, places)
-        self._early_tests = EarlyTests(facts, self._macros)
+        self._early_tests = EarlyTests(facts, places, self._macros)
         self._of_every_file: tuple[Mechanism, ...] = (
             Overloads(facts, places),
             StrayWords(facts),

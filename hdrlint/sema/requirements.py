@@ -301,7 +301,9 @@ class Requirements:
             is_deferred = use.form is Form.IN_OWN_MACRO and self._node.is_header
             is_others = reference.is_own or reference.has_stand_in or is_deferred
             requirement = Requirement(reference.symbol, providers, strength, *place)
-            if is_others or reference.stdlib_name.kind == "guard":
+            # What a mere test has by accident is for `impact.same_text.library_probes`.
+            is_probe = use.form is Form.TEST and reference.stdlib_name.origin == "extension"
+            if is_others or is_probe:
                 yield requirement
             else:
                 is_sure = reference.strength is not Strength.IMPLIED
@@ -399,7 +401,7 @@ def _of_library(
     requirement: Requirement, stdlib_name: stdlib.StdlibName, is_sure: bool
 ) -> Iterator[Requirement]:
     """A name that is only likely to be the library's demands no header. Yet it may have come by
-    accident with any, as `BYTE_ORDER` does with <stdlib.h>, and then that one must stay."""
+    accident with any, as `u_int` does with <stdlib.h>, and then that one must stay."""
     if requirement.symbol in OFTEN_BUILT_IN:
         yield requirement
     elif is_sure and stdlib_name.origin != "extension":

@@ -163,6 +163,8 @@ class _Search:
             and not providers & context
         ):
             return None  # a macro that made the name there may make it here too
+        if reference.entries and all(each.kind is Kind.USING for _, each in reference.entries):
+            return None  # `using std::string;` lends a name, and is not where it comes from
         is_type = any(entry[1].kind > Kind.ENUMERATOR for entry in reference.entries)
         if not _is_evident(reference.use) and not (is_type and providers & context):
             return None  # it may be a local that the scanner missed

@@ -48,23 +48,22 @@ class Macros:
         self._code_words = facts.derived.recent(self._find_code_words, 1 << 9)
         self._set_by = facts.derived.recent(_macros_set_by, 1 << 10)
         self._precedents = Precedents()
-        self._couplings = Couplings(facts, places, self._words, self._set_by, self._library_words)
-        self.definers = self._couplings.definers
+        self.couplings = Couplings(facts, places, self._words, self._set_by, self._library_words)
 
     def losses(self, replay: Replay, explained: Container[str]) -> Iterator[Loss]:
         """`explained` are names whose loss is known already, with a better repair."""
         for node in filter(is_reread, replay.moved):
             yield from self._flips_otherwise(replay, node)
-        suspects = self._couplings.suspects(replay)
-        if self._couplings.definers(replay, NO_ASSERTS):  # then each read of <assert.h> may differ
-            suspects[ASSERT] = self._couplings.users(replay, ASSERT)
+        suspects = self.couplings.suspects(replay)
+        if self.couplings.definers(replay, NO_ASSERTS):  # then each read of <assert.h> may differ
+            suspects[ASSERT] = self.couplings.users(replay, ASSERT)
         root, reads, last_unread = replay.root, replay.after.reads, self._last_unread(replay)
         for name, users in suspects.items():
             timeline = self.timeline(replay, name)
             # A header that includes one definer is not coupled to it, and yet another may now come
             # last.
             if len(timeline.setters) > 1 and timeline.is_reordered:
-                users = self._couplings.users(replay, name)
+                users = self.couplings.users(replay, name)
             # A trace's past leaves out the guards of the files that are half read.
             is_guard = any(_is_guard(name, node) for node in timeline.setters)
             topic = name, *timeline.setters, root.is_header, bool(root.includers)
@@ -88,9 +87,9 @@ class Macros:
         known, modes = stdlib.lookup(name) or stdlib.guarded_by(name), []
         headers = self._facts.masks.of(known.providers) & replay.within if known else 0
         if name == ASSERT:
-            setters = self._couplings.definers(replay, NO_ASSERTS)
+            setters = self.couplings.definers(replay, NO_ASSERTS)
             modes = [setting for node in setters for setting in settings_of(node, NO_ASSERTS)]
-        definers = self._couplings.definers(replay, name)
+        definers = self.couplings.definers(replay, name)
         return timeline_of(replay, name, definers, self._facts.graph.nodes(headers), modes)
 
     def _loss(
