@@ -97,3 +97,15 @@ def test_a_module_may_hand_out_the_classes_of_a_header(tree):
     int main() { for (int side : sides()) return side; }
     """
     assert safety(tree, "unused-include", text) == ["safe", "unsafe"]
+
+
+def test_what_an_included_source_uses_keeps_an_include(tree):
+    main = '#include <stdlib.h>\n#include <time.h>\n#include "own.h"\n#include "backend.c"\n'
+    tree.write(
+        {
+            "own.h": "#pragma once\n#include <stdlib.h>\ndiv_t own(void);\n",
+            "backend.c": "static void stop(void) { abort(); }\n",
+            "main.c": main + "void run(void) { stop(); own(); }\n",
+        }
+    )
+    assert [f["line"] for f in tree.findings() if f["rule"] == "unused-include"] == [2]

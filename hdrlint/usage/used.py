@@ -118,6 +118,18 @@ def _from_libraries(file: AnalysedFile, offered: Mask) -> Iterator[tuple[Mask, s
                     yield node.bit, name.qualified_name
 
 
+def _left_by_included_sources(file: AnalysedFile) -> dict[Mask, str]:
+    """Return the library's names that an included `backend.c` uses and has no header for."""
+    sources = (e.target for e in file.includes if e.target.kind.has_text and not e.target.is_header)
+    return {
+        reference.providers: reference.symbol
+        for facts in map(file.analysis.facts.__getitem__, sources)
+        for reference in facts.resolution.references
+        if reference.stdlib_name and reference.strength is Strength.SPELLED
+        if not reference.providers & facts.reach
+    }
+
+
 def implied_includes(file: AnalysedFile, among: Collection[Edge]) -> dict[Edge, str]:
     """Return those of some includes that provide what the file needs without naming it."""
     offered = reduce(or_, (offers(file)[edge] for edge in among), 0)
@@ -129,6 +141,7 @@ def implied_includes(file: AnalysedFile, among: Collection[Edge]) -> dict[Edge, 
         for requirement in unnamed
         if requirement.strength is Strength.IMPLIED and requirement.providers & offered
     }
+    wanted |= _left_by_included_sources(file) if offered else {}
     return {
         edge: symbol
         for providers, symbol in wanted.items()
