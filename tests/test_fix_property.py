@@ -13,7 +13,7 @@ from generator.oracle import Oracle
 from generator.render import Build, C
 from marked import files_of
 
-USUAL_SEEDS = "1,4,8,16,28,34,51,92,111,156,166,668,1040,1456"
+USUAL_SEEDS = "1,4,8,16,28,34,51,92,111,156,166,668,889,1040,1456,2668,2757"
 FIXES = {
     "default": ({}, []),
     # Additions cover up wrong removals, and public headers are spared them.

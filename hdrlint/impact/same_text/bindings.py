@@ -8,7 +8,7 @@ from hdrlint.graph.model import Node
 from hdrlint.graph.trace import Read, Trace
 from hdrlint.impact.replay import Replay
 from hdrlint.impact.same_text.timeline import Setting, Timeline, Value
-from hdrlint.preprocessor.builds import ALL, builds_of
+from hdrlint.preprocessor.builds import ALL, Builds, builds_of
 from hdrlint.preprocessor.records import Macro
 
 
@@ -59,16 +59,21 @@ def timeline_of(
     settings += [Setting(header, 0, ALL, Library()) for header in system_headers]
     modes = list(modes)
 
-    def with_mode(setting: Setting, trace: Trace, read: Read) -> Value:
+    def with_mode(setting: Setting, trace: Trace, read: Read) -> Iterator[tuple[Value, Builds]]:
         if setting.node.kind.has_text:
-            return setting.value
+            yield setting.value, ALL
+            return
         earlier = [
-            ((time, mode.position), mode.value)
+            ((time, mode.position), mode.value, mode.builds & other.builds)
             for mode in modes
             for other in trace.reads.get(mode.node, ())
-            if other.builds & read.builds and (time := other.time_at(mode.position)) < read.start
+            if (time := other.time_at(mode.position)) < read.start
         ]
-        return Library(max(earlier, key=lambda each: each[0])[1] if earlier else None)
+        unset = ALL
+        for _, value, builds in sorted(earlier, key=lambda each: each[0], reverse=True):
+            yield Library(value), builds & unset
+            unset &= ~builds
+        yield Library(), unset
 
     return Timeline(replay, settings, with_mode if modes else None)
 

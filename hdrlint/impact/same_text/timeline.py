@@ -7,7 +7,7 @@
 A timeline says which value a point of a file sees, before an edit and after it.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from typing import NamedTuple
 from hdrlint.graph.model import Node
 from hdrlint.graph.trace import Read, Time, Trace
 from hdrlint.impact.replay import Replay
-from hdrlint.preprocessor.builds import Builds
+from hdrlint.preprocessor.builds import ALL, Builds
 from hdrlint.preprocessor.lexer import Position
 
 Value = Hashable  # None where nothing has set it
@@ -37,8 +37,8 @@ class Shift(NamedTuple):
 
 
 _History = list[tuple[tuple[Time, Position], Builds, Value, bool]]
-# For a value that depends on when it is set.
-Refine = Callable[[Setting, Trace, Read], Value]
+# For a value that depends on when it is set, and so on the build.
+Refine = Callable[[Setting, Trace, Read], Iterable[tuple[Value, Builds]]]
 
 
 class Timeline:
@@ -98,15 +98,11 @@ def _set_in(builds: Builds, state: _State) -> Iterator[tuple[Value, Builds]]:
 
 def _history(trace: Trace, settings: Sequence[Setting], refine: Refine | None) -> _History:
     history = [
-        (
-            (read.time_at(setting.position), setting.position),
-            builds,
-            refine(setting, trace, read) if refine else setting.value,
-            setting.is_default,
-        )
+        ((read.time_at(setting.position), setting.position), builds, value, setting.is_default)
         for setting in settings
         for read in trace.reads.get(setting.node, ())
-        if (builds := setting.builds & read.builds_at(setting.position))
+        for value, where in (refine(setting, trace, read) if refine else [(setting.value, ALL)])
+        if (builds := where & setting.builds & read.builds_at(setting.position))
     ]
     history.sort(key=itemgetter(0))
     return history
