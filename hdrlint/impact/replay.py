@@ -78,7 +78,7 @@ class Replay:
         """Return the builds that read a file both before and after."""
         return self.before.builds(node) & self.after.builds(node)
 
-    @property
+    @cached_property
     def removed(self) -> list[Edge]:
         """Return the includes that the edit takes out of the files that were read."""
         return [edge for edge in self._edit.removed if edge.source in self.before.reads]
